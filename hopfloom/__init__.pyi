@@ -1,0 +1,15 @@
+from .actions.fill import Fill as Fill
+from .actions.throw import Throw as Throw
+from .actions.weave import Weave as Weave
+from .app.launch import show as show
+from .errors import HopfloomError as HopfloomError
+from .files.opening import open as open
+from .files.vtk import export as export
+from .files.vtk import to_pyvista as to_pyvista
+from .knots.curves import curves as curves
+from .knots.strands import topology as topology
+from .render.blackbody import blackbody as blackbody
+from .render.pictures import screenshot as screenshot
+from .render.textures import texture as texture
+from .worlds.field import Field as Field
+from .worlds.world import World as World

@@ -1,0 +1,41 @@
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+
+from hopfloom.errors import HopfloomError
+from hopfloom.parameters import MAX_DISTANCE, POINT, Real, Whole
+from hopfloom.worlds.edits import Action, Edit
+from hopfloom.worlds.field import Field, warm
+
+
+@dataclass(frozen=True)
+class Throw(Action):
+    """Lays a ball on the lattice line through `target`, aimed at it. The ball replaces what is where it starts."""
+
+    target: Annotated[tuple[float, ...], POINT, "The point to hit."]
+    direction: Annotated[tuple[float, ...], POINT, "The way to fly. The nearest port of the lattice is taken."]
+    radius: Annotated[float, Real(0, 1000), "The radius of the ball."] = 2.5
+    quanta: Annotated[int, Whole(1, 255), "Quanta on each node. Above 200 the ball deadlocks."] = 120
+    hops: Annotated[
+        int | None, Whole(0, MAX_DISTANCE), "Ticks of flight to the target; by default as many as the box allows."
+    ] = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not any(self.direction):
+            raise HopfloomError("direction must not be zero")
+
+    def resolve(self, world: Field) -> Edit:
+        grid = world.grid
+        target, spin = grid.nearest_site("target", self.target), grid.nearest_spin(self.direction)
+        hop = grid.ports[spin - 1]
+        moving = hop != 0
+        behind = np.where(hop > 0, target, np.subtract(grid.size, 1) - target)
+        most = max(0, int(((behind - np.floor(self.radius / grid.scale))[moving] // abs(hop[moving])).min()))
+        if self.hops is not None and self.hops > most and grid.boundary != "periodic":
+            raise HopfloomError(f"a ball {self.hops} hops from its target starts outside the box; {most} is the most")
+        start = target - hop * np.int64(most if self.hops is None else self.hops)
+        nodes, offsets = grid.around(start * grid.scale, self.radius)
+        ball = nodes[np.linalg.norm(offsets, axis=1) <= self.radius + 1e-9]
+        return world.patch(ball, {"quanta": self.quanta, "spin": spin, "buffer": 0, "heat": warm(self.quanta)})

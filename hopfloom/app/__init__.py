@@ -1,0 +1,1 @@
+"""The viewer: one controller, in a browser or a window."""

@@ -1,0 +1,16 @@
+"""The one exception that bad input raises."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class HopfloomError(ValueError):
+    """Bad input. The message names the cause and the way out."""
+
+
+def unknown(what: str, name: object, known: Iterable[str]) -> HopfloomError:
+    """The error for a name that is not among the `known` ones."""
+    options = list(known)
+    nearest = difflib.get_close_matches(str(name).lower(), options, n=1)
+    hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(options)}"
+    return HopfloomError(f"unknown {what} {name!r}; {hint}")

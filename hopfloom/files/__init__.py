@@ -1,0 +1,1 @@
+"""Opening worlds, and exporting them."""

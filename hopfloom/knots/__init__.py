@@ -1,0 +1,1 @@
+"""Curves, their weaving into the lattice, and the strands read back from it."""

@@ -1,0 +1,56 @@
+// Between NumPy arrays and C++ containers.
+#pragma once
+
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <cstring>
+#include <vector>
+
+#include "common/grid.hpp"
+
+namespace hopfloom {
+
+namespace py = pybind11;
+
+template <class T>
+using Array = py::array_t<T, py::array::c_style>;
+
+// A copy, so that no Python thread can change it between a check and its use.
+template <class T>
+std::vector<T> to_vector(const Array<T>& array) {
+    return {array.data(), array.data() + array.size()};
+}
+
+template <class T>
+std::vector<std::vector<std::array<T, 3>>> to_curves(const std::vector<Array<T>>& arrays) {
+    std::vector<std::vector<std::array<T, 3>>> curves;
+    for (const auto& array : arrays) {
+        require(array.ndim() == 2 && array.shape(0) > 0 && array.shape(1) == 3, "a curve has shape (n, 3)");
+        std::memcpy(curves.emplace_back(array.shape(0)).data(), array.data(), array.nbytes());
+    }
+    return curves;
+}
+
+template <class T>
+Array<T> to_array(const std::vector<T>& values) {
+    return Array<T>(py::ssize_t(values.size()), values.data());
+}
+
+template <class T>
+Array<T> to_array(const std::vector<std::array<T, 3>>& points) {
+    return Array<T>({py::ssize_t(points.size()), py::ssize_t{3}}, reinterpret_cast<const T*>(points.data()));
+}
+
+template <class Work>
+auto without_gil(Work work) {
+    const py::gil_scoped_release release;
+    return work();
+}
+
+void bind_field(py::module_&);
+void bind_knots(py::module_&);
+void bind_render(py::module_&);
+
+}  // namespace hopfloom

@@ -1,0 +1,99 @@
+#include <mutex>
+
+#include "bindings/arrays.hpp"
+#include "field/engine.hpp"
+
+namespace hopfloom {
+namespace {
+
+// An engine that Python threads take turns at, with the GIL released.
+struct SharedEngine {
+    SharedEngine(const Grid& grid, const std::string& instruction_set, int threads)
+        : engine(grid, instruction_set, threads) {}
+
+    template <class Work>
+    auto use(Work work) {
+        return without_gil([&] {
+            const std::lock_guard lock(turn);
+            return work(engine);
+        });
+    }
+
+    FieldEngine engine;
+    std::mutex turn;
+};
+
+using Nodes = std::optional<Array<NodeId>>;
+
+Register register_named(const std::string& name) {
+    static const std::array<std::string, 5> names{"quanta", "spin", "buffer", "tension", "heat"};
+    const auto found = std::find(names.begin(), names.end(), name);
+    require(found != names.end(), "no such register");
+    return Register(found - names.begin());
+}
+
+template <class Value>
+py::array read(SharedEngine& self, Register which, const Nodes& nodes) {
+    const auto chosen = nodes ? to_vector(*nodes) : std::vector<NodeId>{};
+    Array<Value> values(nodes ? nodes->size() : self.engine.state.layout.grid.nodes());
+    Value* const out = values.mutable_data();
+    self.use([&](FieldEngine& e) { nodes ? e.state.read(which, chosen, out) : e.state.read(which, out); });
+    return values;
+}
+
+Array<int64_t> tallies(int count) {
+    require(count >= 0 && count <= 1 << 20, "too many ticks at once");
+    return Array<int64_t>({count, int(sizeof(Tally) / sizeof(int64_t))});
+}
+
+}  // namespace
+
+void bind_field(py::module_& module) {
+    module.attr("MAX_FLUX") = max_flux;
+    module.attr("DEADLOCK") = deadlock;
+    module.attr("BURST") = burst;
+    module.attr("VACUUM_HEAT") = vacuum_heat;
+
+    py::class_<Snapshot>(module, "FieldSnapshot").def_property_readonly("nbytes", &Snapshot::bytes);
+
+    py::class_<SharedEngine>(module, "FieldEngine")
+        .def(py::init<const Grid&, const std::string&, int>())
+        .def("advance",
+             [](SharedEngine& self, int64_t tick, int count, int dissipation, int thermal_limit, int redshift,
+                bool tension) {
+                 auto rows = tallies(count);
+                 const std::span out(reinterpret_cast<Tally*>(rows.mutable_data()), count);
+                 self.use([&](FieldEngine& e) {
+                     e.advance({tick, dissipation, thermal_limit, redshift, tension}, out);
+                 });
+                 return rows;
+             })
+        .def("census",
+             [](SharedEngine& self) {
+                 auto row = tallies(1);
+                 *reinterpret_cast<Tally*>(row.mutable_data()) = self.use([](FieldEngine& e) { return e.census(); });
+                 return row;
+             })
+        .def("read",
+             [](SharedEngine& self, const std::string& name, const Nodes& nodes) {
+                 const Register which = register_named(name);
+                 return which == Register::heat ? read<uint16_t>(self, which, nodes)
+                                                : read<uint8_t>(self, which, nodes);
+             })
+        .def("write",
+             [](SharedEngine& self, const std::string& name, const Nodes& nodes, const Array<uint16_t>& values) {
+                 const auto chosen = nodes ? to_vector(*nodes) : std::vector<NodeId>{};
+                 const std::span<const NodeId> span(chosen);
+                 self.use([&, given = to_vector(values)](FieldEngine& e) {
+                     e.state.write(register_named(name), nodes ? &span : nullptr, given);
+                 });
+             })
+        .def("occupied",
+             [](SharedEngine& self) { return to_array(self.use([](FieldEngine& e) { return e.state.occupied(); })); })
+        .def("snapshot", [](SharedEngine& self) { return self.use([](FieldEngine& e) { return e.state.snapshot(); }); })
+        .def("restore", [](SharedEngine& self, const Snapshot& snapshot) {
+            self.use([&](FieldEngine& e) { e.state.restore(snapshot); });
+        });
+}
+
+}  // namespace hopfloom

@@ -1,0 +1,19 @@
+#include "bindings/arrays.hpp"
+#include "common/isa.hpp"
+#include "common/pool.hpp"
+
+PYBIND11_MODULE(_native, module) {
+    using namespace hopfloom;
+    module.attr("MAX_THREADS") = max_threads;
+    module.attr("MAX_NODES") = max_nodes;
+    module.attr("MAX_SIDE") = max_side;
+    module.def("instruction_sets", &instruction_sets);
+
+    py::class_<Grid>(module, "Grid")
+        .def(py::init<const std::string&, Site, const std::string&>())
+        .def_property_readonly("ports", [](const Grid& grid) { return to_array(grid.ports); });
+
+    bind_field(module);
+    bind_knots(module);
+    bind_render(module);
+}

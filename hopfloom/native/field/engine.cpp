@@ -1,0 +1,61 @@
+#include "field/engine.hpp"
+
+#include "common/isa.hpp"
+#include "common/pool.hpp"
+
+namespace hopfloom {
+namespace {
+
+constexpr Tally empty_box{0, 0, 0, 0, 0, 0, vacuum_heat};
+
+Kernel choose_kernel(const std::string& name, int degree) {
+    const auto supported = instruction_sets();
+    require(std::find(supported.begin(), supported.end(), name) != supported.end(), "unsupported instruction set");
+#ifdef HOPFLOOM_X86
+    if (name == "avx512") return avx512::field_kernel(degree);
+    if (name == "avx2") return avx2::field_kernel(degree);
+#endif
+    return baseline::field_kernel(degree);
+}
+
+}  // namespace
+
+FieldEngine::FieldEngine(const Grid& grid, const std::string& instruction_set, int threads)
+    : state(grid), kernel_(choose_kernel(instruction_set, grid.degree())), threads_(threads) {
+    require(threads >= 1 && threads <= max_threads, "threads out of range");
+}
+
+void FieldEngine::advance(Rules rules, std::span<Tally> tallies) {
+    require(rules.tick >= 0 && rules.tick < INT64_MAX / 2, "tick out of range");
+    require(rules.dissipation >= 0 && rules.dissipation <= 255, "dissipation out of range");
+    require(rules.thermal_limit >= 0 && rules.thermal_limit <= 65535, "thermal limit out of range");
+    require(rules.redshift >= 0 && rules.redshift <= 32, "redshift out of range");
+
+    state.allow_tension(rules.tension);
+    const auto planned = [&](std::optional<Sweep>& sweep, Stage stage) {
+        if (!sweep) sweep.emplace(state, stage);
+        sweep->plan(threads_);
+        return &*sweep;
+    };
+    const auto sweeps = rules.tension ? std::vector{planned(tense_, kernel_.tense), planned(shear_, kernel_.shear)}
+                                      : std::vector{planned(plain_, kernel_.plain)};
+    for (Tally& tally : tallies) {
+        tally = empty_box;
+        for (Sweep* sweep : sweeps) sweep->run(rules, tally);
+        state.may_burst = tally.unwound > 0;
+        ++rules.tick;
+    }
+}
+
+Tally FieldEngine::census() {
+    Tally tally{};
+    bool any_quiet = false;
+    for (int layer = 0; layer < state.layout.layers; ++layer) {
+        kernel_.census(state.job(layer, state.live[layer]), tally);
+        any_quiet |= state.live[layer] != state.layout.all_tiles;
+    }
+    if (any_quiet) tally.peak_heat = std::max(tally.peak_heat, empty_box.peak_heat);
+    return tally;
+}
+
+}  // namespace hopfloom

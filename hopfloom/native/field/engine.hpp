@@ -1,0 +1,29 @@
+// A field's state with the kernel that advances it.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "field/sweep.hpp"
+
+namespace hopfloom {
+
+class FieldEngine {
+  public:
+    FieldEngine(const Grid& grid, const std::string& instruction_set, int threads);
+
+    // Runs one tick for each tally, the first being `rules.tick`.
+    void advance(Rules rules, std::span<Tally> tallies);
+
+    Tally census();
+
+    State state;
+
+  private:
+    const Kernel kernel_;
+    const int threads_;
+    std::optional<Sweep> plain_, tense_, shear_;
+};
+
+}  // namespace hopfloom

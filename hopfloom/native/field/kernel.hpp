@@ -1,0 +1,72 @@
+// What the engine and the vector kernels share. Plain data only, since each side has its own instruction set.
+#pragma once
+
+#include <cstdint>
+
+#include "common/lattices.hpp"
+
+namespace hopfloom {
+
+inline constexpr int16_t max_flux = 160, deadlock = 200, burst = 15, vacuum_heat = 2;
+inline constexpr int16_t deadlock_signal = -256;
+
+// A tile is the unit of storage and of skipping: 32 nodes that follow one another in a layer.
+inline constexpr int tile_nodes = 32;
+
+struct alignas(64) Words {
+    int16_t at[tile_nodes];
+};
+
+struct Tile {
+    Words matter;  // quanta, and above them the buffer
+    Words motion;  // spin, and above it the tension
+    Words heat;
+};
+
+struct Rules {
+    int64_t tick;
+    int dissipation, thermal_limit, redshift;
+    bool tension;
+};
+
+// What a tick moved, and a census of the state that it left.
+struct Tally {
+    int64_t thermalized, escaped, unwound;
+    int64_t present, live, excess_heat, peak_heat;  // excess: above the vacuum's
+};
+
+// One layer of the box, and the tiles of it to work on.
+struct LayerJob {
+    Tile* tiles;
+    const Tile* upcoming;  // the next layer to be emitted
+    Words* owed;
+    const Words* real;  // all ones in the lanes that are nodes
+    const uint64_t* chosen;
+    int chosen_words;
+    int64_t plane;  // the distance between the fields of a signal
+};
+
+// One sweep over the box: every layer emits signals, and is then updated from those of its neighbours.
+struct Pass {
+    void (*emit)(const LayerJob&, int16_t edge_crowd, int16_t* signals);
+    // Sets the bits of `live` for the tiles that are not quiet afterwards.
+    void (*update)(const LayerJob&, const Rules&, const int16_t* const* around, uint64_t* live, Tally&);
+};
+
+struct Stage {
+    int planes;      // the fields of a signal that it uses
+    Pass passes[2];  // by whether any node may be bursting
+};
+
+struct Kernel {
+    Stage plain, tense, shear;  // a tick is `plain`, or `tense` and then `shear`
+    void (*census)(const LayerJob&, Tally&);
+};
+
+// clang-format off
+namespace baseline { Kernel field_kernel(int degree); }
+namespace avx2 { Kernel field_kernel(int degree); }
+namespace avx512 { Kernel field_kernel(int degree); }
+// clang-format on
+
+}  // namespace hopfloom

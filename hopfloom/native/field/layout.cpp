@@ -1,0 +1,54 @@
+#include "field/layout.hpp"
+
+#include <set>
+
+namespace hopfloom {
+
+Layout::Layout(const Grid& box)
+    : grid(box),
+      layers(grid.size[grid.dimensions - 1]),
+      rows(grid.dimensions == 3 ? grid.size[1] : 1),
+      tiles(tile_of(place(grid.size[0] - 1, rows - 1)) + 1),
+      margin(grid.dimensions == 3 ? tile_of(place(2, 1)) + 2 : 1),
+      all_tiles(tiles),
+      patterns_{make_pattern(0), make_pattern(1)} {
+    for (int tile = 0; tile < tiles; ++tile) all_tiles.add(tile);
+}
+
+Layout::Pattern Layout::make_pattern(int parity) const {
+    const bool deep = grid.dimensions == 3;
+    const int width = grid.size[0], first_x = parity & (grid.stride - 1);
+    Pattern pattern;
+
+    std::set<Hop> tile_hops{{0, 0}};
+    for (const Site& port : grid.ports) {
+        const Hop hop{port[grid.dimensions - 1], place(first_x + port[0], deep ? port[1] : 0)};
+        pattern.hops.push_back(hop);
+        tile_hops.insert({{hop.layer, tile_of(hop.offset)}, {hop.layer, tile_of(hop.offset + tile_nodes - 1)}});
+    }
+    pattern.tile_hops.assign(tile_hops.begin(), tile_hops.end());
+
+    pattern.real.resize(tiles);
+    for (int row = 0; row < rows; ++row)
+        for (int i = row_start(row, parity), end = i + grid.row(); i < end; ++i)
+            pattern.real[i / tile_nodes].at[i % tile_nodes] = -1;
+
+    if (grid.boundary != Boundary::periodic) return pattern;
+    std::vector<Seam> seams;
+    const int reach = grid.ports[0][0];
+    for (int row = -deep; row < rows + deep; ++row)
+        for (int x = -reach; x < width + reach; ++x) {
+            if (!grid.is_site({x, row, parity}) || (x >= 0 && x < width && row >= 0 && row < rows)) continue;
+            const int from = place((x + width) % width, (row + rows) % rows), to = place(x, row);
+            // A seam stays within one tile at both ends, so that one bit says whether it is live.
+            Seam* last = seams.empty() ? nullptr : &seams.back();
+            if (last && last->from + last->length == from && last->to + last->length == to &&
+                tile_of(last->from) == tile_of(from) && tile_of(last->to) == tile_of(to))
+                ++last->length;
+            else seams.push_back({from, to, 1});
+        }
+    for (const Seam& seam : seams) (seam.length == 1 ? pattern.row_ends : pattern.edge_rows).push_back(seam);
+    return pattern;
+}
+
+}  // namespace hopfloom

@@ -1,0 +1,60 @@
+// Where each node lies in memory.
+//
+// The box is a stack of layers: planes of constant z in 3D, rows in 2D. Within a layer, rows follow one another
+// with a gap between them, chosen so that each port is one constant offset for the whole layer. Vectors therefore
+// run straight across row ends, whatever the box's width. On the staggered lattices, even and odd layers differ.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "common/grid.hpp"
+#include "common/tile_set.hpp"
+#include "field/kernel.hpp"
+
+namespace hopfloom {
+
+inline int tile_of(int place) { return place >> 5; }  // rounds down before the layer's start too
+static_assert(tile_nodes == 1 << 5);
+
+class Layout {
+  public:
+    struct Hop {
+        int layer, offset;  // -1, 0 or 1; and the distance within the layer
+        auto operator<=>(const Hop&) const = default;
+    };
+
+    // On a periodic box, a run of places just outside an edge that stand for nodes at the opposite edge.
+    struct Seam {
+        int from, to, length;
+    };
+
+    struct Pattern {
+        std::vector<Hop> hops;                  // by port, in nodes
+        std::vector<Hop> tile_hops;             // the tiles that a tile's ports reach
+        std::vector<Seam> row_ends, edge_rows;  // seams of one node, and longer ones
+        std::vector<Words> real;
+    };
+
+    explicit Layout(const Grid& grid);
+
+    const Pattern& pattern(int layer) const { return patterns_[layer & 1]; }
+
+    int row_start(int row, int layer) const { return place((row + layer) & (grid.stride - 1), row); }
+
+    const Grid grid;
+    const int layers, rows;
+    const int tiles;   // in a layer
+    const int margin;  // tiles that ports can reach before and after a layer
+    TileSet all_tiles;
+
+  private:
+    // An odd pitch keeps x + pitch * row of one parity throughout a staggered layer.
+    int pitch() const { return grid.size[0] + 3; }
+    int place(int x, int row) const { return (x + pitch() * row) >> (grid.stride - 1); }
+    Pattern make_pattern(int parity) const;
+
+    std::array<Pattern, 2> patterns_;
+};
+
+}  // namespace hopfloom

@@ -1,0 +1,175 @@
+#include "field/state.hpp"
+
+#include <cstring>
+
+namespace hopfloom {
+namespace {
+
+constexpr Tile vacuum = [] {
+    Tile tile{};
+    for (int16_t& heat : tile.heat.at) heat = vacuum_heat;
+    return tile;
+}();
+
+// Where a register lies in a tile.
+struct Bits {
+    Words Tile::*words;
+    int shift, mask;
+
+    uint16_t get(const Tile& tile, int lane) const { return uint16_t((tile.*words).at[lane]) >> shift & mask; }
+
+    void set(Tile& tile, int lane, uint16_t value) const {
+        int16_t& word = (tile.*words).at[lane];
+        word = int16_t((word & ~(mask << shift)) | value << shift);
+    }
+};
+
+Bits bits_of(Register which) {
+    switch (which) {
+        case Register::quanta:
+            return {&Tile::matter, 0, 255};
+        case Register::buffer:
+            return {&Tile::matter, 8, 255};
+        case Register::spin:
+            return {&Tile::motion, 0, 255};
+        case Register::tension:
+            return {&Tile::motion, 8, 255};
+        default:
+            return {&Tile::heat, 0, 65535};
+    }
+}
+
+}  // namespace
+
+State::State(const Grid& grid)
+    : layout(grid),
+      live(layout.layers, TileSet(layout.tiles)),
+      touched(live),
+      tiles_(index(layout.layers, 0), vacuum) {}
+
+State::Place State::locate(NodeId node) const {
+    require(node >= 0 && node < layout.grid.nodes(), "no such node");
+    const int line = node / layout.grid.row(), layer = line / layout.rows;
+    const int place = layout.row_start(line % layout.rows, layer) + node % layout.grid.row();
+    return {layer, place / tile_nodes, place % tile_nodes};
+}
+
+template <class Value>
+void State::read(Register which, Value* values) const {
+    const Bits bits = bits_of(which);
+    std::vector<Value> unpacked(size_t(layout.tiles) * tile_nodes);
+    for (int layer = 0; layer < layout.layers; ++layer) {
+        for (int tile = 0; tile < layout.tiles; ++tile) {
+            const Tile* __restrict from = &tiles_[index(layer, tile)];
+            Value* __restrict to = &unpacked[size_t(tile) * tile_nodes];
+            for (int lane = 0; lane < tile_nodes; ++lane) to[lane] = Value(bits.get(*from, lane));
+        }
+        for (int row = 0; row < layout.rows; ++row)
+            values = std::copy_n(&unpacked[layout.row_start(row, layer)], layout.grid.row(), values);
+    }
+}
+
+template <class Value>
+void State::read(Register which, std::span<const NodeId> nodes, Value* values) const {
+    const Bits bits = bits_of(which);
+    for (const NodeId node : nodes) {
+        const Place at = locate(node);
+        *values++ = Value(bits.get(tiles_[index(at.layer, at.tile)], at.lane));
+    }
+}
+
+template void State::read(Register, uint8_t*) const;
+template void State::read(Register, uint16_t*) const;
+template void State::read(Register, std::span<const NodeId>, uint8_t*) const;
+template void State::read(Register, std::span<const NodeId>, uint16_t*) const;
+
+void State::write(Register which, const std::span<const NodeId>* nodes, std::span<const uint16_t> values) {
+    const Bits bits = bits_of(which);
+    const Grid& grid = layout.grid;
+    require(values.size() == (nodes ? nodes->size() : size_t(grid.nodes())), "one value is needed for each node");
+    for (const uint16_t value : values)
+        require(which == Register::spin ? value <= grid.degree() || value == burst : value <= bits.mask,
+                "a value does not fit its register");
+
+    may_burst |= which == Register::spin;
+    const uint16_t* value = values.data();
+    const auto put = [&](Place at) {
+        Tile& tile = tiles_[index(at.layer, at.tile)];
+        if (bits.get(tile, at.lane) != *value) {
+            bits.set(tile, at.lane, *value);
+            live[at.layer].add(at.tile);
+            touched[at.layer].add(at.tile);
+        }
+        ++value;
+    };
+    if (nodes) {
+        for (const NodeId node : *nodes) require(node >= 0 && node < grid.nodes(), "no such node");
+        for (const NodeId node : *nodes) put(locate(node));
+        return;
+    }
+    for (int layer = 0; layer < layout.layers; ++layer)
+        for (int row = 0; row < layout.rows; ++row)
+            for (int place = layout.row_start(row, layer), end = place + grid.row(); place < end; ++place)
+                put({layer, place / tile_nodes, place % tile_nodes});
+}
+
+std::vector<NodeId> State::occupied() const {
+    std::vector<NodeId> nodes;
+    for (int layer = 0; layer < layout.layers; ++layer) {
+        int row = 0;
+        live[layer].for_each([&](int tile) {
+            const Words& matter = tiles_[index(layer, tile)].matter;
+            for (int lane = 0; lane < tile_nodes; ++lane) {
+                if (!matter.at[lane]) continue;
+                const int place = tile * tile_nodes + lane;
+                while (place >= layout.row_start(row + 1, layer)) ++row;
+                nodes.push_back((layer * layout.rows + row) * layout.grid.row() + place - layout.row_start(row, layer));
+            }
+        });
+    }
+    return nodes;
+}
+
+Snapshot State::snapshot() const {
+    Snapshot snapshot{layout.grid, {}, {}};
+    for (int layer = 0; layer < layout.layers; ++layer)
+        touched[layer].for_each([&](int tile) {
+            const size_t place = index(layer, tile);
+            if (std::memcmp(&tiles_[place], &vacuum, sizeof vacuum)) snapshot.places.push_back(uint32_t(place));
+        });
+    snapshot.places.shrink_to_fit();
+    snapshot.tiles.reserve(snapshot.places.size());
+    for (const uint32_t place : snapshot.places) snapshot.tiles.push_back(tiles_[place]);
+    return snapshot;
+}
+
+void State::restore(const Snapshot& snapshot) {
+    require(snapshot.grid.size == layout.grid.size && snapshot.grid.ports == layout.grid.ports,
+            "the snapshot is of another box");
+    for (int layer = 0; layer < layout.layers; ++layer) {
+        touched[layer].for_each([&](int tile) { tiles_[index(layer, tile)] = vacuum; });
+        touched[layer].clear();
+    }
+    for (size_t k = 0; k < snapshot.places.size(); ++k) {
+        const uint32_t place = snapshot.places[k];
+        tiles_[place] = snapshot.tiles[k];
+        touched[place / layout.tiles].add(int(place % layout.tiles));
+    }
+    live = touched;
+    may_burst = true;
+}
+
+void State::allow_tension(bool on) {
+    if (on == !owed_.empty()) return;
+    owed_ = std::vector<Words>(on ? tiles_.size() : 0);
+    live = touched;
+}
+
+LayerJob State::job(int layer, const TileSet& chosen, int64_t plane) {
+    Words* owed = owed_.empty() ? nullptr : &owed_[index(layer, 0)];
+    const Tile* upcoming = &tiles_[index(std::min(layer + 2, layout.layers - 1), 0)];
+    return {&tiles_[index(layer, 0)], upcoming, owed, layout.pattern(layer).real.data(), chosen.data(),
+            chosen.words(),           plane};
+}
+
+}  // namespace hopfloom

@@ -1,0 +1,62 @@
+// The registers of every node, and the ways in and out of them.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "field/layout.hpp"
+
+namespace hopfloom {
+
+enum class Register { quanta, spin, buffer, tension, heat };
+
+// The tiles that are not vacuum.
+struct Snapshot {
+    Grid grid;
+    std::vector<uint32_t> places;
+    std::vector<Tile> tiles;
+    int64_t bytes() const { return int64_t(tiles.capacity() * sizeof(Tile) + places.capacity() * sizeof(uint32_t)); }
+};
+
+class State {
+  public:
+    explicit State(const Grid& grid);
+
+    // Of every node, in order.
+    template <class Value>
+    void read(Register which, Value* values) const;
+    template <class Value>
+    void read(Register which, std::span<const NodeId> nodes, Value* values) const;
+
+    // With no nodes given, writes all of them. Checks everything before it changes anything.
+    void write(Register which, const std::span<const NodeId>* nodes, std::span<const uint16_t> values);
+
+    // The nodes that hold quanta, in order.
+    std::vector<NodeId> occupied() const;
+
+    Snapshot snapshot() const;
+    void restore(const Snapshot& snapshot);
+
+    // Turning tension on can stir a tile that was quiet.
+    void allow_tension(bool on);
+
+    LayerJob job(int layer, const TileSet& chosen, int64_t plane = 0);
+
+    const Layout layout;
+    // By layer. A tile outside `live` is quiet, and one outside `touched` is vacuum.
+    std::vector<TileSet> live, touched;
+    bool may_burst = false;
+
+  private:
+    struct Place {
+        int layer, tile, lane;
+    };
+    Place locate(NodeId node) const;
+    size_t index(int layer, int tile) const { return size_t(layer) * layout.tiles + tile; }
+
+    std::vector<Tile> tiles_;
+    std::vector<Words> owed_;  // only while tension is on
+};
+
+}  // namespace hopfloom

@@ -1,0 +1,135 @@
+#include "field/sweep.hpp"
+
+#include <numeric>
+
+#include "common/pool.hpp"
+
+namespace hopfloom {
+namespace {
+
+// With fewer live tiles than this each, threads would spend more time meeting than working.
+constexpr int tiles_per_thread = 256;
+
+}  // namespace
+
+Sweep::Sweep(State& state, Stage stage)
+    : state_(state),
+      layout_(state.layout),
+      stage_(stage),
+      edge_crowd_(layout_.grid.boundary == Boundary::wall && stage.planes > 1 ? deadlock_signal : 0),
+      plane_(int64_t{layout_.tiles + 2 * layout_.margin} * tile_nodes),
+      outside_(outside()) {}
+
+Sweep::Signals Sweep::outside() const {
+    Signals signals{std::vector<Words>(stage_.planes * plane_ / tile_nodes), TileSet(layout_.tiles, layout_.margin)};
+    if (edge_crowd_) std::fill_n(signals.words.data()->at + plane_, plane_, edge_crowd_);
+    return signals;
+}
+
+void Sweep::plan(int threads) {
+    std::vector<int64_t> work(layout_.layers);
+    std::transform_inclusive_scan(state_.live.begin(), state_.live.end(), work.begin(), std::plus{},
+                                  [](const TileSet& tiles) { return int64_t{tiles.count()}; });
+    slab_count_ = int(std::clamp<int64_t>(work.back() / tiles_per_thread, 1, std::min(threads, layout_.layers)));
+    if (int(slabs_.size()) < slab_count_) slabs_.resize(slab_count_);
+
+    for (int s = 0, begin = 0; s < slab_count_; begin = slabs_[s++].end) {
+        Slab& slab = slabs_[s];
+        const int later = slab_count_ - 1 - s;
+        const auto share = std::upper_bound(work.begin(), work.end(), work.back() * (s + 1) / slab_count_);
+        slab.begin = begin;
+        slab.end = std::clamp(int(share - work.begin()), begin + 1, layout_.layers - later);
+        if (!slab.chosen.words()) slab.chosen = TileSet(layout_.tiles);
+        for (int layer = slab.begin; layer < slab.end; ++layer) {
+            Signals& signals = slab.of(layer);
+            if (!signals.words.empty()) continue;
+            signals = outside();
+            signals.live.unite(layout_.all_tiles);  // so that the first emit replaces the wall with vacuum
+            signals.any_live = true;
+        }
+    }
+}
+
+void Sweep::run(const Rules& rules, Tally& tally) {
+    run_parallel(slab_count_, [&](int s) {
+        Slab& slab = slabs_[s];
+        emit(slab, slab.begin);
+        if (slab.end - 1 > slab.begin) emit(slab, slab.end - 1);
+    });
+    run_parallel(slab_count_, [&](int s) {
+        Slab& slab = slabs_[s];
+        slab.tally = {};
+        for (int layer = slab.begin; layer < slab.end; ++layer) {
+            if (layer + 2 < slab.end) emit(slab, layer + 1);
+            update(s, layer, rules);
+        }
+    });
+    for (int s = 0; s < slab_count_; ++s) {
+        const Tally& part = slabs_[s].tally;
+        tally.thermalized += part.thermalized;
+        tally.escaped += part.escaped;
+        tally.unwound += part.unwound;
+        tally.present += part.present;
+        tally.live += part.live;
+        tally.excess_heat += part.excess_heat;
+        tally.peak_heat = std::max(tally.peak_heat, part.peak_heat);
+    }
+}
+
+Sweep::Signals& Sweep::seen_from(int s, int layer) {
+    if (layer >= slabs_[s].begin && layer < slabs_[s].end) return slabs_[s].of(layer);
+    if ((layer < 0 || layer == layout_.layers) && layout_.grid.boundary != Boundary::periodic) return outside_;
+    const int neighbor = layer < slabs_[s].begin ? s + slab_count_ - 1 : s + 1;
+    return slabs_[neighbor % slab_count_].of((layer + layout_.layers) % layout_.layers);
+}
+
+void Sweep::emit(Slab& slab, int layer) {
+    Signals& signals = slab.of(layer);
+    const TileSet& live = state_.live[layer];
+    const bool any_live = !live.empty();
+    if (!any_live && !signals.any_live) return;
+
+    // The tiles that were live for the last layer held here are stale, and are written too.
+    signals.live.unite(live);
+    signals.live.intersect(layout_.all_tiles);
+    int16_t* const start = origin(signals);
+    stage_.passes[state_.may_burst].emit(state_.job(layer, signals.live, plane_), edge_crowd_, start);
+    signals.live.clear();
+    signals.live.unite(live);
+    signals.any_live = any_live;
+
+    const Layout::Pattern& pattern = layout_.pattern(layer);
+    for (int16_t* plane = start; plane < start + stage_.planes * plane_; plane += plane_) {
+        for (const Layout::Seam& seam : pattern.row_ends) plane[seam.to] = plane[seam.from];
+        for (const Layout::Seam& seam : pattern.edge_rows) std::copy_n(plane + seam.from, seam.length, plane + seam.to);
+    }
+    const auto wake_across = [&](const std::vector<Layout::Seam>& seams) {
+        for (const Layout::Seam& seam : seams)
+            if (live.has(tile_of(seam.from))) signals.live.add(tile_of(seam.to));
+    };
+    if (live != layout_.all_tiles) wake_across(pattern.row_ends), wake_across(pattern.edge_rows);
+    else signals.live.fill();
+}
+
+void Sweep::update(int s, int layer, const Rules& rules) {
+    Signals* const near[3] = {&seen_from(s, layer - 1), &seen_from(s, layer), &seen_from(s, layer + 1)};
+    if (!near[0]->any_live && !near[1]->any_live && !near[2]->any_live) return;
+
+    const Layout::Pattern& pattern = layout_.pattern(layer);
+    TileSet& awake = slabs_[s].chosen;
+    TileSet& live = state_.live[layer];
+    awake = live;
+    if (awake != layout_.all_tiles) {
+        for (const Layout::Hop& hop : pattern.tile_hops) awake.unite_shifted(near[hop.layer + 1]->live, hop.offset);
+        awake.intersect(layout_.all_tiles);
+    }
+
+    const int16_t* around[max_degree];
+    std::transform(pattern.hops.begin(), pattern.hops.end(), around,
+                   [&](const Layout::Hop& hop) { return origin(*near[hop.layer + 1]) + hop.offset; });
+    stage_.passes[state_.may_burst].update(state_.job(layer, awake, plane_), rules, around, live.data(),
+                                           slabs_[s].tally);
+    state_.touched[layer].unite(awake);
+}
+
+}  // namespace hopfloom

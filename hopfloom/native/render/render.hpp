@@ -1,0 +1,19 @@
+// The loops of drawing that NumPy and Pillow cannot make fast.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "common/grid.hpp"
+
+namespace hopfloom {
+
+struct Threads {
+    std::vector<std::array<float, 3>> points;
+    std::vector<int32_t> next;  // the index of the point that each is joined to, or -1
+};
+
+// Joins each of the sorted `nodes` to the one that it flows into, and smooths the resulting lines.
+Threads join_threads(const Grid& grid, std::span<const NodeId> nodes, std::span<const uint8_t> spins, int passes);
+
+}  // namespace hopfloom

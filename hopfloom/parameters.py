@@ -1,0 +1,139 @@
+"""Dataclasses that check their own fields.
+
+A field declared as `Annotated[type, kind, help]` is checked in Python, in scenes and in `--set`, and gives the
+viewer its control.
+"""
+
+import dataclasses
+import functools
+import numbers
+import reprlib
+import typing
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from hopfloom.errors import HopfloomError, unknown
+
+MAX_DISTANCE = 1_000_000
+
+
+class Kind(ABC):
+    """The values that a parameter takes."""
+
+    @abstractmethod
+    def check(self, name: str, value: Any) -> Any:
+        """`value` in its plain, immutable form."""
+
+
+def refusal(name: str, wanted: str, value: object) -> HopfloomError:
+    return HopfloomError(f"{name} must be {wanted}, not {reprlib.repr(value)}")
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, numbers.Real) and not isinstance(value, bool)
+
+
+@dataclass(frozen=True)
+class Whole(Kind):
+    low: int
+    high: int
+
+    def check(self, name: str, value: Any) -> int:
+        if not (_is_number(value) and self.low <= value <= self.high and value == int(value)):
+            raise refusal(name, f"a whole number from {self.low:,} to {self.high:,}", value)
+        return int(value)
+
+
+@dataclass(frozen=True)
+class Real(Kind):
+    low: float
+    high: float
+
+    def check(self, name: str, value: Any) -> float:
+        if not (_is_number(value) and self.low <= value <= self.high):
+            raise refusal(name, f"a number from {self.low:,} to {self.high:,}", value)
+        return float(value)
+
+
+class Flag(Kind):
+    def check(self, name: str, value: Any) -> bool:
+        if not isinstance(value, numbers.Integral | np.bool_) or value not in (0, 1):
+            raise refusal(name, "true or false", value)
+        return bool(value)
+
+
+class Text(Kind):
+    def check(self, name: str, value: Any) -> str:
+        if not isinstance(value, str):
+            raise refusal(name, "text", value)
+        return value
+
+
+class Choice(Kind):
+    def __init__(self, *options: str) -> None:
+        self.options = options
+
+    def check(self, name: str, value: Any) -> str:
+        if not isinstance(value, str) or value.strip().lower() not in self.options:
+            raise unknown(name, value, self.options)
+        return value.strip().lower()
+
+
+class Several(Kind):
+    """A tuple of one kind, with any of the given lengths."""
+
+    def __init__(self, each: Kind, *lengths: int) -> None:
+        self.each, self.lengths = each, lengths
+
+    def check(self, name: str, value: Any) -> tuple[Any, ...]:
+        items = value.tolist() if isinstance(value, np.ndarray) else value
+        if not isinstance(items, tuple | list) or len(items) not in self.lengths:
+            raise refusal(name, f"a list of {' or '.join(map(str, self.lengths))} numbers", value)
+        return tuple(self.each.check(f"each part of {name}", item) for item in items)
+
+
+POINT = Several(Real(-MAX_DISTANCE, MAX_DISTANCE), 2, 3)
+
+
+class Parameter(NamedTuple):
+    name: str
+    kind: Kind
+    help: str
+    default: Any
+
+
+@dataclass(frozen=True)
+class Checked:
+    """The base of settings, actions and views. A field whose default is None may be None."""
+
+    def __post_init__(self) -> None:
+        for name, kind, _, default in self.parameters():
+            value = getattr(self, name)
+            if value is not None or default is not None:
+                object.__setattr__(self, name, kind.check(name, value))
+
+    @classmethod
+    @functools.cache
+    def parameters(cls) -> tuple[Parameter, ...]:
+        hints = typing.get_type_hints(cls, include_extras=True)
+        notes = ((field, hints[field.name].__metadata__) for field in dataclasses.fields(cls))
+        return tuple(Parameter(field.name, kind, line, field.default) for field, (kind, line) in notes)
+
+    @classmethod
+    def from_keys(cls, values: Mapping[str, Any], what: str = "key") -> Self:
+        """Like the constructor, for keys that a user typed."""
+        defaults = {parameter.name: parameter.default for parameter in cls.parameters()}
+        for name in values:
+            if name not in defaults:
+                raise unknown(what, name, defaults)
+        for name, default in defaults.items():
+            if default is dataclasses.MISSING and name not in values:
+                raise HopfloomError(f"the {what} {name!r} is missing")
+        return cls(**values)
+
+    def replace(self, changes: Mapping[str, Any], what: str = "key") -> Self:
+        return self.from_keys({**vars(self), **changes}, what)

@@ -1,0 +1,1 @@
+"""Scenes: a world's settings and timed actions, as TOML."""

@@ -1,0 +1,1 @@
+"""Worlds: a state, a law and a history."""

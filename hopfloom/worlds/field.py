@@ -1,0 +1,155 @@
+"""The field: one integer law on three lattices. docs/field.md states it, and native/field/law.hpp runs it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from types import MappingProxyType
+from typing import Annotated, Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hopfloom import _native
+from hopfloom._native import BURST, VACUUM_HEAT
+from hopfloom.parameters import Checked, Flag, Whole, refusal
+from hopfloom.worlds import machine
+from hopfloom.worlds.edits import Edit
+from hopfloom.worlds.grid import Grid, Nodes
+from hopfloom.worlds.world import World
+
+BYTES_PER_NODE = 32  # the engine's 6 to 16, and the copies that reading and editing make
+HEAT_PER_QUANTUM = 18  # about what a strand settles at, so that new matter is visible at once
+
+
+@dataclass(frozen=True)
+class FieldSettings(Checked):
+    dissipation: Annotated[int, Whole(0, 255), "How fast heat is lost."] = 15
+    thermal_limit: Annotated[int, Whole(0, 65_535), "The heat above which matter unwinds."] = 20_000
+    tension: Annotated[bool, Flag(), "Whether deadlocked matter shears quanta off the flows near it."] = False
+    redshift: Annotated[int, Whole(0, 32), "The share of moving quanta lost on each hop, in 256ths."] = 0
+
+
+@dataclass(frozen=True)
+class Ledger:
+    """In quanta, `injected = present + thermalized + escaped` exactly. `unwound` counts nodes."""
+
+    injected: int
+    present: int
+    thermalized: int
+    escaped: int
+    unwound: int
+
+
+class FieldSnapshot(NamedTuple):
+    nodes: _native.FieldSnapshot
+    settings: FieldSettings
+    reading: NDArray[np.int64]
+
+    @property
+    def nbytes(self) -> int:
+        return self.nodes.nbytes
+
+
+# `injected`, then the native tally. The first four are running totals.
+READINGS = ("injected", "thermalized", "escaped", "unwound", "present", "live", "excess_heat", "peak_heat")
+_TOTALS, _PRESENT = 4, READINGS.index("present")
+
+
+class FieldEngine:
+    registers: Mapping[str, type[np.integer]] = MappingProxyType(
+        {"quanta": np.uint8, "spin": np.uint8, "buffer": np.uint8, "tension": np.uint8, "heat": np.uint16}
+    )
+    reading_type = np.dtype([(name, np.int64) for name in READINGS])
+
+    def __init__(self, grid: Grid, settings: FieldSettings, threads: int) -> None:
+        # Rows are padded by up to three nodes, which counts in a narrow box.
+        machine.require_memory(BYTES_PER_NODE * grid.count // grid.shape[-1] * (grid.shape[-1] + 3), f"{grid}")
+        self.grid, self.settings, self.threads = grid, settings, threads
+        self.batch = max(1, 12_800_000 // grid.count)
+        self.native = _native.FieldEngine(grid.native, machine.instruction_set(), threads)
+        self._reading = np.append(0, self.native.census())
+
+    def advance(self, tick: int, count: int) -> bytes:
+        rules = self.settings
+        rows = np.zeros((count, len(READINGS)), np.int64)
+        rows[:, 1:] = self.native.advance(
+            tick, count, rules.dissipation, rules.thermal_limit, rules.redshift, rules.tension
+        )
+        rows[:, :_TOTALS] = rows[:, :_TOTALS].cumsum(axis=0) + self._reading[:_TOTALS]
+        self._reading = rows[-1]
+        return rows.tobytes()
+
+    def reading(self) -> bytes:
+        return self._reading.tobytes()
+
+    def read(self, register: str, nodes: Nodes | None) -> NDArray[Any]:
+        return self.native.read(register, nodes)
+
+    def check(self, register: str, values: NDArray[Any]) -> None:
+        degree = len(self.grid.ports)
+        if register == "spin" and (wrong := values[(values > degree) & (values != BURST)]).size:
+            wanted = f"0 (inert), a port of {self.grid.lattice} from 1 to {degree}, or {BURST} (bursting)"
+            raise refusal("spin", wanted, wrong[0].item())
+
+    def write(self, edit: Edit) -> None:
+        if edit.settings:
+            self.settings = self.settings.replace(dict(edit.settings))
+        arrays = edit.arrays
+        nodes = arrays.pop("nodes", None)
+        for register, values in arrays.items():
+            self.native.write(register, nodes, values)
+        before, self._reading = self._reading, np.append(0, self.native.census())
+        self._reading[:_TOTALS] = before[:_TOTALS]
+        self._reading[0] += self._reading[_PRESENT] - before[_PRESENT]
+
+    def snapshot(self) -> FieldSnapshot:
+        return FieldSnapshot(self.native.snapshot(), self.settings, self._reading.copy())
+
+    def restore(self, snapshot: FieldSnapshot) -> None:
+        self.native.restore(snapshot.nodes)
+        self.settings, self._reading = snapshot.settings, snapshot.reading
+
+    def sibling(self) -> Self:
+        return type(self)(self.grid, self.settings, self.threads)
+
+    def clock(self, tick: int) -> int:
+        return tick % 256
+
+
+class Field(World[FieldEngine]):
+    """An integer automaton on `fcc12` (the 3D loom), `oct8` or `hex6`. It starts as vacuum.
+
+    `size` is `(nx, ny[, nz])`, and `boundary` is "periodic" (the default in 2D), "open" (in 3D) or "wall".
+    `settings` are those of `FieldSettings`. `threads` changes the speed and never the result.
+    """
+
+    def __init__(
+        self,
+        lattice: str = "fcc12",
+        size: Sequence[int] | None = None,
+        boundary: str | None = None,
+        *,
+        threads: int | None = None,
+        history_mb: float = 256,
+        **settings: Any,
+    ) -> None:
+        rules = FieldSettings.from_keys(settings, "setting")
+        super().__init__(FieldEngine(Grid(lattice, size, boundary), rules, machine.thread_count(threads)), history_mb)
+
+    @property
+    def ledger(self) -> Ledger:
+        reading = np.frombuffer(self._engine.reading(), self._engine.reading_type)[0]
+        return Ledger(**{name: int(reading[name]) for name in Ledger.__annotations__})
+
+    def occupied(self) -> Nodes:
+        """The nodes with quanta or a buffer, in order."""
+        with self._lock:
+            return self._engine.native.occupied()
+
+    def _series(self, readings: NDArray[np.void]) -> dict[str, NDArray[Any]]:
+        counts = {name: readings[name].copy() for name in (*Ledger.__annotations__, "live", "peak_heat")}
+        return {**counts, "mean_heat": VACUUM_HEAT + readings["excess_heat"] / self.grid.count}
+
+
+def warm(quanta: NDArray[Any] | int) -> NDArray[np.int64]:
+    """The heat with which actions lay matter."""
+    return np.maximum(VACUUM_HEAT, HEAT_PER_QUANTUM * np.asarray(quanta, np.int64))

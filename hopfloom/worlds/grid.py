@@ -1,0 +1,122 @@
+"""Lattices, and boxes of their sites.
+
+A *site* has whole lattice coordinates. A *node* is a site's number: its place in a flattened register. A *point* is
+in drawn coordinates, which are what users give and get, and which differ from a site's only on `hex6`.
+"""
+
+import itertools
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hopfloom import _native
+from hopfloom.errors import HopfloomError
+from hopfloom.parameters import Choice, Several, Whole
+
+Nodes = NDArray[np.int32]
+Points = NDArray[np.float64]
+
+
+class Lattice(NamedTuple):
+    default_size: tuple[int, ...]
+    default_boundary: str
+    stride: int  # with 2, only the sites whose coordinates have an even sum exist
+    scale: tuple[float, ...]  # from a site to its point
+
+
+LATTICES = {
+    "fcc12": Lattice((100, 100, 80), "open", 2, (1, 1, 1)),
+    "oct8": Lattice((400, 400), "periodic", 1, (1, 1)),
+    "hex6": Lattice((800, 400), "periodic", 2, (0.5, math.sqrt(3) / 2)),
+}
+BOUNDARIES = ("periodic", "open", "wall")
+
+
+class Grid:
+    """A box of one lattice, with its boundary."""
+
+    def __init__(self, lattice: str, size: Sequence[int] | None = None, boundary: str | None = None) -> None:
+        self.lattice = Choice(*LATTICES).check("lattice", lattice)
+        default_size, default_boundary, self.stride, scale = LATTICES[self.lattice]
+        self.boundary = Choice(*BOUNDARIES).check("boundary", default_boundary if boundary is None else boundary)
+        self.dimensions = len(default_size)
+        sides = Several(Whole(2, _native.MAX_SIDE), self.dimensions)
+        self.size: tuple[int, ...] = sides.check(f"size on {self.lattice}", default_size if size is None else size)
+        if any(side % self.stride for side in self.size):
+            even = tuple(side + side % 2 for side in self.size)
+            raise HopfloomError(f"every side of a box of {self.lattice} must be even, unlike {self.size}; try {even}")
+        self.shape = (*self.size[:0:-1], self.size[0] // self.stride)
+        self.count = math.prod(self.shape)
+        if self.count > _native.MAX_NODES:
+            raise HopfloomError(
+                f"size {self.size} has {self.count:,} nodes and the limit is {_native.MAX_NODES:,}; use a smaller size"
+            )
+        self.native = _native.Grid(self.lattice, (*self.size, 1)[:3], self.boundary)
+        self.scale = np.array(scale, float)
+        self.ports = self.native.ports[:, : self.dimensions]  # row p is the hop of spin p + 1
+        self.extent = self.scale * self.size
+        self.center = self.extent / 2
+
+    def __str__(self) -> str:
+        return f"{self.lattice} {'×'.join(map(str, self.size))}, {self.boundary}"
+
+    @property
+    def directions(self) -> Points:
+        """Shape (16, dimensions): the drawn unit vector of each spin, or zero if it is no port."""
+        hops = self.ports * self.scale
+        directions = np.zeros((16, self.dimensions))
+        directions[1 : len(hops) + 1] = hops / np.linalg.norm(hops, axis=1, keepdims=True)
+        return directions
+
+    def sites(self, nodes: NDArray[np.integer]) -> NDArray[np.int32]:
+        *slow, i = np.unravel_index(nodes, self.shape)
+        return np.stack([self.stride * i + sum(slow) % self.stride, *slow[::-1]], axis=-1, dtype=np.int32)
+
+    def points(self, nodes: NDArray[np.integer]) -> Points:
+        return self.sites(nodes) * self.scale
+
+    def nodes(self, sites: NDArray[np.integer]) -> Nodes:
+        """Sites beyond an edge wrap round."""
+        x, *slow = np.moveaxis(sites, -1, 0)
+        return np.asarray(np.ravel_multi_index((*slow[::-1], x // self.stride), self.shape, mode="wrap"), np.int32)
+
+    def is_site(self, sites: NDArray[np.integer]) -> NDArray[np.bool_]:
+        return np.asarray(sites.sum(axis=-1) % self.stride == 0)
+
+    def vector(self, name: str, value: ArrayLike) -> Points:
+        vector = np.asarray(value, float)
+        if vector.shape != (self.dimensions,):
+            raise HopfloomError(f"{name} needs {self.dimensions} coordinates on {self.lattice}, not {vector.size}")
+        return vector
+
+    def nearest_site(self, name: str, point: ArrayLike) -> NDArray[np.int64]:
+        vector = self.vector(name, point)
+        if (vector < -self.scale).any() or (vector > self.extent).any():
+            far = ", ".join(f"{side:g}" for side in self.extent)
+            given = ", ".join(f"{part:g}" for part in vector)
+            raise HopfloomError(f"{name} ({given}) is outside the box, which runs from 0 to ({far})")
+        around = np.array(list(itertools.product((0, -1, 1), repeat=self.dimensions)))
+        near = np.clip(np.rint(vector / self.scale).astype(int) + around, 0, np.subtract(self.size, 1))
+        near = near[self.is_site(near)]
+        return np.asarray(near[np.linalg.norm(near * self.scale - vector, axis=1).argmin()])
+
+    def nearest_spin(self, direction: ArrayLike) -> int:
+        vector = self.vector("direction", direction)
+        return int((self.directions[1 : len(self.ports) + 1] @ (vector / abs(vector).max())).argmax()) + 1
+
+    def around(self, center: Points, reach: ArrayLike) -> tuple[Nodes, Points]:
+        """The nodes within `reach` of `center` along each axis, and their offsets from it.
+
+        A periodic box wraps, and gives each node once, at its shortest offset. Other boxes clip.
+        """
+        axes: list[NDArray[Any]] = []
+        reaches = np.broadcast_to(reach, center.shape) / self.scale + 1e-9
+        for middle, half, side in zip(center / self.scale, reaches, self.size, strict=True):
+            start = math.ceil(middle - side / 2) if self.boundary == "periodic" else 0
+            axes.append(np.arange(max(start, math.ceil(middle - half)), min(start + side, math.floor(middle + half) + 1)))
+        sites = np.stack(np.meshgrid(*axes[::-1], indexing="ij")[::-1], axis=-1, dtype=np.int32)
+        sites = sites[self.is_site(sites)]
+        return self.nodes(sites), sites * self.scale - center

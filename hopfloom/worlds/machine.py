@@ -1,0 +1,36 @@
+"""What this machine offers a world: an instruction set, cores and memory."""
+
+import os
+
+from hopfloom import _native
+from hopfloom.errors import HopfloomError
+from hopfloom.parameters import Choice, Whole
+
+
+def instruction_set() -> str:
+    """The widest that the processor runs, or the one that HOPFLOOM_ISA names."""
+    supported = _native.instruction_sets()
+    name = Choice("avx512", "avx2", "baseline").check("HOPFLOOM_ISA", os.environ.get("HOPFLOOM_ISA") or supported[0])
+    if name not in supported:
+        raise HopfloomError(f"HOPFLOOM_ISA is {name}, but this processor runs only {' and '.join(supported)}")
+    return name
+
+
+def thread_count(wanted: int | None = None) -> int:
+    """By default, the cores that the process may use."""
+    if wanted is not None:
+        return Whole(1, _native.MAX_THREADS).check("threads", wanted)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, _native.MAX_THREADS)
+
+
+def require_memory(needed: int, what: str) -> None:
+    if needed < 50e6:  # not worth the import
+        return
+    import psutil
+
+    free = psutil.virtual_memory().available
+    if needed > free:
+        raise HopfloomError(
+            f"{what} needs about {needed / 1e9:,.1f} GB of memory and {free / 1e9:,.1f} GB are free; use a smaller size"
+        )

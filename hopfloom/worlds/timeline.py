@@ -1,0 +1,103 @@
+"""The record of a run: its edits, its schedule and a reading for every tick."""
+
+import bisect
+import copy
+from operator import attrgetter
+from typing import NamedTuple, Self
+
+import zstandard
+
+from hopfloom.worlds.edits import Action, Edit
+
+BLOCK = 1024  # readings that are compressed together
+NEVER = 2**62
+_tick_of = attrgetter("tick")
+
+
+class Event(NamedTuple):
+    tick: int
+    label: str
+    by_hand: bool
+    edit: Edit
+
+
+class Appointment(NamedTuple):
+    action: Action
+    ticks: range
+
+    def next_after(self, tick: int) -> int:
+        index = max(0, (tick - self.ticks.start) // self.ticks.step + 1)
+        return self.ticks[index] if index < len(self.ticks) else NEVER
+
+
+class Future(NamedTuple):
+    """The part of a timeline that was set aside: all from `tick` and from event number `cut` on."""
+
+    tick: int
+    cut: int
+    events: list[Event]
+    readings: bytes  # compressed
+    schedule: tuple[Appointment, ...]
+
+
+class Timeline:
+    def __init__(self, first_reading: bytes) -> None:
+        self.events: list[Event] = []  # in the order in which they happen
+        self.schedule: tuple[Appointment, ...] = ()
+        self._reading_size = len(first_reading)
+        self._blocks: list[bytes] = []
+        self._tail = bytearray(first_reading)
+
+    def copy(self) -> Self:
+        twin = copy.copy(self)
+        twin.events, twin._blocks, twin._tail = self.events.copy(), self._blocks.copy(), self._tail.copy()
+        return twin
+
+    @property
+    def last_tick(self) -> int:
+        return len(self._blocks) * BLOCK + len(self._tail) // self._reading_size - 1
+
+    def count_through(self, tick: int) -> int:
+        """The number of events up to and at `tick`."""
+        return bisect.bisect_right(self.events, tick, key=_tick_of)
+
+    def events_at(self, tick: int) -> list[Event]:
+        return self.events[self.count_through(tick - 1) : self.count_through(tick)]
+
+    def next_stop(self, tick: int) -> int:
+        """The next tick at which something other than the law may happen."""
+        if tick >= self.last_tick:
+            return min((appointment.next_after(tick) for appointment in self.schedule), default=NEVER)
+        index = self.count_through(tick)
+        return self.events[index].tick if index < len(self.events) else self.last_tick
+
+    def readings(self) -> bytes:
+        return b"".join([*map(zstandard.decompress, self._blocks), self._tail])
+
+    def extend(self, readings: bytes) -> None:
+        self._tail += readings
+        size = BLOCK * self._reading_size
+        while len(self._tail) > size:
+            self._blocks.append(zstandard.compress(self._tail[:size]))
+            del self._tail[:size]
+
+    def take_readings(self, tick: int) -> bytes:
+        """Remove and return the readings from `tick` on."""
+        block, row = divmod(tick, BLOCK)
+        self._tail[:0] = b"".join(map(zstandard.decompress, self._blocks[block:]))
+        taken = bytes(self._tail[row * self._reading_size :])
+        del self._blocks[block:], self._tail[row * self._reading_size :]
+        return taken
+
+    def set_aside(self, tick: int, cut: int) -> Future:
+        future = Future(tick, cut, self.events[cut:], zstandard.compress(self.take_readings(tick)), self.schedule)
+        del self.events[cut:]
+        return future
+
+    def swap(self, future: Future) -> Future:
+        """Put `future` back, and return the one that it displaces."""
+        displaced = self.set_aside(future.tick, future.cut)
+        self.events += future.events
+        self.extend(zstandard.decompress(future.readings))
+        self.schedule = future.schedule
+        return displaced

@@ -1,0 +1,235 @@
+"""What every world offers. A kind of world adds an engine and its own readings."""
+
+import copy
+import hashlib
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, Generic, Self, TypeVar, cast
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hopfloom.errors import HopfloomError, unknown
+from hopfloom.parameters import Checked, Real, Whole, refusal
+from hopfloom.worlds.edits import Action, Edit
+from hopfloom.worlds.engine import Engine
+from hopfloom.worlds.grid import Grid, Nodes, Points
+from hopfloom.worlds.history import History
+from hopfloom.worlds.timeline import NEVER, Appointment, Event
+
+MAX_TICK = 1_000_000_000
+TICK = Whole(0, MAX_TICK)
+
+EngineT = TypeVar("EngineT", bound=Engine)
+
+
+@dataclass(frozen=True)
+class Notes:
+    """What a scene says about its world, for those who show it."""
+
+    title: str = "Untitled"
+    about: str = ""
+    ticks: int = 300
+    view: Mapping[str, Any] = field(default_factory=dict)
+
+
+class World(ABC, Generic[EngineT]):
+    """A state, a law and a history in which every tick stays reachable. Threads take turns at it."""
+
+    def __init__(self, engine: EngineT, history_mb: float) -> None:
+        self._history = History(engine, Real(0, 10**7).check("history_mb", history_mb) * 1e6)
+        self._lock = threading.RLock()
+        self.notes = Notes()
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.grid}, at tick {self.tick}: {self.ledger}>"
+
+    # Time
+
+    @property
+    def tick(self) -> int:
+        return self._history.tick
+
+    @property
+    def last_tick(self) -> int:
+        """The furthest tick of the recorded future."""
+        return self._history.timeline.last_tick
+
+    def step(self, n: int = 1) -> None:
+        """Advance `n` ticks. After a rewind, this replays the recorded future."""
+        with self._lock:
+            self._history.seek(self.tick + TICK.check("the number of ticks", n), self._resolve)
+
+    def seek(self, tick: int) -> None:
+        """Go to any tick, with the edits made at it. Beyond `last_tick` the world runs on."""
+        with self._lock:
+            self._history.seek(TICK.check("tick", tick), self._resolve)
+
+    def fork(self) -> Self:
+        """An independent world with the same past and future."""
+        with self._lock:
+            twin = copy.copy(self)
+            twin._history, twin._lock = self._history.fork(), threading.RLock()
+            return twin
+
+    # Edits
+
+    def apply(self, action: Action) -> None:
+        """Edit at this tick, wholly or not at all. This starts a new future."""
+        with self._lock:
+            self._history.edit(self._resolve(_an_action(action)), action.name())
+
+    def schedule(self, action: Action, tick: int, every: int | None = None, until: int | None = None) -> None:
+        """Edit at `tick`, or again and `every` so many ticks, up to but not at `until`."""
+        with self._lock:
+            first = TICK.check("tick", tick)
+            if first < self.tick:
+                raise HopfloomError(f"tick {first} is in the past of a world at tick {self.tick}; seek({first}) first")
+            if every is None and until is not None:
+                raise HopfloomError("until ends a repeat, so it needs every")
+            stop = NEVER if until is None else Whole(first + 1, MAX_TICK).check("until", until)
+            ticks = range(first, stop, NEVER if every is None else Whole(1, MAX_TICK).check("every", every))
+            self._history.schedule(Appointment(_an_action(action), ticks), self._resolve)
+
+    def configure(self, **settings: Any) -> None:
+        """Change settings from this tick on. It is an edit like any other."""
+        with self._lock:
+            changed = self.settings.replace(settings, "setting")
+            self._history.edit(Edit.of(settings={name: getattr(changed, name) for name in settings}), "configure")
+
+    def __setitem__(self, register: str, values: ArrayLike) -> None:
+        with self._lock:
+            self._history.edit(self.patch(None, {register: values}), f"set {register}")
+
+    @contextmanager
+    def edit(self) -> Iterator[None]:
+        """Group edits into one step of undo. An exception inside takes them all back."""
+        with self._lock, self._history.group():
+            yield
+
+    def undo(self) -> None:
+        """Take back the latest edit or `schedule` call, go to its tick, and restore the future that it displaced."""
+        with self._lock:
+            self._history.undo()
+
+    def redo(self) -> None:
+        with self._lock:
+            self._history.redo()
+
+    def clear_undo(self) -> None:
+        """Make the edits so far permanent, and free the futures that they displaced."""
+        with self._lock:
+            self._history.done.clear()
+            self._history.undone.clear()
+
+    def patch(self, nodes: Nodes | None, values: Mapping[str, ArrayLike]) -> Edit:
+        """For actions: a checked edit that overwrites registers at `nodes`, or everywhere. Values broadcast."""
+        shape = self.grid.shape if nodes is None else nodes.shape
+        arrays = {register: self.checked(register, given, shape) for register, given in values.items()}
+        return Edit.of(arrays if nodes is None else {"nodes": nodes, **arrays})
+
+    def checked(self, register: str, values: ArrayLike, shape: tuple[int, ...]) -> NDArray[Any]:
+        """`values` in the register's type and the given shape, if they fit both."""
+        dtype = self.registers[self._known(register)]
+        try:
+            array = np.asarray(values)
+            np.broadcast_to(array, shape)
+        except ValueError as error:
+            given = f"shape {values.shape}" if isinstance(values, np.ndarray) else "that shape"
+            raise HopfloomError(f"{register} has shape {shape}, to which {given} does not broadcast") from error
+        if array.dtype.kind not in "biuf":
+            raise refusal(register, "whole numbers", values)
+        limits = np.iinfo(dtype)
+        fits = (array >= limits.min) & (array <= limits.max) & (array.dtype.kind != "f" or array == np.floor(array))
+        if not fits.all():
+            raise refusal(register, f"whole numbers from {limits.min} to {limits.max:,}", array[~fits].flat[0].item())
+        typed = array.astype(dtype)
+        self._engine.check(register, typed)
+        return np.broadcast_to(typed, shape)
+
+    # Readings
+
+    @property
+    def grid(self) -> Grid:
+        return self._engine.grid
+
+    @property
+    def registers(self) -> Mapping[str, type[np.integer]]:
+        return self._engine.registers
+
+    @property
+    def settings(self) -> Checked:
+        return self._engine.settings
+
+    @property
+    def positions(self) -> Points:
+        """A register's shape, then 2 or 3: the drawn coordinates of the nodes."""
+        return self.grid.points(np.arange(self.grid.count).reshape(self.grid.shape))
+
+    def __getitem__(self, register: str) -> NDArray[Any]:
+        """A read-only copy of a register."""
+        values = self.read(register, None).reshape(self.grid.shape)
+        values.flags.writeable = False
+        return values
+
+    def read(self, register: str, nodes: Nodes | None) -> NDArray[Any]:
+        """Shape (n,): a register at some nodes, or at all."""
+        with self._lock:
+            return self._engine.read(self._known(register), nodes)
+
+    @property
+    @abstractmethod
+    def ledger(self) -> Any:
+        """The exact books at this tick, as a dataclass."""
+
+    @property
+    def series(self) -> dict[str, NDArray[Any]]:
+        """Readings for every tick from 0 to `last_tick`."""
+        with self._lock:
+            readings = np.frombuffer(self._history.timeline.readings(), self._engine.reading_type)
+        return {"tick": np.arange(len(readings)), **self._series(readings)}
+
+    @property
+    def events(self) -> list[Event]:
+        """The edits from tick 0 to `last_tick`, each with its `tick`, its `label` and whether it was `by_hand`."""
+        return self._history.timeline.events.copy()
+
+    @property
+    def keyframe_bytes(self) -> int:
+        """The memory that `history_mb` bounds."""
+        return self._history.keyframes.nbytes
+
+    def digest(self) -> str:
+        """A hash of all the state that the law reads."""
+        with self._lock:
+            grid, settings = self.grid, sorted(vars(self.settings).items())
+            digest = hashlib.sha256(repr((grid.lattice, grid.size, grid.boundary, settings)).encode())
+            digest.update(self._engine.clock(self.tick).to_bytes(8, "little"))
+            for register in self.registers:
+                values = self.read(register, None)
+                digest.update(values.astype(values.dtype.newbyteorder("<"), copy=False).data)
+            return digest.hexdigest()
+
+    @abstractmethod
+    def _series(self, readings: NDArray[np.void]) -> dict[str, NDArray[Any]]: ...
+
+    @property
+    def _engine(self) -> EngineT:
+        return cast(EngineT, self._history.engine)
+
+    def _resolve(self, action: Action) -> Edit:
+        return action.resolve(self)
+
+    def _known(self, register: str) -> str:
+        if not isinstance(register, str) or register not in self.registers:
+            raise unknown("register", register, self.registers)
+        return register
+
+
+def _an_action(action: object) -> Action:
+    if not isinstance(action, Action):
+        raise refusal("an action", "one such as hl.Weave(...), hl.Throw(...) or hl.Fill(...)", action)
+    return action
