@@ -1,11 +1,16 @@
 """The one exception that bad input raises."""
 
 import difflib
+import reprlib
 from collections.abc import Iterable
 
 
 class HopfloomError(ValueError):
     """Bad input. The message names the cause and the way out."""
+
+
+def refusal(name: str, wanted: str, value: object) -> HopfloomError:
+    return HopfloomError(f"{name} must be {wanted}, not {reprlib.repr(value)}")
 
 
 def unknown(what: str, name: object, known: Iterable[str]) -> HopfloomError:

@@ -7,7 +7,6 @@ viewer its control.
 import dataclasses
 import functools
 import numbers
-import reprlib
 import typing
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -16,7 +15,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from hopfloom.errors import HopfloomError, unknown
+from hopfloom.errors import HopfloomError, refusal, unknown
 
 MAX_DISTANCE = 1_000_000
 
@@ -27,10 +26,6 @@ class Kind(ABC):
     @abstractmethod
     def check(self, name: str, value: Any) -> Any:
         """`value` in its plain, immutable form."""
-
-
-def refusal(name: str, wanted: str, value: object) -> HopfloomError:
-    return HopfloomError(f"{name} must be {wanted}, not {reprlib.repr(value)}")
 
 
 def _is_number(value: object) -> bool:
@@ -57,6 +52,9 @@ class Real(Kind):
         if not (_is_number(value) and self.low <= value <= self.high):
             raise refusal(name, f"a number from {self.low:,} to {self.high:,}", value)
         return float(value)
+
+    def clamp(self, value: float) -> float:
+        return min(max(value, self.low), self.high)
 
 
 class Flag(Kind):

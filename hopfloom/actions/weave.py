@@ -14,7 +14,7 @@ from hopfloom.worlds.field import Field, warm
 from hopfloom.worlds.grid import Grid, Points
 
 THREAD = 0.2  # the share of a bead's quanta that the strand holds between beads
-BEAD_NODES = 4.5  # from a bead's middle to where it has fallen to 1/e
+BEAD_NODES = 3.2  # from a bead's middle to where it has fallen to 1/e
 GOLDEN = (5**0.5 - 1) / 2
 
 
@@ -32,14 +32,17 @@ class Weave(Action):
     center: Annotated[tuple[float, ...] | None, POINT, "Where the curves go; by default the middle of the box."] = None
     radius: Annotated[float | None, Real(1, MAX_DISTANCE), "How far they reach; by default they fill the box."] = None
     beads: Annotated[int, Whole(0, 1000), "Dense beads on each strand, which show it circulating; 0 for none."] = 3
+    taper: Annotated[float, Real(0, 1), "The share of quanta by which the last curve falls short of the first."] = 0.0
 
     def resolve(self, world: Field) -> Edit:
         if world.grid.dimensions != 3:
             raise HopfloomError(f"weaving needs the 3D lattice fcc12, not {world.grid.lattice}")
         paths = weaving.weave(world.grid, self._placed(world.grid), world.occupied())
         nodes, spins = (np.concatenate(parts) for parts in zip(*paths, strict=True))
+        peaks = np.linspace(self.quanta, self.quanta * (1 - self.taper), len(paths))
         # Golden steps keep the beads of different strands out of line.
-        quanta = np.concatenate([self._beaded(len(path), k * GOLDEN) for k, (path, _) in enumerate(paths)])
+        loads = [peaks[k] * self._beads(len(path), k * GOLDEN) for k, (path, _) in enumerate(paths)]
+        quanta = np.maximum(1, np.rint(np.concatenate(loads)))
         return world.patch(nodes, {"quanta": quanta, "spin": spins, "heat": warm(quanta)})
 
     def _placed(self, grid: Grid) -> list[Points]:
@@ -52,10 +55,10 @@ class Weave(Action):
             shapes = weaving.fit(curves(self.curves), room, self.radius)
         return [shape + center for shape in shapes]
 
-    def _beaded(self, length: int, phase: float) -> NDArray[np.float64]:
+    def _beads(self, length: int, phase: float) -> NDArray[np.float64]:
         if not self.beads:
-            return np.full(length, float(self.quanta))
+            return np.ones(length)
         spacing = length / self.beads
         from_bead = (np.arange(length) + round(phase * spacing) + spacing / 2) % spacing - spacing / 2
         bead = np.exp(-((from_bead / min(BEAD_NODES, spacing / 4)) ** 2))
-        return np.maximum(1, np.rint(self.quanta * (THREAD + (1 - THREAD) * bead)))
+        return THREAD + (1 - THREAD) * bead

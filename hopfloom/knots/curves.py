@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hopfloom.errors import HopfloomError
-from hopfloom.parameters import Whole, refusal
+from hopfloom.errors import HopfloomError, refusal
+from hopfloom.parameters import Whole
 from hopfloom.worlds.grid import LATTICES, Points
 
 MAX_CURVES = 2_000
@@ -46,10 +46,11 @@ def hopf_fibres(count: int, radius: float, height: float = math.inf) -> list[Poi
     major = radius * HOPF_MAJOR / (HOPF_MAJOR + HOPF_MINOR)
     tori = max(1, math.ceil(math.sqrt(count / 3.2) - 0.5))  # so that fibres are about as far apart as the tori
     so_far = np.rint((count - 1) * np.cumsum(np.arange(tori + 1)) / (tori * (tori + 1) / 2)).astype(int)
+    thickest = min((radius - major) * min(1, (tori + 1) / 5), height)  # a few fibres leave a wider hole
     t = np.linspace(0, 2 * np.pi, HOPF_POINTS, endpoint=False)
     fibres = []
     for torus, share in enumerate(np.diff(so_far, prepend=-1)):
-        minor = min(radius - major, height) * torus / tori
+        minor = thickest * torus / tori
         flat = minor + major * np.cos(t) + 1j * math.sqrt(major**2 - minor**2) * np.sin(t)
         for k in range(share):
             turned = flat * np.exp(2j * np.pi * (k + torus / 2) / share)

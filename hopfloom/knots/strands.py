@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from hopfloom import _native
-from hopfloom.parameters import refusal
+from hopfloom.errors import refusal
 from hopfloom.worlds.field import Field
 from hopfloom.worlds.grid import Grid, Nodes, Points
+from hopfloom.worlds.world import World
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +36,7 @@ class Topology:
         return f"{count} closed strand{'s' * (count != 1)}, {nodes:,} nodes in all"
 
 
-def topology(field: Field) -> Topology:
+def topology(field: World[Any]) -> Topology:
     """The strands that are closed at this tick. Each starts at its lowest node, and they are sorted by it."""
     if not isinstance(field, Field):
         raise refusal("the world", "a Field", field)

@@ -10,15 +10,14 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from hopfloom.actions import ACTIONS
-from hopfloom.errors import HopfloomError, unknown
-from hopfloom.parameters import Checked, Choice, Text, refusal
+from hopfloom.errors import HopfloomError, refusal, unknown
+from hopfloom.parameters import Checked, Choice, Text
 from hopfloom.worlds.field import Field, FieldSettings
 from hopfloom.worlds.world import TICK, Notes, World
 
 Table = dict[str, Any]
 
 BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
-DEFAULT_SCENE = "smash"
 MAX_BYTES = 10_000_000
 # By `kind`: the world, and the settings that it takes beside its own arguments.
 WORLDS: dict[str, tuple[Callable[..., World[Any]], type[Checked]]] = {"field": (Field, FieldSettings)}

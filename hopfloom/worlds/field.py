@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from hopfloom import _native
 from hopfloom._native import BURST, VACUUM_HEAT
-from hopfloom.parameters import Checked, Flag, Whole, refusal
+from hopfloom.errors import refusal
+from hopfloom.parameters import Checked, Flag, Whole
 from hopfloom.worlds import machine
 from hopfloom.worlds.edits import Edit
 from hopfloom.worlds.grid import Grid, Nodes

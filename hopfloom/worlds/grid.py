@@ -116,7 +116,9 @@ class Grid:
         reaches = np.broadcast_to(reach, center.shape) / self.scale + 1e-9
         for middle, half, side in zip(center / self.scale, reaches, self.size, strict=True):
             start = math.ceil(middle - side / 2) if self.boundary == "periodic" else 0
-            axes.append(np.arange(max(start, math.ceil(middle - half)), min(start + side, math.floor(middle + half) + 1)))
+            axes.append(
+                np.arange(max(start, math.ceil(middle - half)), min(start + side, math.floor(middle + half) + 1))
+            )
         sites = np.stack(np.meshgrid(*axes[::-1], indexing="ij")[::-1], axis=-1, dtype=np.int32)
         sites = sites[self.is_site(sites)]
         return self.nodes(sites), sites * self.scale - center

@@ -12,8 +12,8 @@ from typing import Any, Generic, Self, TypeVar, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hopfloom.errors import HopfloomError, unknown
-from hopfloom.parameters import Checked, Real, Whole, refusal
+from hopfloom.errors import HopfloomError, refusal, unknown
+from hopfloom.parameters import Checked, Real, Whole
 from hopfloom.worlds.edits import Action, Edit
 from hopfloom.worlds.engine import Engine
 from hopfloom.worlds.grid import Grid, Nodes, Points
@@ -233,3 +233,9 @@ def _an_action(action: object) -> Action:
     if not isinstance(action, Action):
         raise refusal("an action", "one such as hl.Weave(...), hl.Throw(...) or hl.Fill(...)", action)
     return action
+
+
+def a_world(world: World[Any]) -> World[Any]:
+    if not isinstance(world, World):
+        raise refusal("the world", "one such as hl.Field() or hl.open('smash')", world)
+    return world

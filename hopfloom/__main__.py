@@ -1,0 +1,3 @@
+from hopfloom.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,66 @@
+"""The controller as plain data, for the page to show."""
+
+import functools
+from collections.abc import Collection
+from typing import Any
+
+from hopfloom.app.commands import COMMANDS, HELP
+from hopfloom.app.controller import THROW_OPTIONS, Controller
+from hopfloom.parameters import Checked, Flag, Real, Whole
+from hopfloom.render.colourings import COLOURINGS
+from hopfloom.render.view import AXES, MODES
+
+MOST_MARKS = 200
+DOWNLOADS = {".vti": "Volume", ".vtp": "Closed strands", ".vtu": "Every node", ".png": "Picture"}
+
+CONSTANTS = {
+    "commands": {name: {"title": command.title, "key": command.key} for name, command in COMMANDS.items()},
+    "help": HELP,
+    "colors": list(COLOURINGS),
+    "axes": list(AXES),
+    "speeds": [5, 15, 30, 60, 120, 480],
+    "downloads": DOWNLOADS,
+}
+
+
+def describe(controller: Controller) -> dict[str, Any]:
+    world, view = controller.world, controller.view
+    described = {
+        "now": controller.readout(),
+        "playing": controller.playing,
+        "speed": controller.speed,
+        "scene": {"name": controller.scene, "about": world.notes.about, "box": str(world.grid)},
+        "scenes": controller.titles,
+        "modes": MODES[world.grid.dimensions],
+        "view": {"mode": view.mode, "color": view.color},
+        "legend": _legend(view.color),
+        "marks": [[event.tick, event.label] for event in world.events[-MOST_MARKS:]],
+        "forms": {"ball": _controls(controller.ball, THROW_OPTIONS), "configure": _controls(world.settings)},
+        "slice": None,
+        "trame__title": f"{world.notes.title} · hopfloom",
+    }
+    if view.mode == "slice":
+        axis, position = view.plane(world.grid)
+        described["slice"] = {"axis": view.axis, "position": position, "last": world.grid.size[axis] - 1}
+    return described
+
+
+@functools.cache
+def _legend(color: str) -> dict[str, Any]:
+    title, colours, labels = COLOURINGS[color].legend()
+    return {"title": title, "stops": ",".join(f"#{bytes(colour).hex()}" for colour in colours), "labels": labels}
+
+
+def _controls(values: Checked, only: Collection[str] | None = None) -> list[dict[str, Any]]:
+    controls = []
+    for name, kind, line, _ in values.parameters():
+        control = {"name": name, "help": line, "value": getattr(values, name)}
+        if only is not None and name not in only:
+            continue
+        if isinstance(kind, Whole | Real):
+            controls.append(
+                {**control, "min": kind.low, "max": kind.high, "step": 1 if isinstance(kind, Whole) else 0.5}
+            )
+        elif isinstance(kind, Flag):
+            controls.append({**control, "flag": True})
+    return controls

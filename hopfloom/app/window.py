@@ -1,0 +1,162 @@
+"""The viewer in a desktop window. It shows the player's pictures, under a readout and a timeline."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pyvista
+from PIL import Image
+from vtkmodules.vtkInteractionStyle import vtkInteractorStyleUser
+from vtkmodules.vtkRenderingCore import vtkActor2D, vtkImageMapper
+
+from hopfloom.app.commands import HELP, KEYS
+from hopfloom.app.controller import Controller
+from hopfloom.app.player import Player
+from hopfloom.app.pointer import Pointer
+from hopfloom.render.actors import image_data
+from hopfloom.render.canvas import Canvas
+from hopfloom.render.colourings import COLOURINGS
+
+TEXT, EMBER = "#d5d9e6", "#ff9a3c"
+POLL = 0.02  # seconds between looks at the window's events
+LEGEND_WIDTH, MARGIN = 244, 14
+
+
+class WindowScreen:
+    def __init__(self, controller: Controller, canvas: Canvas) -> None:
+        self._controller, self._pointer = controller, Pointer(controller)
+        self._player = Player(controller, canvas, self)
+        self._open, self._helping, self._message = True, False, ""
+
+        plotter = self._plotter = pyvista.Plotter(title="hopfloom", window_size=list(controller.size), off_screen=False)
+        plotter.render_window.SetMultiSamples(0)
+        plotter.set_background("black")
+        self._picture, backdrop = vtkImageMapper(), vtkActor2D()
+        self._picture.SetColorWindow(255)
+        self._picture.SetColorLevel(127.5)
+        self._picture.SetInputData(image_data(np.zeros((1, 1, 3), np.uint8)))
+        backdrop.SetMapper(self._picture)
+        backdrop.GetProperty().SetDisplayLocationToBackground()
+        plotter.renderer.AddViewProp(backdrop)
+
+        self._readout, self._keys = self._text("left", "top"), self._text("right", "top")
+        self._legend_title = self._text("left", "bottom")
+        self._legend_labels = [self._text(side, "top") for side in ("left", "center", "center", "right")]
+        self._timeline = self._slider()
+        self._listen()
+        plotter.show(interactive_update=True, auto_close=False)
+
+    def run(self) -> None:
+        """Until the window is closed."""
+        try:
+            while self._open:
+                self._plotter.iren.process_events()
+                size = tuple(max(16, side) for side in self._plotter.window_size)
+                if size != self._controller.size:
+                    self._player.submit(functools.partial(setattr, self._controller, "size", size))
+                self._player.turn(POLL)
+        finally:
+            self._plotter.close()
+
+    def ready(self) -> bool:
+        return self._open
+
+    def show(self, picture: Image.Image, fine: bool) -> None:
+        pixels = np.array(picture)[::-1]
+        title, colours, labels = COLOURINGS[self._controller.view.color].legend()
+        ramp = pixels[100:108, MARGIN : MARGIN + LEGEND_WIDTH]
+        ramp[:] = colours[np.arange(ramp.shape[1]) * len(colours) // LEGEND_WIDTH]
+        self._place(self._legend_title, title, MARGIN, 112)
+        for k, (text, label) in enumerate(zip(self._legend_labels, labels, strict=True)):
+            self._place(text, label, MARGIN + k * LEGEND_WIDTH // (len(labels) - 1), 96)
+        self._picture.SetInputData(image_data(pixels))
+        self._plotter.render_window.Render()
+
+    def describe(self) -> None:
+        controller, (width, height) = self._controller, self._controller.size
+        now, view = controller.readout(), controller.view
+        state = f"tick {now['tick']}{'' if controller.playing else ', paused'}"
+        lines = [controller.world.notes.title, state, f"closed strands {now['strands']}", ""]
+        lines += [f"{name} {count:,}" for name, count in now["ledger"].items()]
+        if view.mode == "slice":
+            lines += ["", f"slice at {view.axis} = {view.plane(controller.world.grid)[1]}"]
+        self._place(self._readout, "\n".join([*lines, "", self._message]), MARGIN, height - MARGIN)
+        keys = [f"{title}: {key}" for key, title in (HELP | {"Q": "Close"}).items()]
+        hint = keys if self._helping else ["Click to throw, drag to orbit, ? for keys"]
+        self._place(self._keys, "\n".join(hint), width - MARGIN, height - MARGIN)
+        self._plotter.render_window.SetWindowName(f"{lines[0]}, {state} - hopfloom")
+        self._timeline.SetMaximumValue(max(1, now["end"]))
+        if controller.wanted_tick is None:
+            self._timeline.SetValue(now["tick"])
+
+    def complain(self, message: str) -> None:
+        self._message = message
+
+    def _text(self, across: str, up: str) -> Any:
+        text = pyvista.Text()
+        text.prop = pyvista.TextProperty(color=TEXT, font_size=14, justification_horizontal=across)
+        text.prop.justification_vertical = up
+        text.prop.SetLineSpacing(1.3)
+        self._plotter.renderer.AddViewProp(text)
+        return text
+
+    @staticmethod
+    def _place(text: Any, words: str, x: int, y: int) -> None:
+        text.SetInput(words.replace("$", r"\$").replace("|", r"\|"))  # VTK reads these as mathematics and columns
+        text.SetPosition(x, y)
+
+    def _slider(self) -> Any:
+        widget = self._plotter.add_slider_widget(
+            lambda _: None, (0, 1), 0, pointa=(0.03, 0.05), pointb=(0.97, 0.05), slider_width=0.025, tube_width=0.005
+        )
+        slider = widget.GetRepresentation()
+        slider.ShowSliderLabelOff()
+        slider.SetSliderLength(0.008)
+        slider.SetEndCapLength(0)
+        slider.SetEndCapWidth(0)
+        slider.GetTubeProperty().SetColor(pyvista.Color(TEXT).float_rgb)
+        for part in (slider.GetSliderProperty(), slider.GetSelectedProperty()):
+            part.SetColor(pyvista.Color(EMBER).float_rgb)
+        widget.SetAnimationModeToJump()
+        for event in ("InteractionEvent", "EndInteractionEvent"):
+            widget.AddObserver(event, lambda *_: self._do(self._controller.seek, round(slider.GetValue())))
+        return slider
+
+    def _listen(self) -> None:
+        """Replace VTK's and PyVista's own keys and camera moves with the controller's."""
+        interactor, style, pointer = self._plotter.iren.interactor, vtkInteractorStyleUser(), self._pointer
+        self._plotter.iren.clear_key_event_callbacks()
+        interactor.SetInteractorStyle(style)
+
+        def place() -> Any:
+            return np.divide(interactor.GetEventPosition(), self._controller.size)
+
+        handlers: dict[str, Callable[[], object]] = {
+            "LeftButtonPressEvent": lambda: self._do(pointer.press, *place(), bool(interactor.GetShiftKey())),
+            "RightButtonPressEvent": lambda: self._do(pointer.press, *place(), True),
+            "LeftButtonReleaseEvent": lambda: self._do(pointer.release, *place()),
+            "RightButtonReleaseEvent": lambda: self._do(pointer.release, *place()),
+            "MouseMoveEvent": lambda: style.GetButton() and self._do(pointer.move, *place()),
+            "MouseWheelForwardEvent": lambda: self._do(pointer.wheel, 1),
+            "MouseWheelBackwardEvent": lambda: self._do(pointer.wheel, -1),
+            "KeyPressEvent": lambda: self._press(interactor),
+            "CharEvent": lambda: None,
+        }
+        for event, handler in handlers.items():
+            style.AddObserver(event, lambda *_, handler=handler: handler())
+        interactor.AddObserver("ExitEvent", lambda *_: setattr(self, "_open", False))
+
+    def _press(self, interactor: Any) -> None:
+        name = (interactor.GetKeySym() or "").capitalize()
+        key = "Ctrl+" * interactor.GetControlKey() + "Shift+" * interactor.GetShiftKey() + name
+        if name == "Question":
+            self._do(setattr, self, "_helping", not self._helping)
+        elif key == "Q":
+            self._open = False
+        elif key in KEYS:
+            self._do(KEYS[key].run, self._controller)
+
+    def _do(self, function: Callable[..., None], *arguments: Any) -> None:
+        self._message = ""
+        self._player.submit(functools.partial(function, *arguments))

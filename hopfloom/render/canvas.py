@@ -1,0 +1,80 @@
+"""Turns a world and a view into a picture. Every interface shows pictures made here."""
+
+import math
+from collections.abc import Callable
+from typing import Any, Protocol, Self
+
+import vtkmodules.vtkRenderingOpenGL2  # noqa: F401  (registers the OpenGL classes)
+from PIL import Image
+from vtkmodules.util.numpy_support import vtk_to_numpy
+from vtkmodules.vtkCommonCore import vtkUnsignedCharArray
+from vtkmodules.vtkRenderingCore import vtkRenderer, vtkRenderWindow
+
+from hopfloom.render.bloom import bloom
+from hopfloom.render.camera import Camera
+from hopfloom.render.gl import working_gl
+from hopfloom.render.loom import LoomLayer
+from hopfloom.render.skin import FlatLayer, TorusLayer
+from hopfloom.render.view import View
+from hopfloom.worlds.world import World
+
+MAX_SIDE = 8192  # pixels, supersampling included
+
+
+class Layer(Protocol):
+    def update(self, world: Any, view: View, camera: Camera, line_width: float) -> float:
+        """Feed the layer's actors, and return the strength of bloom that suits them."""
+
+
+LAYERS: dict[str, Callable[[Any], Layer]] = {
+    "volume": LoomLayer,
+    "slice": LoomLayer,
+    "flat": FlatLayer,
+    "torus": TorusLayer,
+}
+
+
+class Canvas:
+    """An off-screen window. Use it only on the thread that made it: from any other, pictures come out black."""
+
+    def __init__(self) -> None:
+        working_gl()
+        self._renderer, self._window = vtkRenderer(), vtkRenderWindow()
+        self._window.SetOffScreenRendering(True)
+        self._window.SetMultiSamples(0)  # in software, multisampling costs more than all the rest
+        self._window.AddRenderer(self._renderer)
+        self._layer: tuple[str, Layer] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._window.Finalize()
+
+    def draw(self, world: World[Any], view: View, size: tuple[int, int], *, fine: bool) -> Image.Image:
+        """A `fine` picture is drawn at twice the size and reduced, which smooths its edges."""
+        factor = 2 if fine and 2 * max(size) <= MAX_SIDE else 1
+        width, height = factor * size[0], factor * size[1]
+        camera = Camera(world.grid, view, width / height)
+        if self._layer is None or self._layer[0] != view.mode:
+            self._renderer.RemoveAllViewProps()
+            self._layer = view.mode, LAYERS[view.mode](self._renderer)
+        strength = self._layer[1].update(world, view, camera, factor * max(1, min(size) / 480))
+        self._aim(camera)
+        self._window.SetSize(width, height)
+        self._window.Render()
+
+        pixels = vtkUnsignedCharArray()
+        self._window.GetRGBACharPixelData(0, 0, width - 1, height - 1, True, pixels, 0)
+        picture = Image.frombytes("RGB", (width, height), vtk_to_numpy(pixels).data, "raw", "RGBX", 0, -1)
+        return bloom(picture.reduce(factor), strength)
+
+    def _aim(self, camera: Camera) -> None:
+        lens = self._renderer.GetActiveCamera()
+        lens.SetPosition(*camera.eye)
+        lens.SetFocalPoint(*camera.focus)
+        lens.SetViewUp(*camera.up)
+        lens.SetViewAngle(2 * math.degrees(math.atan(camera.slope)))
+        lens.SetClippingRange(
+            max(camera.distance / 100, camera.distance - 2 * camera.radius), camera.distance + 2 * camera.radius
+        )

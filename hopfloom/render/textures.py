@@ -1,0 +1,57 @@
+"""Flat pictures of a world's registers, one pixel a cell."""
+
+from typing import Any
+
+import numpy as np
+
+from hopfloom.errors import HopfloomError
+from hopfloom.parameters import Choice
+from hopfloom.render.colourings import COLOURINGS, Colours
+from hopfloom.worlds.world import World, a_world
+
+
+def texture(world: World[Any], color: str = "heat") -> Colours:
+    """A 2D world as RGB: a register's shape, then 3. Row 0 is y = 0, the bottom of the flat view."""
+    if a_world(world).grid.dimensions != 2:
+        raise HopfloomError("only a 2D world has a texture; for a 3D one, use screenshot(world, path, mode='slice')")
+    return COLOURINGS[Choice(*COLOURINGS).check("color", color)].paint(world, None).reshape(*world.grid.shape, 3)
+
+
+def skin(world: World[Any], color: str) -> Colours:
+    """The texture, with staggered rows set half a cell apart."""
+    colours, stride = texture(world, color), world.grid.stride
+    if stride == 1:
+        return colours
+    wide = colours.repeat(stride, axis=1)
+    wide[1::2] = np.roll(wide[1::2], 1, axis=1)
+    return wide
+
+
+def on_ground(colours: Colours, ground: tuple[int, int, int]) -> Colours:
+    """With black lifted to a dark `ground`, and bright colours left as they are."""
+    lift = np.outer(np.linspace(1, 0, 80), ground).astype(np.uint8)
+    brightness = np.maximum(np.maximum(colours[..., 0], colours[..., 1]), colours[..., 2])
+    return np.maximum(colours, lift.take(brightness, axis=0, mode="clip"))
+
+
+def section(world: World[Any], color: str, axis: int, index: int) -> Colours:
+    """One plane of a 3D world, with the lower of the other two axes along the rows.
+
+    Half of its places are not sites. Each of those takes the brightest of its six neighbours, so that a thin strand
+    looks the same whichever of the two kinds of place it crosses the plane at.
+    """
+    grid = world.grid
+    ranges = [np.arange(-1, side + 1) for side in grid.size]
+    ranges[axis] = np.arange(index - 1, index + 2)
+    sites = np.stack(np.meshgrid(*ranges, indexing="ij"), axis=-1)
+    real = grid.is_site(sites)
+    if grid.boundary != "periodic":
+        real &= ((sites >= 0) & (sites < grid.size)).all(axis=-1)
+    slab = np.zeros((*real.shape, 3), np.uint8)
+    slab[real] = COLOURINGS[color].paint(world, grid.nodes(sites[real]))
+
+    below, plane, above = np.moveaxis(slab, axis, 0)
+    inner = np.s_[1:-1, 1:-1]
+    around = [below[inner], above[inner], plane[:-2, 1:-1], plane[2:, 1:-1], plane[1:-1, :-2], plane[1:-1, 2:]]
+    is_site = np.moveaxis(real, axis, 0)[1][inner]
+    return np.where(is_site[..., None], plane[inner], np.maximum.reduce(around)).swapaxes(0, 1)

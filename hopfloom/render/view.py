@@ -1,0 +1,46 @@
+"""How a world is looked at. It is plain data: a scene's [view] table, and the options of a screenshot."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from hopfloom.errors import HopfloomError
+from hopfloom.parameters import MAX_DISTANCE, Checked, Choice, Real, Several, Whole
+from hopfloom.render.colourings import COLOURINGS
+from hopfloom.worlds.grid import Grid
+from hopfloom.worlds.world import World
+
+MODES = {3: ("volume", "slice"), 2: ("torus", "flat")}  # by dimensions
+AXES = "xyz"
+ZOOM, ELEVATION, PAN = Real(0.1, 100), Real(-90, 90), Real(-100, 100)
+
+
+@dataclass(frozen=True)
+class View(Checked):
+    mode: Annotated[str, Choice(*MODES[3], *MODES[2]), "In 3D, volume or slice. In 2D, torus or flat."]
+    color: Annotated[str, Choice(*COLOURINGS), "What the colours show."] = "heat"
+    axis: Annotated[str, Choice(*AXES), "The axis that a slice cuts across."] = "z"
+    position: Annotated[int | None, Whole(0, MAX_DISTANCE), "Where a slice lies on it; by default midway."] = None
+    azimuth: Annotated[float, Real(-360, 360), "The camera's angle round z, in degrees from +x."] = -70
+    elevation: Annotated[float, ELEVATION, "The camera's angle above the xy plane, in degrees."] = 42
+    zoom: Annotated[float, ZOOM, "Magnification."] = 1
+    pan: Annotated[tuple[float, ...], Several(PAN, 2), "The look right and up, in world radii."] = (0, 0)
+
+    def plane(self, grid: Grid) -> tuple[int, int]:
+        """A slice's axis, and its place along that axis."""
+        axis = AXES.index(self.axis)
+        return axis, grid.size[axis] // 2 if self.position is None else self.position
+
+
+def view_of(world: World[Any], changes: Mapping[str, Any] = {}) -> View:
+    """The view that the world's scene asks for, with `changes`, checked against that world."""
+    grid = world.grid
+    modes = MODES[grid.dimensions]
+    default = "flat" if grid.dimensions == 2 and grid.boundary != "periodic" else modes[0]
+    view = View.from_keys({"mode": default, **world.notes.view, **changes}, "view option")
+    if view.mode not in modes:
+        raise HopfloomError(f"a {grid.dimensions}D world has no {view.mode} view; use {' or '.join(modes)}")
+    if grid.dimensions == 3:
+        axis, position = view.plane(grid)
+        Whole(0, grid.size[axis] - 1).check(f"position on {view.axis}", position)
+    return view
