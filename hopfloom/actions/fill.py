@@ -80,7 +80,7 @@ class Fill(Action):
         for name, value in given.items():
             if isinstance(value, tuple):
                 world.checked(name, value, (2,))
-                values[name] = random.integers(*value, len(nodes), world.registers[name], endpoint=True)
+                values[name] = random.integers(value[0], value[1] + 1, len(nodes), np.int32)
             elif isinstance(value, np.ndarray):
                 values[name] = world.checked(name, value, world.grid.shape).ravel()[nodes]
             else:

@@ -32,8 +32,8 @@ def _in_volume(world: Any, camera: Camera, ray: Points) -> Points:
     along = (points - camera.eye) @ ray
     hit = np.flatnonzero(np.linalg.norm(points - camera.eye - along[:, None] * ray, axis=1) < GRIP)
     if len(hit):
-        return np.asarray(points[hit[along[hit].argmin()]])
-    return np.asarray(camera.eye + ray * ((camera.center - camera.eye) @ ray))
+        return points[hit[along[hit].argmin()]]
+    return camera.eye + ray * ((camera.center - camera.eye) @ ray)
 
 
 def _on_torus(camera: Camera, ray: Points) -> Points:
@@ -41,7 +41,7 @@ def _on_torus(camera: Camera, ray: Points) -> Points:
     within = np.hypot(np.hypot(points[:, 0], points[:, 1]) - TORUS_MAJOR, points[:, 2]) < TORUS_MINOR
     if not within.any():
         raise HopfloomError("that missed the torus; click on it to throw")
-    return np.asarray(points[within.argmax()])
+    return points[within.argmax()]
 
 
 def _inside(grid: Grid, point: Points) -> Points:

@@ -20,7 +20,7 @@ from hopfloom.render.colourings import COLOURINGS
 
 TEXT, EMBER = "#d5d9e6", "#ff9a3c"
 POLL = 0.02  # seconds between looks at the window's events
-LEGEND_WIDTH, MARGIN = 244, 14
+LEGEND_WIDTH, MARGIN = 300, 14
 
 
 class WindowScreen:
@@ -108,7 +108,7 @@ class WindowScreen:
 
     def _slider(self) -> Any:
         widget = self._plotter.add_slider_widget(
-            lambda _: None, (0, 1), 0, pointa=(0.03, 0.05), pointb=(0.97, 0.05), slider_width=0.025, tube_width=0.005
+            lambda _: None, (0, 1), pointa=(0.03, 0.05), pointb=(0.97, 0.05), slider_width=0.025, tube_width=0.005
         )
         slider = widget.GetRepresentation()
         slider.ShowSliderLabelOff()
@@ -127,7 +127,7 @@ class WindowScreen:
         """Replace VTK's and PyVista's own keys and camera moves with the controller's."""
         interactor, style, pointer = self._plotter.iren.interactor, vtkInteractorStyleUser(), self._pointer
         self._plotter.iren.clear_key_event_callbacks()
-        interactor.SetInteractorStyle(style)
+        self._plotter.iren.style = style
 
         def place() -> Any:
             return np.divide(interactor.GetEventPosition(), self._controller.size)
@@ -137,7 +137,7 @@ class WindowScreen:
             "RightButtonPressEvent": lambda: self._do(pointer.press, *place(), True),
             "LeftButtonReleaseEvent": lambda: self._do(pointer.release, *place()),
             "RightButtonReleaseEvent": lambda: self._do(pointer.release, *place()),
-            "MouseMoveEvent": lambda: style.GetButton() and self._do(pointer.move, *place()),
+            "MouseMoveEvent": lambda: self._do(pointer.move, *place()) if style.GetButton() else None,
             "MouseWheelForwardEvent": lambda: self._do(pointer.wheel, 1),
             "MouseWheelBackwardEvent": lambda: self._do(pointer.wheel, -1),
             "KeyPressEvent": lambda: self._press(interactor),

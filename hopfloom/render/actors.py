@@ -1,14 +1,14 @@
 """VTK actors that are made once and then fed NumPy arrays."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from vtkmodules.util.numpy_support import numpy_to_vtk, numpy_to_vtkIdTypeArray
-from vtkmodules.vtkCommonCore import vtkInformation, vtkPoints
+from vtkmodules.vtkCommonCore import vtkPoints
 from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkImageData, vtkPolyData
 from vtkmodules.vtkRenderingCore import vtkActor, vtkPointGaussianMapper, vtkPolyDataMapper, vtkTexture
-from vtkmodules.vtkRenderingOpenGL2 import vtkOpenGLActor
 
 from hopfloom.render.colourings import Colours
 
@@ -57,25 +57,41 @@ class Shape:
         return data
 
 
-class Wires(Shape):
-    """Lines and dots of light: a dim one hides nothing behind it."""
+class Sparks(Shape):
+    """Dots of light: a dim one hides nothing behind it."""
 
     def __init__(self, renderer: Any) -> None:
         super().__init__(renderer, vtkPolyDataMapper())
-        # Blended in the opaque pass with no depth written. VTK's own translucency costs several whole frames.
-        self.actor.ForceOpaqueOn()
-        keys = vtkInformation()
-        keys.Set(vtkOpenGLActor.GLDepthMaskOverride(), 0)
-        self.actor.SetPropertyKeys(keys)
+        self.actor.ForceTranslucentOn()
 
-    def show(self, points: Array, light: Array, lines: Array, dots: Array, width: float) -> None:
-        """`light` is RGB from 0 to 255. `lines` has pairs of indices into `points`, and `dots` single ones."""
+    def show(self, points: Array, light: Array, width: float) -> None:
+        """`light` is RGB from 0 to 255."""
+        self._feed_light(points, light).SetVerts(_cells(np.arange(len(points))[:, None]))
+        self.actor.GetProperty().SetPointSize(width)
+
+    def _feed_light(self, points: Array, light: Array) -> Any:
         strength = np.maximum(np.maximum(light[:, 0], light[:, 1]), np.maximum(light[:, 2], 1))[:, None]
-        data = self._feed(points, np.hstack([light * (255 / strength), strength]).astype(np.uint8))
-        data.SetLines(_cells(lines))
-        data.SetVerts(_cells(dots[:, None]))
-        self.actor.GetProperty().SetLineWidth(width)
-        self.actor.GetProperty().SetPointSize(1.5 * width)
+        return self._feed(points, np.hstack([light * (255 / strength), strength]).astype(np.uint8))
+
+
+class Wires(Sparks):
+    """Lines of light, with smooth edges."""
+
+    def __init__(self, renderer: Any) -> None:
+        super().__init__(renderer)
+        self._window, shaders = renderer.GetRenderWindow(), self.actor.GetShaderProperty()
+        shaders.SetGeometryShaderCode(Path(__file__).with_name("smooth_line.glsl").read_text(encoding="utf-8"))
+        fade = "gl_FragData[0].a *= clamp(halfWidth + 0.5 - abs(fromMiddle), 0.0, 1.0);"
+        for hook, code in (("//VTK::Light::Dec", "in float fromMiddle;"), ("//VTK::Light::Impl", fade)):
+            shaders.AddFragmentShaderReplacement(hook, True, f"{hook}\n{code}", False)
+
+    def join(self, points: Array, light: Array, pairs: Array, width: float) -> None:
+        self._feed_light(points, light).SetLines(_cells(pairs))
+        self.actor.SetVisibility(len(pairs) > 0)
+        shaders = self.actor.GetShaderProperty()
+        shaders.GetGeometryCustomUniforms().SetUniform2f("pictureSize", self._window.GetSize())
+        for uniforms in (shaders.GetGeometryCustomUniforms(), shaders.GetFragmentCustomUniforms()):
+            uniforms.SetUniformf("halfWidth", width / 2)
 
 
 class Splats(Shape):
@@ -83,6 +99,7 @@ class Splats(Shape):
 
     def __init__(self, renderer: Any) -> None:
         super().__init__(renderer, vtkPointGaussianMapper())
+        self.actor.ForceTranslucentOn()  # so as to be drawn after the lines
         self.mapper.EmissiveOn()
         self.mapper.SetScaleArray("radius")
 

@@ -49,4 +49,4 @@ class Camera:
     def ray(self, x: float, y: float) -> Points:
         """The unit direction from the eye through a place in the picture, in shares from its bottom left."""
         direction = self.slope * ((2 * x - 1) * self.aspect * self.right + (2 * y - 1) * self.up) - self.back
-        return np.asarray(direction / np.linalg.norm(direction))
+        return direction / np.linalg.norm(direction)

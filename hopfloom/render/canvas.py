@@ -42,6 +42,7 @@ class Canvas:
         self._renderer, self._window = vtkRenderer(), vtkRenderWindow()
         self._window.SetOffScreenRendering(True)
         self._window.SetMultiSamples(0)  # in software, multisampling costs more than all the rest
+        self._renderer.UseOITOff()  # as does sorted translucency, which light has no need of
         self._window.AddRenderer(self._renderer)
         self._layer: tuple[str, Layer] | None = None
 
@@ -55,13 +56,13 @@ class Canvas:
         """A `fine` picture is drawn at twice the size and reduced, which smooths its edges."""
         factor = 2 if fine and 2 * max(size) <= MAX_SIDE else 1
         width, height = factor * size[0], factor * size[1]
+        self._window.SetSize(width, height)
         camera = Camera(world.grid, view, width / height)
         if self._layer is None or self._layer[0] != view.mode:
             self._renderer.RemoveAllViewProps()
             self._layer = view.mode, LAYERS[view.mode](self._renderer)
-        strength = self._layer[1].update(world, view, camera, factor * max(1, min(size) / 480))
+        strength = self._layer[1].update(world, view, camera, factor * max(0.9, min(size) / 480))
         self._aim(camera)
-        self._window.SetSize(width, height)
         self._window.Render()
 
         pixels = vtkUnsignedCharArray()

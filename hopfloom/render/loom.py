@@ -6,7 +6,7 @@ import numpy as np
 
 from hopfloom import _native
 from hopfloom.knots.strands import topology
-from hopfloom.render.actors import Array, Sheet, Splats, Wires
+from hopfloom.render.actors import Array, Sheet, Sparks, Splats, Wires
 from hopfloom.render.camera import Camera
 from hopfloom.render.colourings import COLOURINGS, occupancy
 from hopfloom.render.textures import on_ground, section
@@ -27,7 +27,8 @@ FRAME = np.array([[70, 86, 130]], np.float32)
 class LoomLayer:
     def __init__(self, renderer: Any) -> None:
         self._sheet = Sheet(renderer, smooth=True)
-        self._frame, self._threads, self._splats = Wires(renderer), Wires(renderer), Splats(renderer)
+        self._frame, self._threads = Wires(renderer), Wires(renderer)
+        self._debris, self._splats = Sparks(renderer), Splats(renderer)
 
     def update(self, field: Field, view: View, camera: Camera, line_width: float) -> float:
         """Returns the strength of bloom that suits the picture."""
@@ -47,7 +48,8 @@ class LoomLayer:
         loose[following[joined]] = False
         lines = np.column_stack([joined, following[joined]])
         light = colours * (fade * (0.8 + 0.2 * density))[:, None]
-        self._threads.show(points, light, lines, np.flatnonzero(loose), line_width)
+        self._threads.join(points, light, lines, line_width)
+        self._debris.show(points[loose], light[loose], 1.5 * line_width)
 
         bloom = min(1, (BLOOM_NODES / max(1, len(nodes))) ** 0.5)
         glow = np.maximum(density, np.minimum(1, field.read("heat", nodes) / np.float32(FULL_GLOW_HEAT)))
@@ -76,7 +78,7 @@ class LoomLayer:
         corners = np.stack(np.meshgrid(*edges, indexing="ij"), axis=-1).squeeze(axis).swapaxes(0, 1)
         self._sheet.show(corners, on_ground(section(field, view.color, axis, position), PLANE))
         outline = np.array([[0, 1], [1, 3], [3, 2], [2, 0]])
-        self._frame.show(corners.reshape(4, 3), FRAME.repeat(4, axis=0), outline, np.arange(0), line_width)
+        self._frame.join(corners.reshape(4, 3), FRAME.repeat(4, axis=0), outline, line_width)
 
 
 def _drawn_nodes(field: Field) -> Any:

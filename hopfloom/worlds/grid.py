@@ -84,7 +84,7 @@ class Grid:
         return np.asarray(np.ravel_multi_index((*slow[::-1], x // self.stride), self.shape, mode="wrap"), np.int32)
 
     def is_site(self, sites: NDArray[np.integer]) -> NDArray[np.bool_]:
-        return np.asarray(sites.sum(axis=-1) % self.stride == 0)
+        return sites.sum(axis=-1) % self.stride == 0
 
     def vector(self, name: str, value: ArrayLike) -> Points:
         vector = np.asarray(value, float)
@@ -101,7 +101,7 @@ class Grid:
         around = np.array(list(itertools.product((0, -1, 1), repeat=self.dimensions)))
         near = np.clip(np.rint(vector / self.scale).astype(int) + around, 0, np.subtract(self.size, 1))
         near = near[self.is_site(near)]
-        return np.asarray(near[np.linalg.norm(near * self.scale - vector, axis=1).argmin()])
+        return near[np.linalg.norm(near * self.scale - vector, axis=1).argmin()]
 
     def nearest_spin(self, direction: ArrayLike) -> int:
         vector = self.vector("direction", direction)
