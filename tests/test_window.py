@@ -1,0 +1,67 @@
+"""The desktop window on a virtual screen, with real keys and clicks."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+from PIL import ImageGrab
+
+from hopfloom.render.gl import CHOICE
+
+SCRIPT = """
+import json, hopfloom as hl
+world = hl.open("hopfion")
+hl.show(world)
+print(json.dumps([world.tick, [event.label for event in world.events]]))
+"""
+
+
+@pytest.fixture
+def display(gl, need):
+    need("Xvfb", "xdotool")
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp", "-noreset"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as screen:
+        yield f":{screen.stdout.readline().strip()}"
+        screen.terminate()
+
+
+def eventually(condition):
+    for _ in range(600):
+        if condition():
+            return
+        time.sleep(0.1)
+    pytest.fail("the window never got there")
+
+
+def test_keys_clicks_and_the_timeline(display):
+    environment = {name: value for name, value in os.environ.items() if name != CHOICE} | {"DISPLAY": display}
+
+    def xdotool(words):
+        return subprocess.run(["xdotool", *words.split()], env=environment, capture_output=True, text=True).stdout
+
+    def title():
+        return xdotool("search --name hopfloom getwindowname")
+
+    def lit():
+        return (np.asarray(ImageGrab.grab((250, 0, 1280, 640), xdisplay=display))[..., 0] > 110).mean()
+
+    with subprocess.Popen([sys.executable, "-c", SCRIPT], env=environment, stdout=subprocess.PIPE) as viewer:
+        try:
+            eventually(lambda: "tick" in title())
+            xdotool("mousemove 420 380 key Home key shift+Right key Left")
+            eventually(lambda: "tick 9, paused" in title() and 0.02 < lit() < 0.2)
+            xdotool("key s")
+            eventually(lambda: lit() > 0.25)
+            xdotool("key s click 1")
+            eventually(lambda: "paused" not in title())
+            xdotool("mousemove 1260 684 mousemove 640 684 mousedown 1 sleep 0.2 mousemove 1275 684 sleep 0.2 mouseup 1")
+            eventually(lambda: "tick 300, paused" in title())
+            xdotool("key q")
+            assert json.loads(viewer.communicate(timeout=60)[0]) == [300, ["weave", "throw"]]
+            assert viewer.returncode == 0
+        finally:
+            viewer.kill()
