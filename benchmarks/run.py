@@ -17,7 +17,7 @@ from yardstick.plain_field import PlainField
 import hopfloom as hl
 from hopfloom import _native
 
-ROUNDS, TICKS = 7, 128  # a round holds two keyframes
+ROUNDS, TICKS = 11, 128  # a round holds one keyframe
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -50,7 +50,7 @@ def _against_yardstick(label: str, lattice: str, sets: list[str], **options: obj
     base = median(plain_times)
     for name in sets:
         cells = [f"{median(times[name, n]) * 1e3:.3f} ms, {base / median(times[name, n]):.0f}×" for n in (1, 2)]
-        print(f"| {label} | {base * 1e3:.1f} ms | {name} | {' | '.join(cells)} |")
+        print(f"| {label} | {base * 1e3:.3g} ms | {name} | {' | '.join(cells)} |")
 
 
 def kernel() -> None:
@@ -60,7 +60,6 @@ def kernel() -> None:
         _against_yardstick(f"`{lattice}`", lattice, sets)
     _against_yardstick("`fcc12` 74×122×58, walls", "fcc12", sets[:1], size=(74, 122, 58), boundary="wall")
     _against_yardstick("`fcc12`, tension and redshift", "fcc12", sets[:1], tension=True, redshift=1)
-    _against_yardstick("`fcc12`, unwinding", "fcc12", sets[:1], thermal_limit=2500)
     _against_yardstick("`oct8` 37×53", "oct8", sets[:1], size=(37, 53))
 
 

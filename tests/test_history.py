@@ -88,7 +88,7 @@ class AnySequence(RuleBasedStateMachine):
         self.world.step(ticks)
         self.naive.seek(self.naive.tick + ticks)
 
-    @rule(tick=st.integers(0, 200) | st.sampled_from([0, 64, 128]))
+    @rule(tick=st.integers(0, 200) | st.sampled_from([0, 128]))
     def seek(self, tick):
         self.world.seek(tick)
         self.naive.seek(tick)
@@ -150,7 +150,7 @@ class AnySequence(RuleBasedStateMachine):
         original, self.world = self.world, self.world.fork()
         original.seek(original.tick // 2)
         original.apply(as_action(fill))
-        original.step(70)
+        original.step(140)
 
     @invariant()
     def agrees_with_a_naive_replay(self):
@@ -171,14 +171,14 @@ def test_a_scheduled_action_that_fails_stops_at_the_tick_before():
     field = hl.Field(size=(20, 20, 20), boundary="periodic")
     field.apply(hl.Throw((10, 10, 10), (1, 1, 0)))
     expected = field.fork()
-    field.schedule(hl.Fill(quanta=3), 64)
-    field.schedule(hl.Throw((99, 0, 0), (1, 1, 0)), 64)
-    with pytest.raises(hl.HopfloomError, match=r"throw scheduled for tick 64 failed: target .* outside the box"):
-        field.step(100)
-    expected.seek(63)
-    assert (field.tick, field.last_tick, field.digest()) == (63, 63, expected.digest())
+    field.schedule(hl.Fill(quanta=3), 128)
+    field.schedule(hl.Throw((99, 0, 0), (1, 1, 0)), 128)
+    with pytest.raises(hl.HopfloomError, match=r"throw scheduled for tick 128 failed: target .* outside the box"):
+        field.step(200)
+    expected.seek(127)
+    assert (field.tick, field.last_tick, field.digest()) == (127, 127, expected.digest())
     field.undo()
-    field.seek(64)
+    field.seek(128)
     assert field["quanta"].min() == 3
 
 
@@ -195,7 +195,7 @@ def test_an_action_is_resolved_once_and_equal_edits_are_stored_once():
 def test_keyframes_thin_out_away_from_the_present():
     field = hl.Field("oct8", (64, 64), history_mb=0.6)
     field.apply(hl.Fill(quanta=(0, 60), spin=(1, 8)))
-    field.step(6000)
+    field.step(12_000)
     gaps = np.diff(field._history.keyframes._ticks)
     assert 0.5e6 < field.keyframe_bytes <= 0.6e6
     assert gaps[-3:].max() < gaps[:3].min()

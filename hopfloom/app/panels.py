@@ -1,6 +1,5 @@
 """The controller as plain data, for the page to show."""
 
-import functools
 from collections.abc import Collection
 from typing import Any
 
@@ -13,10 +12,16 @@ from hopfloom.render.view import AXES, MODES
 MOST_MARKS = 200
 DOWNLOADS = {".vti": "Volume", ".vtp": "Closed strands", ".vtu": "Every node", ".png": "Picture"}
 
+
+def _legend(color: str) -> dict[str, Any]:
+    title, colours, labels = COLOURINGS[color].legend()
+    return {"title": title, "stops": ",".join(f"#{bytes(colour).hex()}" for colour in colours), "labels": labels}
+
+
 CONSTANTS = {
     "commands": {name: {"title": command.title, "key": command.key} for name, command in COMMANDS.items()},
     "help": HELP,
-    "colors": list(COLOURINGS),
+    "legends": {color: _legend(color) for color in COLOURINGS},
     "axes": list(AXES),
     "speeds": [5, 15, 30, 60, 120, 480],
     "downloads": DOWNLOADS,
@@ -33,7 +38,6 @@ def describe(controller: Controller) -> dict[str, Any]:
         "scenes": controller.titles,
         "modes": MODES[world.grid.dimensions],
         "view": {"mode": view.mode, "color": view.color},
-        "legend": _legend(view.color),
         "marks": [[event.tick, event.label] for event in world.events[-MOST_MARKS:]],
         "forms": {"ball": _controls(controller.ball, THROW_OPTIONS), "configure": _controls(world.settings)},
         "slice": None,
@@ -43,12 +47,6 @@ def describe(controller: Controller) -> dict[str, Any]:
         axis, position = view.plane(world.grid)
         described["slice"] = {"axis": view.axis, "position": position, "last": world.grid.size[axis] - 1}
     return described
-
-
-@functools.cache
-def _legend(color: str) -> dict[str, Any]:
-    title, colours, labels = COLOURINGS[color].legend()
-    return {"title": title, "stops": ",".join(f"#{bytes(colour).hex()}" for colour in colours), "labels": labels}
 
 
 def _controls(values: Checked, only: Collection[str] | None = None) -> list[dict[str, Any]]:

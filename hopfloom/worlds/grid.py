@@ -119,6 +119,6 @@ class Grid:
             axes.append(
                 np.arange(max(start, math.ceil(middle - half)), min(start + side, math.floor(middle + half) + 1))
             )
-        sites = np.stack(np.meshgrid(*axes[::-1], indexing="ij")[::-1], axis=-1, dtype=np.int32)
+        sites = np.stack(np.meshgrid(*axes[::-1], indexing="ij", copy=False)[::-1], axis=-1, dtype=np.int32)
         sites = sites[self.is_site(sites)]
         return self.nodes(sites), sites * self.scale - center

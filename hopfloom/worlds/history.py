@@ -62,7 +62,7 @@ class History:
             # A tick's scheduled actions come before its hand edits, so those are lifted and laid again.
             lifted = [event for event in self.timeline.events_at(self.tick) if due_now and event.by_hand]
             self._branch(self.timeline.count_through(self.tick) - len(lifted))
-            self.timeline.schedule += (appointment,)
+            self.timeline.schedule.append(appointment)
             if lifted:
                 self._reload(self.tick)
             if due_now:
@@ -111,9 +111,9 @@ class History:
         self.keyframes.drop_after(min(future.tick for future in change))
         return [self.timeline.swap(future) for future in reversed(change)]
 
-    def _branch(self, cut: int) -> None:
+    def _branch(self, events_kept: int) -> None:
         assert self._group is not None
-        self._group.append(self.timeline.set_aside(self.tick, cut))
+        self._group.append(self.timeline.set_aside(self.tick, events_kept))
         self.timeline.extend(self.engine.reading())
         self.keyframes.drop_after(self.tick)
 
@@ -154,9 +154,7 @@ class History:
 
     def _keep_appointments(self, resolve: Resolver) -> None:
         tick = self.tick
-        for action, ticks in self.timeline.schedule:
-            if tick not in ticks:
-                continue
+        for action in self.timeline.take_due(tick):
             try:
                 self._record(Event(tick, action.name(), False, resolve(action)))
             except BaseException as error:

@@ -8,7 +8,7 @@ import numpy as np
 
 from hopfloom.worlds.engine import Snapshot
 
-INTERVAL = 64  # ticks between snapshots, before any thinning
+INTERVAL = 128  # ticks between snapshots, before any thinning
 MOST = 512  # however small they are, since thinning looks at them all
 
 

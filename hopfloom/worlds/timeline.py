@@ -2,6 +2,8 @@
 
 import bisect
 import copy
+import heapq
+from collections.abc import Iterator
 from operator import attrgetter
 from typing import NamedTuple, Self
 
@@ -31,19 +33,21 @@ class Appointment(NamedTuple):
 
 
 class Future(NamedTuple):
-    """The part of a timeline that was set aside: all from `tick` and from event number `cut` on."""
+    """The part of a timeline that was set aside: the readings from `tick` on, and the ends of its two lists."""
 
     tick: int
-    cut: int
-    events: list[Event]
+    events_kept: int
+    appointments_kept: int
     readings: bytes  # compressed
-    schedule: tuple[Appointment, ...]
+    events: list[Event]
+    appointments: list[Appointment]
 
 
 class Timeline:
     def __init__(self, first_reading: bytes) -> None:
         self.events: list[Event] = []  # in the order in which they happen
-        self.schedule: tuple[Appointment, ...] = ()
+        self.schedule: list[Appointment] = []
+        self._agenda: list[tuple[int, int]] | None = None  # a heap of (next tick, place in the schedule)
         self._reading_size = len(first_reading)
         self._blocks: list[bytes] = []
         self._tail = bytearray(first_reading)
@@ -51,6 +55,7 @@ class Timeline:
     def copy(self) -> Self:
         twin = copy.copy(self)
         twin.events, twin._blocks, twin._tail = self.events.copy(), self._blocks.copy(), self._tail.copy()
+        twin.schedule, twin._agenda = self.schedule.copy(), None
         return twin
 
     @property
@@ -67,9 +72,18 @@ class Timeline:
     def next_stop(self, tick: int) -> int:
         """The next tick at which something other than the law may happen."""
         if tick >= self.last_tick:
-            return min((appointment.next_after(tick) for appointment in self.schedule), default=NEVER)
+            if self._agenda is None:
+                self._agenda = sorted((entry.next_after(tick), place) for place, entry in enumerate(self.schedule))
+            return self._agenda[0][0] if self._agenda else NEVER
         index = self.count_through(tick)
         return self.events[index].tick if index < len(self.events) else self.last_tick
+
+    def take_due(self, tick: int) -> Iterator[Action]:
+        """The actions scheduled for a tick that has just been reached for the first time, in order."""
+        while self._agenda and self._agenda[0][0] == tick:
+            place = self._agenda[0][1]
+            heapq.heapreplace(self._agenda, (self.schedule[place].next_after(tick), place))
+            yield self.schedule[place].action
 
     def readings(self) -> bytes:
         return b"".join([*map(zstandard.decompress, self._blocks), self._tail])
@@ -89,15 +103,18 @@ class Timeline:
         del self._blocks[block:], self._tail[row * self._reading_size :]
         return taken
 
-    def set_aside(self, tick: int, cut: int) -> Future:
-        future = Future(tick, cut, self.events[cut:], zstandard.compress(self.take_readings(tick)), self.schedule)
-        del self.events[cut:]
+    def set_aside(self, tick: int, events_kept: int, appointments_kept: int | None = None) -> Future:
+        kept = len(self.schedule) if appointments_kept is None else appointments_kept
+        readings = zstandard.compress(self.take_readings(tick))
+        future = Future(tick, events_kept, kept, readings, self.events[events_kept:], self.schedule[kept:])
+        del self.events[events_kept:], self.schedule[kept:]
+        self._agenda = None
         return future
 
     def swap(self, future: Future) -> Future:
         """Put `future` back, and return the one that it displaces."""
-        displaced = self.set_aside(future.tick, future.cut)
-        self.events += future.events
+        displaced = self.set_aside(future.tick, future.events_kept, future.appointments_kept)
         self.extend(zstandard.decompress(future.readings))
-        self.schedule = future.schedule
+        self.events += future.events
+        self.schedule += future.appointments
         return displaced

@@ -44,8 +44,8 @@ HOPFLOOM_INLINE void store(int16_t* to, Lanes lanes) { *reinterpret_cast<Lanes*>
 HOPFLOOM_INLINE Lanes min(Lanes a, Lanes b) { return a < b ? a : b; }
 HOPFLOOM_INLINE Lanes max(Lanes a, Lanes b) { return a > b ? a : b; }
 
-// Hides a constant from the compiler. GCC would rebuild it on every turn of a loop, and would multiply by it with
-// three or four shifts and adds.
+// Hides where a value came from. GCC would rebuild a constant on every turn of a loop, and would multiply by one
+// with three or four shifts and adds.
 HOPFLOOM_INLINE Lanes opaque(Lanes a) {
 #ifdef __SSE2__
     asm("" : "+v"(a));

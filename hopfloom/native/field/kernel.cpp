@@ -34,7 +34,8 @@ struct Around {
 
     HOPFLOOM_INLINE Signal<Lanes> operator()(int port) const {
         const int16_t* at = ports[port] + index;
-        return {load(at), load(at + plane), load(at + 2 * plane), load(at + 3 * plane)};
+        // Unaligned loads are what limits the kernel, so the crowd, which is used twice, is held in a register.
+        return {load(at), opaque(load(at + plane)), load(at + 2 * plane), load(at + 3 * plane)};
     }
 };
 
