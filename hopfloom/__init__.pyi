@@ -1,5 +1,6 @@
 from .actions.fill import Fill as Fill
 from .actions.throw import Throw as Throw
+from .actions.tow import Tow as Tow
 from .actions.weave import Weave as Weave
 from .app.launch import show as show
 from .errors import HopfloomError as HopfloomError
@@ -7,6 +8,8 @@ from .files.opening import open as open
 from .files.vtk import export as export
 from .files.vtk import to_pyvista as to_pyvista
 from .knots.curves import curves as curves
+from .knots.curves import identify as identify
+from .knots.curves import linking as linking
 from .knots.strands import topology as topology
 from .render.blackbody import blackbody as blackbody
 from .render.pictures import screenshot as screenshot

@@ -1,10 +1,10 @@
 """The `hopfloom` command. Each command imports what it needs, so that `--help` is instant."""
 
 import argparse
+import contextlib
 import json
 import os
 import sys
-import tomllib
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 
 import hopfloom as hl
 from hopfloom.errors import HopfloomError
-from hopfloom.writing import destination
+from hopfloom.paths import destination
 
 Options = argparse.Namespace
 
@@ -55,22 +55,46 @@ def _view(options: Options) -> None:
 
 def _run(options: Options) -> None:
     """run a scene without drawing it, and report what is left"""
-    target = None
+    world, target = _open(options), None
     if options.export is not None:
-        from hopfloom.files.vtk import FORMATS
+        from hopfloom.files.vtk import export_target
 
-        target = destination(options.export, *FORMATS)
-    world = _open(options)
+        target = export_target(world, options.export)
     _go_to(world, max(world.tick, world.notes.ticks) if options.ticks is None else options.ticks)
     if target:
         hl.export(world, target)
-    ledger, digest = asdict(world.ledger), world.digest()
-    strands = {"strands": len(hl.topology(world).strands)} if world.grid.dimensions == 3 else {}
+    report = {"tick": world.tick, "digest": world.digest(), "ledger": asdict(world.ledger)}
+    shown = {"scene": world.notes.title, "world": world.grid, "tick": world.tick}
+    if world.grid.dimensions == 3:
+        found, linking = hl.topology(world), None
+        with contextlib.suppress(HopfloomError):  # too many strands to link must not cost the rest of the report
+            linking = found.total_linking
+        report |= {"strands": len(found.strands), "knots": _knot_names(found), "total_linking": linking}
+        shown |= {"strands": len(found.strands), "knots": found.summary, "total linking": linking}
     if options.json:
-        print(json.dumps({"tick": world.tick, "digest": digest, "ledger": ledger, **strands}))
+        print(json.dumps(report))
     else:
-        counts = {name: f"{count:,}" for name, count in {"tick": world.tick, **strands, **ledger}.items()}
-        _print_table({"scene": world.notes.title, "world": world.grid, **counts, "digest": digest})
+        _print_table(shown | asdict(world.ledger) | {"digest": report["digest"]})
+
+
+def _weave(options: Options) -> None:
+    """weave a knot or link, and prove that the lattice holds it"""
+    field = hl.Field(size=options.size)
+    field.apply(hl.Weave(options.curves))
+    found, proof = hl.topology(field), field.events[-1].edit.memo
+    skipped, inflated = proof["skipped"].tolist(), proof["inflated"].item()
+    if options.json:
+        knots = {"knots": _knot_names(found), "linking": found.linking.tolist()}
+        print(json.dumps(knots | {"size": field.grid.size, "inflated": inflated, "skipped": skipped}))
+        return
+    print(found.strands[0].knot if len(found.strands) == 1 else found)
+    print(f"Woven in {field.grid}{', after inflating' * inflated}. The strands have the invariants of the curves.")
+    if skipped:
+        print(f"Too tangled to check: {'; '.join(skipped)}.")
+
+
+def _knot_names(found: Any) -> list[str | None]:
+    return [strand.knot and strand.knot.name for strand in found.strands]
 
 
 def _render(options: Options) -> None:
@@ -127,12 +151,18 @@ def _override(text: str) -> tuple[str, Any]:
     key, equals, value = (part.strip() for part in text.partition("="))
     if not (key and equals and value):
         raise HopfloomError(f"--set takes KEY=VALUE, such as throw.quanta=10, not {text!r}")
-    try:
-        # Brackets round a list may be left out, and so may the quotes round a word.
-        values = tomllib.loads(f"values = [{value.lower() if value.isalpha() else value.strip('()')}]")["values"]
-    except (ValueError, RecursionError):
-        return key, value
-    return key, values[0] if len(values) == 1 else values
+    items = [item.strip() for item in value.strip("[]()").split(",")]
+    if key.endswith(("curves", "title", "about", "name", "what")):  # text, even where it looks like a number: 8_19
+        return key, value.strip("\"'")
+    values = [_typed(item) for item in items]
+    return key, values if len(values) > 1 else values[0]
+
+
+def _typed(word: str) -> Any:
+    for number in (int, float):
+        with contextlib.suppress(ValueError):
+            return number(word)
+    return {"true": True, "false": False}.get(word.lower(), word.strip("\"'"))
 
 
 def _go_to(world: "hl.World[Any]", tick: int) -> None:
@@ -149,7 +179,7 @@ def _go_to(world: "hl.World[Any]", tick: int) -> None:
 def _print_table(rows: dict[str, Any]) -> None:
     width = max(map(len, rows))
     for name, value in rows.items():
-        print(f"{name:{width}}  {value}")
+        print(f"{name:{width}}  {value:{',' * isinstance(value, int)}}")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -182,6 +212,10 @@ def _parser() -> argparse.ArgumentParser:
     render.add_argument("-o", "--output", required=True, metavar="FILE", help="a .png or .jpg")
     render.add_argument("--tick", type=int, metavar="N", help="the tick to draw (default: where the scene opens)")
     render.add_argument("--size", type=int, nargs=2, default=(1600, 900), metavar=("W", "H"), help="in pixels")
+    weave = add(_weave, source=False)
+    weave.add_argument("curves", help="a name, such as 8_19, borromean, torus:3,5 or braid:1,-2,1,-2, or a curve file")
+    weave.add_argument("--size", type=int, nargs=3, metavar=("X", "Y", "Z"), help="the box (default: 100 100 80)")
+    weave.add_argument("--json", action="store_true", help="report as JSON")
     add(_scenes, source=False).add_argument("--json", action="store_true", help="list as JSON")
     add(_doctor, source=False)
     return parser

@@ -2,7 +2,8 @@
 
 import difflib
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class HopfloomError(ValueError):
@@ -19,3 +20,12 @@ def unknown(what: str, name: object, known: Iterable[str]) -> HopfloomError:
     nearest = difflib.get_close_matches(str(name).lower(), options, n=1)
     hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(options)}"
     return HopfloomError(f"unknown {what} {name!r}; {hint}")
+
+
+@contextmanager
+def blaming(place: str) -> Iterator[None]:
+    """Puts `place` before the message of any refusal in the block."""
+    try:
+        yield
+    except HopfloomError as error:
+        raise HopfloomError(f"{place}: {error}") from error

@@ -9,7 +9,7 @@ import functools
 import numbers
 import typing
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -94,7 +94,15 @@ class Several(Kind):
         return tuple(self.each.check(f"each part of {name}", item) for item in items)
 
 
+class Direction(Several):
+    def check(self, name: str, value: Any) -> tuple[Any, ...]:
+        if not any(vector := super().check(name, value)):
+            raise HopfloomError(f"{name} must not be zero")
+        return vector
+
+
 POINT = Several(Real(-MAX_DISTANCE, MAX_DISTANCE), 2, 3)
+DIRECTION = Direction(POINT.each, 2, 3)
 
 
 class Parameter(NamedTuple):
@@ -107,6 +115,10 @@ class Parameter(NamedTuple):
 @dataclass(frozen=True)
 class Checked:
     """The base of settings, actions and views. A field whose default is None may be None."""
+
+    def __new__(cls, *_: Any, **keys: Any) -> Self:
+        cls.refuse_unknown(keys, "key")
+        return super().__new__(cls)
 
     def __post_init__(self) -> None:
         for name, kind, _, default in self.parameters():
@@ -122,13 +134,17 @@ class Checked:
         return tuple(Parameter(field.name, kind, line, field.default) for field, (kind, line) in notes)
 
     @classmethod
+    def refuse_unknown(cls, keys: Iterable[str], what: str, *others: str) -> None:
+        known = [*others, *(parameter.name for parameter in cls.parameters())]
+        for key in keys:
+            if key not in known:
+                raise unknown(what, key, known)
+
+    @classmethod
     def from_keys(cls, values: Mapping[str, Any], what: str = "key") -> Self:
         """Like the constructor, for keys that a user typed."""
-        defaults = {parameter.name: parameter.default for parameter in cls.parameters()}
-        for name in values:
-            if name not in defaults:
-                raise unknown(what, name, defaults)
-        for name, default in defaults.items():
+        cls.refuse_unknown(values, what)
+        for name, *_, default in cls.parameters():
             if default is dataclasses.MISSING and name not in values:
                 raise HopfloomError(f"the {what} {name!r} is missing")
         return cls(**values)

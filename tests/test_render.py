@@ -72,6 +72,6 @@ def test_a_click_on_a_spot_in_the_picture_throws_at_that_spot(picture, lattice, 
     controller = Controller(field)
     controller.size = 480, 320
     controller.look(view)
-    controller.set_ball({"radius": 0, "hops": 0, "quanta": 33})
-    controller.throw_at((columns.mean() + 0.5) / 480, 1 - (rows.mean() + 0.5) / 320)
+    controller.set_options({"radius": 0, "hops": 0, "quanta": 33})
+    controller.click((columns.mean() + 0.5) / 480, 1 - (rows.mean() + 0.5) / 320)
     assert np.linalg.norm(field.positions[field["quanta"] == 33][0] - center) < 2.5

@@ -1,7 +1,9 @@
 """The viewer in a real browser."""
 
+import asyncio
 import http.client
 import io
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -10,6 +12,7 @@ import pyvista
 from browser import CHROMIUM, browser_page, served
 from PIL import Image
 from playwright.sync_api import expect
+from trame.app import get_client
 
 expect.set_options(timeout=30_000)
 
@@ -122,14 +125,43 @@ def test_only_the_token_and_the_own_origin_get_in(page):
         assert status("/ws", **upgrade, Origin=f"http://{address.netloc}") == 101
         assert status("/ws", **upgrade, Origin="http://other.example") == 403
         assert status("/ws", **upgrade, Origin="http://127.0.0.1:1") == 403
-        assert status("/index.html", Host="other.example") == 403
-        assert status("/index.html", Host="localhost:9999") == 200  # as through a tunnel
+        assert status(f"/index.html?{address.query}", Host="other.example") == 403
+        assert status(f"/index.html?{address.query}", Host="localhost:9999") == 200  # as through a tunnel
 
-        for query in ("", "?secret=wrong", "?secret=wslink-secret"):
-            with page.expect_websocket() as opened:
-                page.goto(f"http://{address.netloc}/{query}")
-            answer = opened.value.wait_for_event("framereceived")
-            assert b"Authentication failed" in answer
-            expect(page.locator("#tick")).to_have_count(0)
+        for secret in ("", "wrong", "wslink-secret"):
+            assert page.goto(f"http://{address.netloc}/?secret={secret}").status == 403
+            with ThreadPoolExecutor(1) as thread:
+                assert "Authentication failed" in thread.submit(asyncio.run, greet(address.netloc, secret)).result()
         page.goto(url)
         expect(page.locator("#tick")).to_have_count(1)
+
+
+async def greet(host, secret):
+    """What the socket says to a client that skips the page."""
+    with pytest.raises(Exception, match="Authentication failed") as refused:
+        await asyncio.wait_for(get_client(f"ws://{host}/ws").connect(secret=secret), 20)
+    return str(refused.value)
+
+
+def test_the_weave_tool_and_the_topology_panel(page, tmp_path):
+    (tmp_path / "ring.txt").write_text("0 0 0\n1 0 0\n0 1 0")
+    with served("hopfion") as url:
+        page.goto(url)
+        expect(page.locator("#topology")).to_contain_text("24 × 0_1")
+        expect(page.locator("#topology")).to_contain_text("total linking 276")
+        expect(page.get_by_alt_text("Linking matrix")).to_be_visible()
+
+        page.click("button:text-is('weave')")
+        page.get_by_label("curves").fill(str(tmp_path / "ring.txt"))
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("alert")).to_contain_text("unknown knot")  # the browser may name no file
+        page.get_by_label("curves").fill("8_19*")
+        page.keyboard.press("Enter")
+        page.click("text=Weave in an emptied box")
+        expect(page.locator("#topology")).to_have_text("8_19 (mirror)")
+
+        page.click("button:text-is('Export')")
+        page.mouse.click(500, 300)  # only closes the menu
+        page.click("button:text-is('strand')")
+        pixels_once(page, lambda now: (now.max(axis=-1) - now[..., 0] > 80).mean() > 0.002)
+        expect(page.locator(".marks i")).to_have_count(3)

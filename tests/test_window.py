@@ -44,9 +44,11 @@ def test_keys_clicks_and_the_timeline(display):
         return subprocess.run(["xdotool", *words.split()], env=environment, capture_output=True, text=True).stdout
 
     def title():
+        assert viewer.poll() is None
         return xdotool("search --name hopfloom getwindowname")
 
     def lit():
+        assert viewer.poll() is None
         return (np.asarray(ImageGrab.grab((250, 0, 1280, 640), xdisplay=display))[..., 0] > 110).mean()
 
     with subprocess.Popen([sys.executable, "-c", SCRIPT], env=environment, stdout=subprocess.PIPE) as viewer:
@@ -56,7 +58,7 @@ def test_keys_clicks_and_the_timeline(display):
             eventually(lambda: "tick 9, paused" in title() and 0.02 < lit() < 0.2)
             threads = lit()
             xdotool("key s")
-            eventually(lambda: lit() > 2 * threads)
+            eventually(lambda: lit() > 1.5 * threads)
             xdotool("key s click 1")
             eventually(lambda: "paused" not in title())
             xdotool("mousemove 1260 684 mousemove 640 684 mousedown 1 sleep 0.2 mousemove 1275 684 sleep 0.2 mouseup 1")

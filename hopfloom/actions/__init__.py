@@ -2,8 +2,9 @@
 
 from hopfloom.actions.fill import Fill
 from hopfloom.actions.throw import Throw
+from hopfloom.actions.tow import Tow
 from hopfloom.actions.weave import Weave
 from hopfloom.worlds.edits import Action
 
 # By the name that follows `do =` in a scene.
-ACTIONS: dict[str, type[Action]] = {action.name(): action for action in (Fill, Throw, Weave)}
+ACTIONS: dict[str, type[Action]] = {action.verb(): action for action in (Fill, Throw, Tow, Weave)}

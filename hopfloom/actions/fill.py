@@ -94,13 +94,16 @@ class Fill(Action):
 
     def _nodes(self, grid: Grid) -> Nodes:
         center = grid.center if self.center is None else grid.vector("center", self.center)
+        if self.depth is not None and grid.dimensions == 2:
+            raise HopfloomError(f"{grid.lattice} is flat, so a {self.region} on it has no depth")
         if self.radius is not None:
             round_axes = grid.dimensions if self.region == "ball" else 2
             depth = 1 if self.depth is None else self.depth
             reach = [self.radius] * round_axes + [depth / 2] * (grid.dimensions - round_axes)
             nodes, offsets = grid.around(center, reach)
             distance = np.linalg.norm(offsets[:, :round_axes], axis=1)
-            nodes = nodes[(distance <= self.radius + 1e-9) & (distance >= (self.inner or 0) - 1e-9)]
+            in_depth = (offsets[:, round_axes:] < depth / 2 - 1e-9).all(axis=1)
+            nodes = nodes[in_depth & (distance <= self.radius + 1e-9) & (distance >= (self.inner or 0) - 1e-9)]
         elif self.size is None and self.center is None:
             nodes = np.arange(grid.count, dtype=np.int32)
         else:

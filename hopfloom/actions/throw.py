@@ -4,7 +4,7 @@ from typing import Annotated
 import numpy as np
 
 from hopfloom.errors import HopfloomError
-from hopfloom.parameters import MAX_DISTANCE, POINT, Real, Whole
+from hopfloom.parameters import DIRECTION, MAX_DISTANCE, POINT, Real, Whole
 from hopfloom.worlds.edits import Action, Edit
 from hopfloom.worlds.field import Field, warm
 
@@ -14,17 +14,12 @@ class Throw(Action):
     """Lays a ball on the lattice line through `target`, aimed at it. The ball replaces what is where it starts."""
 
     target: Annotated[tuple[float, ...], POINT, "The point to hit."]
-    direction: Annotated[tuple[float, ...], POINT, "The way to fly. The nearest port of the lattice is taken."]
+    direction: Annotated[tuple[float, ...], DIRECTION, "The way to fly. The nearest port of the lattice is taken."]
     radius: Annotated[float, Real(0, 1000), "The radius of the ball."] = 2.5
     quanta: Annotated[int, Whole(1, 255), "Quanta on each node. Above 200 the ball deadlocks."] = 120
     hops: Annotated[
         int | None, Whole(0, MAX_DISTANCE), "Ticks of flight to the target; by default as many as the box allows."
     ] = None
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if not any(self.direction):
-            raise HopfloomError("direction must not be zero")
 
     def resolve(self, world: Field) -> Edit:
         grid = world.grid

@@ -1,4 +1,4 @@
-"""From a click in the picture to a throw's target and direction."""
+"""From a click in the picture to a place in the world, and the direction of a throw at it."""
 
 from typing import Any
 
@@ -40,11 +40,11 @@ def _on_torus(camera: Camera, ray: Points) -> Points:
     points = camera.eye + ray * (camera.distance + camera.radius * np.linspace(-2, 2, 8000))[:, None]
     within = np.hypot(np.hypot(points[:, 0], points[:, 1]) - TORUS_MAJOR, points[:, 2]) < TORUS_MINOR
     if not within.any():
-        raise HopfloomError("that missed the torus; click on it to throw")
+        raise HopfloomError("that missed the torus; click on it")
     return points[within.argmax()]
 
 
 def _inside(grid: Grid, point: Points) -> Points:
     if (point < -grid.scale).any() or (point > grid.extent).any():
-        raise HopfloomError("that is outside the box; click nearer its middle to throw")
+        raise HopfloomError("that is outside the box; click nearer its middle")
     return point

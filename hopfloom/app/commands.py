@@ -44,15 +44,18 @@ COMMANDS = {
         Command("next_color", "Next colouring", "C", lambda c: c.look({"color": _after(c.view.color, COLOURINGS)})),
         Command("reset_camera", "Reset the camera", "R", Controller.reset_camera),
         Command("next_scene", "Next scene", "N", lambda c: c.open_scene(_after(c.scene, c.titles))),
+        Command("throw", "Throw tool", "1", lambda c: c.choose_tool("throw")),
+        Command("weave", "Weave tool", "2", lambda c: c.choose_tool("weave")),
+        Command("weave_alone", "Weave in an emptied box", "W", Controller.weave_alone),
         Command("pause", "Pause", None, lambda c: c.play(0)),
         Command("scene", "Scene", None, Controller.open_scene),
         Command("seek", "Timeline", None, Controller.seek),
         Command("speed", "Ticks a second", None, Controller.set_speed),
         Command("look", "View", None, Controller.look),
-        Command("ball", "Ball", None, Controller.set_ball),
+        Command("options", "Tool", None, Controller.set_options),
         Command("configure", "Law", None, Controller.configure),
     )
 }
 KEYS = {command.key: command for command in COMMANDS.values() if command.key}
-GESTURES = {"Click": "Throw a ball", "Drag": "Orbit", "Shift+drag": "Pan", "Wheel": "Zoom"}
+GESTURES = {"Click": "Throw or weave there", "Drag": "Orbit", "Shift+drag": "Pan", "Wheel": "Zoom"}
 HELP = GESTURES | {key: command.title for key, command in KEYS.items()}

@@ -6,18 +6,23 @@ from typing import Any
 
 import numpy as np
 
+from hopfloom.actions.fill import Fill
 from hopfloom.actions.throw import Throw
+from hopfloom.actions.weave import Weave
 from hopfloom.app.aiming import aim
+from hopfloom.app.analysis import Analyst
 from hopfloom.files.opening import open as open_world
+from hopfloom.knots.names import is_name, unknown_name
 from hopfloom.knots.strands import topology
-from hopfloom.parameters import Choice, Real
+from hopfloom.parameters import Choice, Real, Text
 from hopfloom.render.camera import Camera
 from hopfloom.render.view import ELEVATION, PAN, ZOOM, View, view_of
 from hopfloom.scenes.loader import BUILT_IN, catalogue
+from hopfloom.worlds.edits import Action
 from hopfloom.worlds.world import TICK, World
 
 SPEED = Real(1, 2000)
-THROW_OPTIONS = ("radius", "quanta")
+TOOLS = {"throw": ("radius", "quanta"), "weave": ("curves", "radius", "quanta", "overwrite")}  # with the options shown
 NODE_TICKS_PER_TURN = 100_000_000  # of a long seek, between looks at the user's commands
 
 
@@ -27,7 +32,9 @@ class Controller:
         self._worlds = {scene: world}  # kept, so that a look at another scene loses no edits
         self.size = (1280, 720)
         self.speed = 30.0  # ticks a second
-        self.ball = Throw((0, 0), (1, 0))
+        self.tool = "throw"
+        self.options: dict[str, Action] = {"throw": Throw((0, 0), (1, 0)), "weave": Weave("4_1", 140, radius=16)}
+        self.analyst = Analyst()
         self.open_scene(scene)
 
     def open_scene(self, name: str) -> None:
@@ -78,14 +85,33 @@ class Controller:
 
     # Edits
 
-    def throw_at(self, x: float, y: float) -> None:
-        """`x` and `y` are shares of the picture from its bottom left."""
+    def choose_tool(self, tool: str) -> None:
+        self.tool = Choice(*TOOLS).check("tool", tool)
+
+    def set_options(self, changes: Mapping[str, Any]) -> None:
+        """Of the chosen tool."""
+        # The browser may name curves, but no file on this machine.
+        if "curves" in changes and not is_name(Text().check("curves", changes["curves"])):
+            raise unknown_name(changes["curves"])
+        self.options[self.tool] = self.options[self.tool].replace(changes)
+
+    def click(self, x: float, y: float) -> None:
+        """Use the chosen tool there. `x` and `y` are shares of the picture from its bottom left."""
         target, direction = aim(self.world, self.view, self.camera, x, y)
-        self.world.apply(self.ball.replace({"target": target, "direction": direction}))
+        action, grid = self.options[self.tool], self.world.grid
+        if isinstance(action, Weave):
+            reach = np.minimum((action.radius or 0) + 2, grid.center)
+            self.world.apply(action.replace({"center": np.clip(target, reach, grid.extent - reach)}))
+        else:
+            self.world.apply(action.replace({"target": target, "direction": direction}))
         self.play(1)
 
-    def set_ball(self, options: Mapping[str, Any]) -> None:
-        self.ball = self.ball.replace(options)
+    def weave_alone(self) -> None:
+        """Empty the box, and fill it with the weave tool's curves."""
+        with self.world.edit():
+            self.world.apply(Fill(quanta=0, spin=0, buffer=0, tension=0))
+            self.world.apply(self.options["weave"].replace({"radius": None}))
+        self.play(1)
 
     def configure(self, settings: Mapping[str, Any]) -> None:
         self.world.configure(**settings)
@@ -136,6 +162,6 @@ class Controller:
 
     def readout(self) -> dict[str, Any]:
         """What changes from tick to tick."""
-        world = self.world
-        strands = len(topology(world).strands)
-        return {"tick": world.tick, "end": self.end, "strands": strands, "ledger": asdict(world.ledger)}
+        world, found = self.world, topology(self.world)
+        now = {"tick": world.tick, "end": self.end, "strands": len(found.strands), "ledger": asdict(world.ledger)}
+        return {"now": now, "topology": self.analyst.report(world, found)}

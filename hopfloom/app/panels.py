@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from hopfloom.app.commands import COMMANDS, HELP
-from hopfloom.app.controller import THROW_OPTIONS, Controller
+from hopfloom.app.controller import TOOLS, Controller
 from hopfloom.parameters import Checked, Flag, Real, Whole
 from hopfloom.render.colourings import COLOURINGS
 from hopfloom.render.view import AXES, MODES
@@ -21,6 +21,7 @@ def _legend(color: str) -> dict[str, Any]:
 CONSTANTS = {
     "commands": {name: {"title": command.title, "key": command.key} for name, command in COMMANDS.items()},
     "help": HELP,
+    "tools": list(TOOLS),
     "legends": {color: _legend(color) for color in COLOURINGS},
     "axes": list(AXES),
     "speeds": [5, 15, 30, 60, 120, 480],
@@ -31,7 +32,8 @@ CONSTANTS = {
 def describe(controller: Controller) -> dict[str, Any]:
     world, view = controller.world, controller.view
     described = {
-        "now": controller.readout(),
+        **controller.readout(),
+        "tool": controller.tool,
         "playing": controller.playing,
         "speed": controller.speed,
         "scene": {"name": controller.scene, "about": world.notes.about, "box": str(world.grid)},
@@ -39,7 +41,10 @@ def describe(controller: Controller) -> dict[str, Any]:
         "modes": MODES[world.grid.dimensions],
         "view": {"mode": view.mode, "color": view.color},
         "marks": [[event.tick, event.label] for event in world.events[-MOST_MARKS:]],
-        "forms": {"ball": _controls(controller.ball, THROW_OPTIONS), "configure": _controls(world.settings)},
+        "forms": {
+            "options": _controls(controller.options[controller.tool], TOOLS[controller.tool]),
+            "configure": _controls(world.settings),
+        },
         "slice": None,
         "trame__title": f"{world.notes.title} · hopfloom",
     }
@@ -57,8 +62,16 @@ def _controls(values: Checked, only: Collection[str] | None = None) -> list[dict
             continue
         if isinstance(kind, Whole | Real):
             controls.append(
-                {**control, "min": kind.low, "max": kind.high, "step": 1 if isinstance(kind, Whole) else 0.5}
+                {
+                    **control,
+                    "type": "number",
+                    "min": kind.low,
+                    "max": kind.high,
+                    "step": 1 if isinstance(kind, Whole) else 0.5,
+                }
             )
         elif isinstance(kind, Flag):
-            controls.append({**control, "flag": True})
+            controls.append({**control, "type": "checkbox"})
+        elif isinstance(control["value"], str):
+            controls.append({**control, "type": "text"})
     return controls

@@ -37,6 +37,7 @@ class Player:
         self._controller, self._canvas, self._screen = controller, canvas, screen
         self._jobs: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None] = queue.SimpleQueue()
         self._stale, self._fine = True, False
+        controller.analyst.on_done = lambda: self.submit(lambda: None)
         self._drawn_at = self._moved_at = time.monotonic()
 
     def submit(self, job: Callable[[], Any]) -> Future[Any]:

@@ -29,7 +29,7 @@ class Pointer:
         self.move(x, y)
         clicked, self._last = self._last is not None and not self._dragged and not self._pans, None
         if clicked:
-            self._controller.throw_at(x, y)
+            self._controller.click(x, y)
 
     def wheel(self, notches: float) -> None:
         self._controller.zoom(1.12 ** min(max(notches, -5), 5))

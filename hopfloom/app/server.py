@@ -11,23 +11,12 @@ from typing import Any
 
 from aiohttp import web
 from trame.app import get_server
+from trame_server import auth
 
 from hopfloom.errors import HopfloomError
 
 HOST = "127.0.0.1"
 OWN_NAMES = (HOST, "localhost")  # on any port, so that an SSH tunnel works
-
-
-@web.middleware
-async def _guard(request: web.Request, handler: Callable[[web.Request], Awaitable[web.StreamResponse]]) -> Any:
-    # The Host stops DNS rebinding, and the Origin stops other sites' pages.
-    if request.url.host not in OWN_NAMES or request.headers.get("Origin") not in (None, f"http://{request.host}"):
-        raise web.HTTPForbidden
-    response = await handler(request)
-    if not response.prepared:
-        # Otherwise `?sessionURL=` would point the page at another server.
-        response.headers["Content-Security-Policy"] = "connect-src 'self'"
-    return response
 
 
 class PrivateServer:
@@ -57,7 +46,8 @@ class PrivateServer:
             # trame would take --host and more from the program's own command line. Deflating JPEGs only costs time.
             options = [f"--authKey={self._token}", f"--host={HOST}", "--no-ws-compress"]
             server.cli.parse_known_args = functools.partial(server.cli.parse_known_args, options)
-            server.controller.on_server_bind.add(lambda site: site.app.middlewares.insert(0, _guard))
+            guard = web.middleware(functools.partial(self._guard))
+            server.controller.on_server_bind.add(lambda site: site.app.middlewares.insert(0, guard))
             set_up(server)
             server.controller.on_server_ready.add(lambda **_: started.set_result(server.port))
             await server.start(
@@ -67,3 +57,21 @@ class PrivateServer:
             if started.done():
                 raise
             started.set_exception(error)
+
+    async def _guard(
+        self, request: web.Request, handler: Callable[[web.Request], Awaitable[web.StreamResponse]]
+    ) -> Any:
+        # The Host stops DNS rebinding, and the Origin stops other sites' pages.
+        if request.url.host not in OWN_NAMES or request.headers.get("Origin") not in (None, f"http://{request.host}"):
+            raise web.HTTPForbidden
+        # trame checks the token on the socket. This check is for a message that a person can act on.
+        if request.path == "/index.html" and not (
+            auth.check_secret(self._token, request.query.get("secret"))
+            or auth.check_cookie(self._token, request.headers, self.trame.port)
+        ):
+            raise web.HTTPForbidden(text="Open the whole address that hopfloom printed, with its ?secret= part.")
+        response = await handler(request)
+        if not response.prepared:
+            # Otherwise `?sessionURL=` would point the page at another server.
+            response.headers["Content-Security-Policy"] = "connect-src 'self'"
+        return response

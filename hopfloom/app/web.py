@@ -3,7 +3,6 @@
 import asyncio
 import functools
 import io
-import itertools
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -36,8 +35,7 @@ class WebScreen:
         self._controller, self._canvas, self._pointer = controller, canvas, Pointer(controller)
         self.player = Player(controller, canvas, self)
         self._sent, self._shown = 0, -IN_FLIGHT  # nothing is drawn until a page gives its size
-        self._toasts = itertools.count()
-        self._first_state = panels.CONSTANTS | panels.describe(controller) | {"toast": None}
+        self._first_state = panels.CONSTANTS | panels.describe(controller)
         self.server = PrivateServer(port, self._set_up)
 
     # On the player's thread
@@ -56,7 +54,7 @@ class WebScreen:
         self.server.call(self._update_state, panels.describe(self._controller))
 
     def complain(self, message: str) -> None:
-        self.server.call(self._update_state, {"toast": {"text": message, "number": next(self._toasts)}})
+        self.server.call(self.server.trame.protocol.publish, "hopfloom.toast", message)
 
     def _resize(self, width: float, height: float) -> None:
         self._controller.size = round(SIDE.clamp(width)), round(SIDE.clamp(height))

@@ -1,6 +1,7 @@
 """The viewer in a desktop window. It shows the player's pictures, under a readout and a timeline."""
 
 import functools
+import textwrap
 from collections.abc import Callable
 from typing import Any
 
@@ -75,15 +76,18 @@ class WindowScreen:
 
     def describe(self) -> None:
         controller, (width, height) = self._controller, self._controller.size
-        now, view = controller.readout(), controller.view
+        readout, view = controller.readout(), controller.view
+        now, found = readout["now"], readout["topology"]
         state = f"tick {now['tick']}{'' if controller.playing else ', paused'}"
-        lines = [controller.world.notes.title, state, f"closed strands {now['strands']}", ""]
+        lines = [controller.world.notes.title, state, f"closed strands {now['strands']}"]
+        lines += textwrap.wrap(found.get("summary", ""), 40, max_lines=6)
+        lines += [f"total linking {found['linking']:,}", ""] if "linking" in found else [""]
         lines += [f"{name} {count:,}" for name, count in now["ledger"].items()]
         if view.mode == "slice":
             lines += ["", f"slice at {view.axis} = {view.plane(controller.world.grid)[1]}"]
-        self._place(self._readout, "\n".join([*lines, "", self._message]), MARGIN, height - MARGIN)
+        self._place(self._readout, "\n".join([*lines, "", *textwrap.wrap(self._message, 60)]), MARGIN, height - MARGIN)
         keys = [f"{title}: {key}" for key, title in (HELP | {"Q": "Close"}).items()]
-        hint = keys if self._helping else ["Click to throw, drag to orbit, ? for keys"]
+        hint = keys if self._helping else [f"Click to {controller.tool}, drag to orbit, ? for keys"]
         self._place(self._keys, "\n".join(hint), width - MARGIN, height - MARGIN)
         self._plotter.render_window.SetWindowName(f"{lines[0]}, {state} - hopfloom")
         self._timeline.SetMaximumValue(max(1, now["end"]))

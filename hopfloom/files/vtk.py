@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,12 @@ from numpy.typing import NDArray
 from vtkmodules.vtkIOXML import vtkXMLImageDataWriter, vtkXMLPolyDataWriter, vtkXMLUnstructuredGridWriter
 
 from hopfloom.knots.strands import topology
+from hopfloom.paths import destination, replacing
 from hopfloom.worlds.grid import Grid, Nodes
+from hopfloom.worlds.machine import require_memory
 from hopfloom.worlds.world import World, a_world
-from hopfloom.writing import destination, replacing
+
+BYTES_PER_NODE = 130  # at the peak of writing a volume
 
 
 def to_pyvista(world: World[Any]) -> Any:
@@ -21,23 +25,38 @@ def to_pyvista(world: World[Any]) -> Any:
 
     The registers are its arrays, with `direction`, the unit vector of the spin. The tick and ledger are field data.
     """
-    count = a_world(world).grid.count
-    nodes = np.arange(count, dtype=np.int32)
+    _require_room(world)
+    nodes = np.arange(world.grid.count, dtype=np.int32)
     cells = pyvista.UnstructuredGrid({pyvista.CellType.VERTEX: nodes[:, None]}, _in_space(world.grid.points(nodes)))
-    return _described(cells, world, _arrays(world, None))
+    with world.lock:
+        return _described(cells, world, _arrays(world, None))
 
 
 def export(world: World[Any], path: str | os.PathLike[str]) -> None:
     """Write this tick for ParaView: every node (.vtu), a volume (.vti) or the closed strands (.vtp)."""
-    target = destination(path, *FORMATS)
+    target = export_target(world, path)
     build, make_writer = FORMATS[target.suffix.lower()]
     writer = make_writer()
-    writer.SetInputData(build(a_world(world)))
+    with world.lock:
+        writer.SetInputData(build(world))
     writer.SetCompressionLevel(1)
     writer.WriteToOutputStringOn()  # VTK only logs a failure to write a file, and Python raises it
     writer.Write()
     with replacing(target) as draft:
         draft.write_text(writer.GetOutputString(), encoding="utf-8")
+
+
+def export_target(world: World[Any], path: str | os.PathLike[str]) -> Path:
+    """`path`, if this world can be exported to it."""
+    target = destination(path, *FORMATS)
+    a_world(world)
+    if target.suffix.lower() != ".vtp":
+        _require_room(world)
+    return target
+
+
+def _require_room(world: World[Any]) -> None:
+    require_memory(BYTES_PER_NODE * a_world(world).grid.count, f"exporting every node of {world.grid}")
 
 
 def _volume(world: World[Any]) -> Any:

@@ -1,53 +1,143 @@
-"""From curves to lattice paths that persist under the law."""
+"""From curves to lattice paths that persist under the law, with proof that they are the same link."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hopfloom import _native
 from hopfloom.errors import HopfloomError
-from hopfloom.knots.curves import resample
+from hopfloom.knots import geometry, shapes
+from hopfloom.knots.geometry import Polygon
+from hopfloom.knots.naming import link_jones, name_knot
+from hopfloom.knots.polynomials import Polynomial
 from hopfloom.worlds.grid import Grid, Nodes, Points
 
 MARGIN = 4  # between fitted curves and the faces of the box
 SPACING = 0.7  # of the points that guide a path
+GAP, INFLATION_STEPS = 3.4, 1500
+GROWTH, RETRIES, MOST_TRIAL_NODES = 1.25, 4, 30_000_000
+
+Paths = list[tuple[Nodes, NDArray[np.uint8]]]  # the nodes of each, and their spins
 
 
-def fit(curves: list[Points], room: Points, radius: float | None) -> list[Points]:
-    """Centred on the origin, and scaled evenly to `radius` or else to within `room` of it along each axis."""
-    points = np.vstack(curves)
-    middle = (points.min(axis=0) + points.max(axis=0)) / 2
-    if radius is None:
-        scale = 1 / (abs(points - middle).max(axis=0) / np.maximum(room - MARGIN, 1)).max()
-    else:
-        scale = radius / np.linalg.norm(points - middle, axis=1).max()
-    return [(curve - middle) * scale for curve in curves]
+@dataclass(frozen=True)
+class Placement:
+    """Curves, or a count of Hopf fibres, and where they go in a box."""
+
+    what: list[Points] | int
+    center: Points
+    radius: float | None
+    rotate: tuple[float, ...]
+
+    def room(self, grid: Grid) -> Points:
+        return np.maximum(1, np.minimum(self.center, grid.extent - self.center))
+
+    def shapes(self, grid: Grid) -> list[Points]:
+        """At their full size, round the origin."""
+        room = self.room(grid)
+        if isinstance(self.what, int):
+            radius = self.radius or 2 * min(room[:2]) * (shapes.HOPF_MAJOR + shapes.HOPF_MINOR)
+            return geometry.turned(shapes.hopf_fibres(self.what, radius, max(0, room[2] - 2.5)), self.rotate)
+        longest_first = (0, 1, 2) if self.radius else tuple(np.argsort(-room, kind="stable"))
+        curves = geometry.turned(geometry.aligned(self.what, longest_first), self.rotate)
+        low, high = geometry.bounds(curves)
+        curves = [curve - (low + high) / 2 for curve in curves]
+        if self.radius:
+            scale = self.radius / np.linalg.norm(np.vstack(curves), axis=1).max()
+        else:
+            scale = 2 / ((high - low) / np.maximum(room - MARGIN, 1)).max()
+        return [curve * scale for curve in curves]
 
 
-def weave(grid: Grid, curves: list[Points], taken: Nodes) -> list[tuple[Nodes, NDArray[np.uint8]]]:
-    """The nodes and spins of a closed path beside each curve, clear of `taken`, and linked as the curves are."""
-    points = np.vstack(curves)
-    if (points < 0).any() or (points > grid.size).any():
+class Woven(NamedTuple):
+    paths: Paths
+
+    skipped: list[str]  # the checks that the budget did not reach
+    inflated: bool
+
+
+class Unweavable(Exception):
+    pass
+
+
+def weave(grid: Grid, placement: Placement, taken: Nodes) -> Woven:
+    """A closed path beside each curve, clear of `taken`, with all the invariants of the curves."""
+    curves = placement.shapes(grid)
+    low, high = geometry.bounds(curves)
+    if (low + placement.center < 0).any() or (high + placement.center > grid.size).any():
         raise HopfloomError(f"the curves reach outside the box ({grid}); move their center or reduce their radius")
-    way_out = "use a larger size or radius, or fewer curves"
-    if sum(np.linalg.norm(np.diff(curve, axis=0), axis=1).sum() for curve in curves) > grid.count:
-        raise HopfloomError(f"the curves are too long for the box ({grid}); {way_out}")
+    with geometry.refusing_tangles():
+        wanted = _invariants(geometry.polygons(curves))
+    try:
+        return _attempt(grid, placement, taken, wanted)
+    except Unweavable as failure:
+        advice = _advice(grid, placement, wanted, crowded=len(taken) > 0)
+        raise HopfloomError(f"cannot weave these curves in {grid}: {failure}; {advice}") from None
 
-    guides = [resample(curve, SPACING) for curve in curves]
-    paths = _native.route(grid.native, guides, taken)
-    for number, (nodes, _) in enumerate(paths, 1):
-        if not len(nodes):
-            others = "another curve or matter that is already there" if len(taken) else "another curve"
-            raise HopfloomError(
-                f"curve {number} of {len(paths)} finds no closed path in the box ({grid}): it bends too sharply, "
-                f"or runs too near itself or {others}; {way_out}"
-            )
 
-    fine = _native.MAX_COORDINATE / max(grid.size)
-    wanted = _native.linking([np.rint(guide * fine).astype(np.int32) for guide in guides])
-    changed = np.argwhere(_native.linking([grid.sites(nodes) for nodes, _ in paths]) != wanted)
-    if len(changed):
-        first, second = changed[0] + 1
-        raise HopfloomError(
-            f"curves {first} and {second} are too close in the box ({grid}) to keep their linking number; {way_out}"
-        )
-    return paths
+Invariants = dict[str, Polynomial | list[list[int]] | None]
+
+
+def _invariants(polygons: list[Polygon]) -> Invariants:
+    linking = _native.linking(polygons)
+    found: Invariants = {"the linking numbers": linking.tolist()}
+    for number, knot in enumerate(map(name_knot, polygons), 1):
+        found[f"the Alexander polynomial of curve {number}"] = knot.alexander
+        found[f"the Jones polynomial of curve {number}"] = knot.jones
+    if len(polygons) > 1:
+        # The Borromean and Whitehead links have no linking numbers to lose. Each unit of linking takes two crossings.
+        affordable = abs(linking).sum() <= _native.MAX_CROSSINGS
+        found["the Jones polynomial of the whole link"] = link_jones(polygons) if affordable else None
+    return found
+
+
+def _attempt(grid: Grid, placement: Placement, taken: Nodes, wanted: Invariants) -> Woven:
+    curves = placement.shapes(grid)
+    if sum(geometry.edge_lengths(curve).sum() for curve in curves) > grid.count / 4:
+        raise Unweavable("they are too long for it")
+    try:
+        return Woven(*_proved(grid, curves, placement.center, taken, wanted), False)
+    except Unweavable:
+        if isinstance(placement.what, int):
+            raise
+    room = np.minimum(np.maximum(placement.room(grid) - 2, 1), (placement.radius or np.inf) + 1)
+    try:
+        # Points far closer together than the curves come to one another would only slow the inflation.
+        spacing = min(1, geometry.clearance(curves) / 4)
+        curves = [min(curve, geometry.resample(curve, max(spacing, 0.01)), key=len) for curve in curves]
+        curves = _native.relax(curves, GAP, 0, room.tolist(), INFLATION_STEPS)
+    except _native.TooTangled:
+        raise Unweavable("they are too tangled to inflate") from None
+    return Woven(*_proved(grid, curves, placement.center, taken, wanted), True)
+
+
+def _proved(
+    grid: Grid, curves: list[Points], center: Points, taken: Nodes, wanted: Invariants
+) -> tuple[Paths, list[str]]:
+    paths = _native.route(grid.native, [geometry.resample(curve, SPACING) + center for curve in curves], taken)
+    faults = [f"curve {number} finds no closed path" for number, (nodes, _) in enumerate(paths, 1) if not len(nodes)]
+    found = {} if faults else _invariants([grid.sites(nodes) for nodes, _ in paths])
+    skipped = [check for check in found if found[check] is None or wanted[check] is None]
+    faults += [f"{check} would change" for check in found if check not in skipped and found[check] != wanted[check]]
+    if faults:
+        raise Unweavable(f"{faults[0]}, at a clearance of {geometry.clearance(curves):.2g} units")
+    return paths, skipped
+
+
+def _advice(grid: Grid, placement: Placement, wanted: Invariants, crowded: bool) -> str:
+    for growth in GROWTH ** np.arange(0 if crowded else 1, RETRIES + 1):
+        size = tuple(2 * round(side * growth / 2) for side in grid.size)
+        if growth > 1 and (np.prod(size) / 2 > MOST_TRIAL_NODES or max(size) > _native.MAX_SIDE):
+            break
+        radius = placement.radius and round(placement.radius * float(growth), 1)
+        larger = replace(placement, center=placement.center * size / grid.size, radius=radius)
+        try:
+            _attempt(Grid(grid.lattice, size), larger, np.empty(0, np.int32), wanted)
+        except Unweavable:
+            continue
+        if growth == 1:
+            return "matter is in the way, so move the curves or set overwrite to true"
+        return f"an empty box of size {size} works" + (f", with radius {radius}" if radius else "")
+    return "no larger box that was tried works either, so simplify the curves"

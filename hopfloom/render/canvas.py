@@ -54,6 +54,7 @@ class Canvas:
 
     def draw(self, world: World[Any], view: View, size: tuple[int, int], *, fine: bool) -> Image.Image:
         """A `fine` picture is drawn at twice the size and reduced, which smooths its edges."""
+        self._window.MakeCurrent()  # or old actors would be freed in the desktop window's context, which crashes
         factor = 2 if fine and 2 * max(size) <= MAX_SIDE else 1
         width, height = factor * size[0], factor * size[1]
         self._window.SetSize(width, height)
@@ -61,7 +62,8 @@ class Canvas:
         if self._layer is None or self._layer[0] != view.mode:
             self._renderer.RemoveAllViewProps()
             self._layer = view.mode, LAYERS[view.mode](self._renderer)
-        strength = self._layer[1].update(world, view, camera, factor * max(0.9, min(size) / 480))
+        with world.lock:
+            strength = self._layer[1].update(world, view, camera, factor * max(0.9, min(size) / 480))
         self._aim(camera)
         self._window.Render()
 

@@ -1,19 +1,23 @@
 """Ways to colour nodes, each with its legend. To add one, add it to COLOURINGS."""
 
+import colorsys
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hopfloom._native import DEADLOCK, VACUUM_HEAT
+from hopfloom.knots.strands import Topology, topology
 from hopfloom.render.blackbody import encode, planck_light
 from hopfloom.worlds.grid import Nodes
 from hopfloom.worlds.world import World
 
 Colours = NDArray[np.uint8]
 SLATE = (0x1A, 0x24, 0x3A)  # deadlocked matter is as cold as vacuum, and would not show
+LOOSE = (84, 90, 108)
 
 
 class Legend(NamedTuple):
@@ -74,4 +78,40 @@ def _mass_legend() -> Legend:
     return Legend("Mass, in quanta a node", _mass_table()[quanta], [str(count) for count in quanta[::20]])
 
 
-COLOURINGS = {"heat": Colouring(_paint_heat, _heat_legend), "mass": Colouring(_paint_mass, _mass_legend)}
+def _hues(numbers: Iterable[int]) -> Colours:
+    rgb = [colorsys.hsv_to_rgb((0.08 + 0.381966 * number) % 1, 0.72, 255) for number in numbers]  # the golden angle
+    return np.array(rgb).reshape(-1, 3).astype(np.uint8)
+
+
+_NUMBERS: WeakKeyDictionary[World[Any], dict[int, int]] = WeakKeyDictionary()
+
+
+def strand_colours(world: World[Any], found: Topology) -> Colours:
+    """Strands are numbered as they are first seen, by their shape, so each keeps its colour as others are cut."""
+    numbers = _NUMBERS.setdefault(world, {})
+    return _hues(numbers.setdefault(hash(strand.spins.tobytes()), len(numbers)) for strand in found.strands)
+
+
+def _paint_strands(world: World[Any], nodes: Nodes | None) -> Colours:
+    colours = np.outer(occupancy(world, nodes) > 0, LOOSE).astype(np.uint8)
+    found = topology(world)
+    if found.strands:
+        on_strands = np.concatenate([strand.nodes for strand in found.strands])
+        painted = strand_colours(world, found).repeat([len(strand.nodes) for strand in found.strands], axis=0)
+        wanted, order = np.arange(world.grid.count) if nodes is None else nodes, on_strands.argsort()
+        nearest = order.take(np.searchsorted(on_strands[order], wanted), mode="clip")
+        hit = on_strands[nearest] == wanted
+        colours[hit] = painted[nearest[hit]]
+    return colours
+
+
+def _strand_legend() -> Legend:
+    colours = np.vstack([np.array([LOOSE], np.uint8), _hues(range(5))]).repeat(10, axis=0)
+    return Legend("A colour for each strand", colours, ["loose", "", "closed", ""])
+
+
+COLOURINGS = {
+    "heat": Colouring(_paint_heat, _heat_legend),
+    "mass": Colouring(_paint_mass, _mass_legend),
+    "strand": Colouring(_paint_strands, _strand_legend),
+}

@@ -4,10 +4,10 @@ import os
 from typing import Any
 
 from hopfloom.parameters import Several, Whole
+from hopfloom.paths import destination, replacing
 from hopfloom.render.canvas import MAX_SIDE, Canvas
 from hopfloom.render.view import view_of
 from hopfloom.worlds.world import World, a_world
-from hopfloom.writing import destination, replacing
 
 FORMATS = (".png", ".jpg", ".jpeg")
 

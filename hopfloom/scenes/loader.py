@@ -3,22 +3,23 @@
 import inspect
 import os
 import tomllib
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
 from hopfloom.actions import ACTIONS
-from hopfloom.errors import HopfloomError, refusal, unknown
+from hopfloom.errors import HopfloomError, blaming, unknown
+from hopfloom.knots.names import is_name
 from hopfloom.parameters import Checked, Choice, Text
+from hopfloom.paths import located, looks_like_a_path, read_text
 from hopfloom.worlds.field import Field, FieldSettings
 from hopfloom.worlds.world import TICK, Notes, World
 
 Table = dict[str, Any]
 
 BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
-MAX_BYTES = 10_000_000
+MAX_MEGABYTES = 10
 # By `kind`: the world, and the settings that it takes beside its own arguments.
 WORLDS: dict[str, tuple[Callable[..., World[Any]], type[Checked]]] = {"field": (Field, FieldSettings)}
 TABLES = ("world", "view", "actions")
@@ -44,58 +45,43 @@ def catalogue() -> list[Table]:
 
 def load(source: str | os.PathLike[str], overrides: Mapping[str, Any]) -> World[Any]:
     path = _locate(source)
-    with _blaming(f"scene {os.fspath(source)}"):
+    with blaming(f"scene {os.fspath(source)}"):
         scene = _read(path)
         for key, value in overrides.items():
             _override(scene, Text().check("an override's key", key), value)
         return _build({"title": path.stem, **scene})
 
 
-@contextmanager
-def _blaming(place: str) -> Iterator[None]:
-    try:
-        yield
-    except HopfloomError as error:
-        raise HopfloomError(f"{place}: {error}") from error
-
-
 def _locate(source: str | os.PathLike[str]) -> Path:
-    if not isinstance(source, str | os.PathLike):
-        raise refusal("a source", "a scene's name or a file", source)
     if isinstance(source, str) and source.lower() in BUILT_IN:
         return BUILT_IN[source.lower()]
-    path = Path(source).expanduser()
-    if not path.suffix and path.name == source and not os.path.lexists(path):
+    if isinstance(source, str) and not looks_like_a_path(source):
         raise unknown("scene", source, BUILT_IN)
-    return path
+    return located(source)
 
 
 def _read(path: Path) -> Table:
     try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_BYTES + 1)
-        if len(text) > MAX_BYTES:
-            raise OSError(0, f"it is over the limit of {MAX_BYTES // 10**6} MB")
-        scene = tomllib.loads(text)
-    except OSError as error:
-        raise HopfloomError(f"cannot read the file: {error.strerror}") from error
-    except (ValueError, RecursionError) as error:
-        raise HopfloomError(f"not a TOML file in UTF-8: {error}") from error
-    if not scene:
-        raise HopfloomError("the file is empty; a scene needs a [world] table or [[actions]]")
+        scene = tomllib.loads(read_text(path, MAX_MEGABYTES))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise HopfloomError(f"not valid TOML: {error}") from error
     for name in ("world", "view"):
         if not isinstance(scene.setdefault(name, {}), dict):
             raise HopfloomError(f"{name} must be a table, written [{name}]")
     actions = scene.setdefault("actions", [])
     if not isinstance(actions, list) or not all(isinstance(action, dict) for action in actions):
         raise HopfloomError("each action must be a table, written [[actions]]")
+    for action in actions:  # a scene's curve files lie beside it
+        if isinstance(name := action.get("curves"), str) and not is_name(name):
+            beside = str(path.parent / located(name))
+            action["curves"] = beside if looks_like_a_path(name) or os.path.lexists(beside) else name
     return scene
 
 
 def _override(scene: Table, key: str, value: Any) -> None:
     owner, _, name = key.strip().rpartition(".")
     if not owner:
-        headings = [parameter.name for parameter in Heading.parameters()]
+        headings = _names(Heading)
         if name not in headings:
             raise HopfloomError(
                 f"the override {key!r} must name its table or action, as in world.{name} or throw.{name}, "
@@ -115,32 +101,26 @@ def _override(scene: Table, key: str, value: Any) -> None:
     matches.popitem()[1][name] = value
 
 
-def _refuse_unknown(keys: Table, *known: str) -> None:
-    for key in keys:
-        if key not in known:
-            raise unknown("key", key, known)
-
-
 def _names(checked: type[Checked]) -> list[str]:
     return [parameter.name for parameter in checked.parameters()]
 
 
 def _build(scene: Table) -> World[Any]:
-    _refuse_unknown(scene, *TABLES, *_names(Heading))
+    Heading.refuse_unknown(scene, "key", *TABLES)
     heading = Heading.from_keys({key: value for key, value in scene.items() if key not in TABLES})
 
-    with _blaming("[world]"):
+    with blaming("[world]"):
         make, settings = WORLDS[Choice(*WORLDS).check("kind", scene["world"].pop("kind", "field"))]
         arguments = [p.name for p in inspect.signature(make).parameters.values() if p.kind != p.VAR_KEYWORD]
-        _refuse_unknown(scene["world"], "kind", *arguments, *_names(settings))
+        settings.refuse_unknown(scene["world"], "key", "kind", *arguments)
         world = make(**scene["world"])
 
     for number, table in enumerate(scene["actions"], 1):
-        with _blaming(f"action {number}"):
+        with blaming(f"action {number}"):
             if "do" not in table:
                 raise HopfloomError(f"it needs `do`, one of {', '.join(ACTIONS)}")
             kind = ACTIONS[Choice(*ACTIONS).check("action", table["do"])]
-            _refuse_unknown(table, "do", "name", *TIMING, *_names(kind))
+            kind.refuse_unknown(table, "key", "do", "name", *TIMING)
             action = kind.from_keys({key: table[key] for key in _names(kind) if key in table})
             world.schedule(action, table.get("tick", 0), table.get("every"), table.get("until"))
 

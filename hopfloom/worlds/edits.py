@@ -14,25 +14,45 @@ from numpy.typing import NDArray
 
 from hopfloom.parameters import Checked
 
+Packed = tuple[tuple[str, str, bytes], ...]  # flattened arrays: name, dtype and compressed values
+
 
 @dataclass(frozen=True)
 class Edit:
     """Exactly what is written to a world: named arrays, which its engine interprets, and changed settings."""
 
-    packed: tuple[tuple[str, str, bytes], ...]  # name, dtype, compressed values
+    packed: Packed
     settings: tuple[tuple[str, Any], ...]
+    subject: str | None = None  # the name of the object that it lays or moves
+    packed_memo: Packed = ()  # what the next action on that object needs to know; no engine reads it
 
     @classmethod
     def of(cls, arrays: Mapping[str, NDArray[Any]] = {}, settings: Mapping[str, Any] = {}) -> Edit:
-        """Equal edits are one object, so that a feed costs no memory each time that it repeats."""
-        packed = tuple((name, a.dtype.str, zstandard.compress(a.tobytes(), 1)) for name, a in arrays.items())
-        key = packed, tuple(settings.items())
-        return _EDITS.setdefault(key, cls(*key))
+        return _stored_once(_pack(arrays), tuple(settings.items()))
+
+    def about(self, subject: str, **memo: NDArray[Any]) -> Edit:
+        return _stored_once(self.packed, self.settings, subject, _pack(memo))
 
     @property
     def arrays(self) -> dict[str, NDArray[Any]]:
-        """Flattened."""
-        return {name: np.frombuffer(zstandard.decompress(values), dtype) for name, dtype, values in self.packed}
+        return _unpack(self.packed)
+
+    @property
+    def memo(self) -> dict[str, NDArray[Any]]:
+        return _unpack(self.packed_memo)
+
+
+def _pack(arrays: Mapping[str, NDArray[Any]]) -> Packed:
+    return tuple((name, array.dtype.str, zstandard.compress(array.tobytes(), 1)) for name, array in arrays.items())
+
+
+def _unpack(packed: Packed) -> dict[str, NDArray[Any]]:
+    return {name: np.frombuffer(zstandard.decompress(values), dtype) for name, dtype, values in packed}
+
+
+def _stored_once(*fields: Any) -> Edit:
+    """Equal edits are one object, so that a feed costs no memory each time that it repeats."""
+    return _EDITS.setdefault(fields, Edit(*fields))
 
 
 _EDITS: weakref.WeakValueDictionary[object, Edit] = weakref.WeakValueDictionary()
@@ -43,7 +63,7 @@ class Action(Checked, ABC):
     """A recipe for an edit. Its fields are a scene's keys and the viewer's controls."""
 
     @classmethod
-    def name(cls) -> str:
+    def verb(cls) -> str:
         return cls.__name__.lower()
 
     @abstractmethod

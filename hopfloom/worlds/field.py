@@ -17,7 +17,7 @@ from hopfloom.worlds.edits import Edit
 from hopfloom.worlds.grid import Grid, Nodes
 from hopfloom.worlds.world import World
 
-BYTES_PER_NODE = 32  # the engine's 6 to 16, and the copies that reading and editing make
+BYTES_PER_NODE = 48  # the engine's 6 to 16, and the copies that reading and editing make
 HEAT_PER_QUANTUM = 18  # about what a strand settles at, so that new matter is visible at once
 
 
@@ -143,7 +143,7 @@ class Field(World[FieldEngine]):
 
     def occupied(self) -> Nodes:
         """The nodes with quanta or a buffer, in order."""
-        with self._lock:
+        with self.lock:
             return self._engine.native.occupied()
 
     def _series(self, readings: NDArray[np.void]) -> dict[str, NDArray[Any]]:

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from hopfloom import _native
 from hopfloom.errors import HopfloomError
 from hopfloom.parameters import Choice, Several, Whole
+from hopfloom.worlds.machine import require_memory
 
 Nodes = NDArray[np.int32]
 Points = NDArray[np.float64]
@@ -119,6 +120,7 @@ class Grid:
             axes.append(
                 np.arange(max(start, math.ceil(middle - half)), min(start + side, math.floor(middle + half) + 1))
             )
+        require_memory(80 * math.prod(map(len, axes)) // self.stride, "a region this large")
         sites = np.stack(np.meshgrid(*axes[::-1], indexing="ij", copy=False)[::-1], axis=-1, dtype=np.int32)
         sites = sites[self.is_site(sites)]
         return self.nodes(sites), sites * self.scale - center

@@ -66,7 +66,7 @@ class History:
             if lifted:
                 self._reload(self.tick)
             if due_now:
-                self._record(Event(self.tick, appointment.action.name(), False, resolve(appointment.action)), *lifted)
+                self._record(Event(self.tick, appointment.action.verb(), False, resolve(appointment.action)), *lifted)
 
     @contextmanager
     def group(self) -> Iterator[None]:
@@ -99,9 +99,9 @@ class History:
         self._refuse_in_group(verb)
         if not source:
             raise HopfloomError(f"there is nothing to {verb}")
-        with HeldInterrupt():
+        with HeldInterrupt() as interrupt:
             destination.append(self._swap(source.pop()))
-            self._reload(destination[-1][-1].tick)
+            self._reload(destination[-1][-1].tick, interrupt.deliver)
 
     def _refuse_in_group(self, verb: str) -> None:
         if self._group is not None:
@@ -130,10 +130,11 @@ class History:
         self.engine.restore(snapshot)
         self._replay_edits()
 
-    def _reload(self, tick: int) -> None:
+    def _reload(self, tick: int, on_the_way: Callable[[], None] = lambda: None) -> None:
         """Go to a recorded tick, whatever the engine holds."""
         self._restore(tick)
         while self.tick < tick:
+            on_the_way()
             self._advance(tick)
 
     def _advance(self, target: int, foothold: int = 0) -> None:
@@ -156,11 +157,11 @@ class History:
         tick = self.tick
         for action in self.timeline.take_due(tick):
             try:
-                self._record(Event(tick, action.name(), False, resolve(action)))
+                self._record(Event(tick, action.verb(), False, resolve(action)))
             except BaseException as error:
                 self.timeline.set_aside(tick, self.timeline.count_through(tick - 1))
                 self.keyframes.drop_after(tick - 1)
                 self._reload(tick - 1)
                 if isinstance(error, HopfloomError):
-                    raise HopfloomError(f"the {action.name()} scheduled for tick {tick} failed: {error}") from error
+                    raise HopfloomError(f"the {action.verb()} scheduled for tick {tick} failed: {error}") from error
                 raise

@@ -18,6 +18,7 @@ from hopfloom.worlds.edits import Action, Edit
 from hopfloom.worlds.engine import Engine
 from hopfloom.worlds.grid import Grid, Nodes, Points
 from hopfloom.worlds.history import History
+from hopfloom.worlds.machine import require_memory
 from hopfloom.worlds.timeline import NEVER, Appointment, Event
 
 MAX_TICK = 1_000_000_000
@@ -41,7 +42,7 @@ class World(ABC, Generic[EngineT]):
 
     def __init__(self, engine: EngineT, history_mb: float) -> None:
         self._history = History(engine, Real(0, 10**7).check("history_mb", history_mb) * 1e6)
-        self._lock = threading.RLock()
+        self.lock = threading.RLock()  # hold it to make several readings of one tick
         self.notes = Notes()
 
     def __repr__(self) -> str:
@@ -60,31 +61,31 @@ class World(ABC, Generic[EngineT]):
 
     def step(self, n: int = 1) -> None:
         """Advance `n` ticks. After a rewind, this replays the recorded future."""
-        with self._lock:
+        with self.lock:
             self._history.seek(self.tick + TICK.check("the number of ticks", n), self._resolve)
 
     def seek(self, tick: int) -> None:
         """Go to any tick, with the edits made at it. Beyond `last_tick` the world runs on."""
-        with self._lock:
+        with self.lock:
             self._history.seek(TICK.check("tick", tick), self._resolve)
 
     def fork(self) -> Self:
         """An independent world with the same past and future."""
-        with self._lock:
+        with self.lock:
             twin = copy.copy(self)
-            twin._history, twin._lock = self._history.fork(), threading.RLock()
+            twin._history, twin.lock = self._history.fork(), threading.RLock()
             return twin
 
     # Edits
 
     def apply(self, action: Action) -> None:
         """Edit at this tick, wholly or not at all. This starts a new future."""
-        with self._lock:
-            self._history.edit(self._resolve(_an_action(action)), action.name())
+        with self.lock:
+            self._history.edit(self._resolve(_an_action(action)), action.verb())
 
     def schedule(self, action: Action, tick: int, every: int | None = None, until: int | None = None) -> None:
         """Edit at `tick`, or again and `every` so many ticks, up to but not at `until`."""
-        with self._lock:
+        with self.lock:
             first = TICK.check("tick", tick)
             if first < self.tick:
                 raise HopfloomError(f"tick {first} is in the past of a world at tick {self.tick}; seek({first}) first")
@@ -96,32 +97,32 @@ class World(ABC, Generic[EngineT]):
 
     def configure(self, **settings: Any) -> None:
         """Change settings from this tick on. It is an edit like any other."""
-        with self._lock:
+        with self.lock:
             changed = self.settings.replace(settings, "setting")
             self._history.edit(Edit.of(settings={name: getattr(changed, name) for name in settings}), "configure")
 
     def __setitem__(self, register: str, values: ArrayLike) -> None:
-        with self._lock:
+        with self.lock:
             self._history.edit(self.patch(None, {register: values}), f"set {register}")
 
     @contextmanager
     def edit(self) -> Iterator[None]:
         """Group edits into one step of undo. An exception inside takes them all back."""
-        with self._lock, self._history.group():
+        with self.lock, self._history.group():
             yield
 
     def undo(self) -> None:
         """Take back the latest edit or `schedule` call, go to its tick, and restore the future that it displaced."""
-        with self._lock:
+        with self.lock:
             self._history.undo()
 
     def redo(self) -> None:
-        with self._lock:
+        with self.lock:
             self._history.redo()
 
     def clear_undo(self) -> None:
         """Make the edits so far permanent, and free the futures that they displaced."""
-        with self._lock:
+        with self.lock:
             self._history.done.clear()
             self._history.undone.clear()
 
@@ -167,6 +168,7 @@ class World(ABC, Generic[EngineT]):
     @property
     def positions(self) -> Points:
         """A register's shape, then 2 or 3: the drawn coordinates of the nodes."""
+        require_memory(64 * self.grid.count, f"listing the positions of {self.grid}")
         return self.grid.points(np.arange(self.grid.count).reshape(self.grid.shape))
 
     def __getitem__(self, register: str) -> NDArray[Any]:
@@ -177,7 +179,7 @@ class World(ABC, Generic[EngineT]):
 
     def read(self, register: str, nodes: Nodes | None) -> NDArray[Any]:
         """Shape (n,): a register at some nodes, or at all."""
-        with self._lock:
+        with self.lock:
             return self._engine.read(self._known(register), nodes)
 
     @property
@@ -188,7 +190,7 @@ class World(ABC, Generic[EngineT]):
     @property
     def series(self) -> dict[str, NDArray[Any]]:
         """Readings for every tick from 0 to `last_tick`."""
-        with self._lock:
+        with self.lock:
             readings = np.frombuffer(self._history.timeline.readings(), self._engine.reading_type)
         return {"tick": np.arange(len(readings)), **self._series(readings)}
 
@@ -197,6 +199,12 @@ class World(ABC, Generic[EngineT]):
         """The edits from tick 0 to `last_tick`, each with its `tick`, its `label` and whether it was `by_hand`."""
         return self._history.timeline.events.copy()
 
+    def latest_edit(self, subject: str) -> Edit | None:
+        """For actions: the last edit, up to this tick, to the object of that name."""
+        timeline = self._history.timeline
+        past = (timeline.events[k].edit for k in reversed(range(timeline.count_through(self.tick))))
+        return next((edit for edit in past if edit.subject == subject), None)
+
     @property
     def keyframe_bytes(self) -> int:
         """The memory that `history_mb` bounds."""
@@ -204,7 +212,7 @@ class World(ABC, Generic[EngineT]):
 
     def digest(self) -> str:
         """A hash of all the state that the law reads."""
-        with self._lock:
+        with self.lock:
             grid, settings = self.grid, sorted(vars(self.settings).items())
             digest = hashlib.sha256(repr((grid.lattice, grid.size, grid.boundary, settings)).encode())
             digest.update(self._engine.clock(self.tick).to_bytes(8, "little"))

@@ -7,8 +7,24 @@ window.hopfloom = {
       requestAnimationFrame(() => trame.trigger("shown", [meta.number])),
     );
 
+    session.subscribe("hopfloom.toast", ([message]) => {
+      const toast = document.querySelector(".toast");
+      toast.textContent = message;
+      toast.animate({ visibility: ["visible", "visible"] }, 4000 + 40 * message.length);
+    });
+
+    // Tabs share one picture, which takes the size of the tab in use.
+    const picture = document.querySelector("main");
+    const claim = () => {
+      const size = { w: picture.clientWidth, h: picture.clientHeight };
+      if (!document.hidden) session.call("trame.rca.size", ["picture", "anonymous", size]);
+    };
+    picture.addEventListener("pointerenter", claim);
+    window.addEventListener("focus", claim);
+    document.addEventListener("visibilitychange", claim);
+
     document.addEventListener("keydown", (event) => {
-      if (event.altKey || event.target.matches("input[type=number]")) return;
+      if (event.altKey || event.target.matches("input[type=number], input[type=text]")) return;
       if (event.key === "?") return void document.getElementById("help").togglePopover();
       const base = event.key === " " ? "Space" : event.key.replace("Arrow", "").replace(/^.$/, (c) => c.toUpperCase());
       const key = (event.ctrlKey || event.metaKey ? "Ctrl+" : "") + (event.shiftKey ? "Shift+" : "") + base;
@@ -27,9 +43,9 @@ window.hopfloom = {
 
   // After a refusal, a field goes back to the value that holds.
   async submit(trame, form, name, field) {
-    const value = field.type === "checkbox" ? field.checked : field.value === "" ? "" : Number(field.value);
+    const value = field.type === "checkbox" ? field.checked : field.type === "text" || !field.value ? field.value : +field.value;
     await trame.trigger("run", [form, { [name]: value }]);
-    field.value = trame.state.get("forms")[form].find((control) => control.name === name).value;
+    field.value = trame.state.get("forms")[form].find((control) => control.name === name)?.value;
   },
 
   async download(trame, suffix) {

@@ -43,6 +43,13 @@ Array<T> to_array(const std::vector<std::array<T, 3>>& points) {
     return Array<T>({py::ssize_t(points.size()), py::ssize_t{3}}, reinterpret_cast<const T*>(points.data()));
 }
 
+template <class T>
+py::list to_arrays(const std::vector<std::vector<T>>& lists) {
+    py::list arrays;
+    for (const auto& list : lists) arrays.append(to_array(list));
+    return arrays;
+}
+
 template <class Work>
 auto without_gil(Work work) {
     const py::gil_scoped_release release;
@@ -50,7 +57,8 @@ auto without_gil(Work work) {
 }
 
 void bind_field(py::module_&);
-void bind_knots(py::module_&);
+void bind_topology(py::module_&);
+void bind_weave(py::module_&);
 void bind_render(py::module_&);
 
 }  // namespace hopfloom

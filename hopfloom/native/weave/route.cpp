@@ -2,11 +2,13 @@
 #include <cmath>
 #include <limits>
 
-#include "knots/knots.hpp"
+#include "weave/weave.hpp"
 
 namespace hopfloom {
 namespace {
 
+constexpr double route_reach = 2.4;  // how far a path may stray from its curve
+constexpr float longest_step = 6;  // in points of the curve, so that no path cuts across where a curve passes itself
 constexpr float unreachable = std::numeric_limits<float>::infinity();
 constexpr float step_cost = 0.5f;      // against detours that hug the curve
 constexpr float trespass_cost = 6.0f;  // for a site that is nearer to another curve
@@ -16,18 +18,16 @@ struct Candidate {
     NodeId node;
     float distance2;
     float along;  // the nearest place on the curve, counted in its points
-    int first_seen;
 };
 
 // Finds the sites within reach of a curve, in order along it. `slots` is all -1, and is left so.
-std::vector<Candidate> candidates_of(const Grid& grid, const std::vector<Point>& curve, std::vector<int>& slots) {
+std::vector<Candidate> candidates_of(const Grid& grid, const Curve& curve, std::vector<int>& slots) {
     const int count = int(curve.size());
     const auto tangent_at = [&](int i) {
         const Point &a = curve[(i + count - 1) % count], &b = curve[(i + 1) % count];
         return Point{(b[0] - a[0]) / 2, (b[1] - a[1]) / 2, (b[2] - a[2]) / 2};
     };
     std::vector<Candidate> found;
-    bool meets_itself = false;
     for (int i = 0; i < count; ++i) {
         const Point &at = curve[i], tangent = tangent_at(i);
         const double spacing = std::max(1e-6, std::hypot(tangent[0], tangent[1], tangent[2]));
@@ -45,11 +45,9 @@ std::vector<Candidate> candidates_of(const Grid& grid, const std::vector<Point>&
                     const NodeId node = grid.node({x, y, z});
                     if (slots[node] < 0) {
                         slots[node] = int(found.size());
-                        found.push_back({node, unreachable, 0, i});
+                        found.push_back({node, unreachable, 0});
                     }
                     Candidate& site = found[slots[node]];
-                    const int apart = std::min(i - site.first_seen, count - i + site.first_seen);
-                    meets_itself |= apart * spacing > 4 * route_reach;
                     if (distance2 >= site.distance2) continue;
                     const double ahead = (dx * tangent[0] + dy * tangent[1] + dz * tangent[2]) / (spacing * spacing);
                     site.distance2 = distance2;
@@ -57,14 +55,13 @@ std::vector<Candidate> candidates_of(const Grid& grid, const std::vector<Point>&
                 }
     }
     for (const Candidate& site : found) slots[site.node] = -1;
-    if (meets_itself) return {};
     std::stable_sort(found.begin(), found.end(), [](auto& a, auto& b) { return a.along < b.along; });
     return found;
 }
 
 // The cheapest closed path forwards through the sites, over states of (site, the port that led to it).
 Path cheapest_cycle(const Grid& grid, const std::vector<Candidate>& sites, const std::vector<float>& costs,
-                    std::vector<int>& slots) {
+ float lap,                    std::vector<int>& slots) {
     constexpr int degree = Fcc12::degree;
     const int count = int(sites.size());
     std::array<std::vector<int>, degree> gentle;  // the ports that turn by at most 60 degrees
@@ -82,7 +79,8 @@ Path cheapest_cycle(const Grid& grid, const std::vector<Candidate>& sites, const
         for (int p = 0; p < degree; ++p) {
             const Site before = here - grid.ports[p];
             const int from = grid.contains(before) ? slots[grid.node(before)] : -1;
-            const int gap = from < 0 ? 0 : (i - from + count) % count;
+            const bool follows = from >= 0 && sites[i].along - sites[from].along + (from > i) * lap <= longest_step;
+            const int gap = follows ? (i - from + count) % count : 0;
             longest = std::max(longest, back[size_t(i) * degree + p] = 2 * gap < count ? gap : 0);
         }
     }
@@ -128,7 +126,7 @@ Path cheapest_cycle(const Grid& grid, const std::vector<Candidate>& sites, const
 
 }  // namespace
 
-std::vector<Path> route(const Grid& grid, const std::vector<std::vector<Point>>& curves,
+std::vector<Path> route(const Grid& grid, const std::vector<Curve>& curves,
                         std::span<const NodeId> taken) {
     require(grid.dimensions == 3, "routing needs a 3D lattice");
     for (const NodeId node : taken) require(node >= 0 && node < grid.nodes(), "no such node");
@@ -155,7 +153,7 @@ std::vector<Path> route(const Grid& grid, const std::vector<std::vector<Point>>&
             costs.push_back(rival < 0 ? unreachable
                                       : step_cost + site.distance2 + (rival < site.distance2) * trespass_cost);
         }
-        paths.push_back(cheapest_cycle(grid, sites, costs, slots));
+        paths.push_back(cheapest_cycle(grid, sites, costs, float(curves[paths.size()].size()), slots));
         for (const NodeId node : paths.back().nodes) nearest[node] = -1;
     }
     return paths;

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "knots/knots.hpp"
+#include "topology/topology.hpp"
 
 namespace hopfloom {
 

@@ -1,0 +1,75 @@
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+
+from hopfloom._native import VACUUM_HEAT
+from hopfloom.errors import HopfloomError
+from hopfloom.knots.strands import Strand, topology
+from hopfloom.parameters import DIRECTION, POINT, Text
+from hopfloom.worlds.edits import Action, Edit
+from hopfloom.worlds.field import Field
+from hopfloom.worlds.grid import Grid, Nodes, Points
+
+CARRIED = ("quanta", "spin", "buffer", "heat")
+
+
+@dataclass(frozen=True)
+class Tow(Action):
+    """Lifts the closed strands of a woven object and lays them one hop on. Schedule it with `every` to keep towing.
+
+    This is an outside force: the law itself never moves a knot. A strand that has been cut is let go, and the object
+    stops at an open or walled edge.
+    """
+
+    direction: Annotated[tuple[float, ...], DIRECTION, "The way to go. Hops zigzag so as to follow it."]
+    what: Annotated[str, Text(), "The name of the weave to tow; by default the latest one with no name."] = ""
+    only: Annotated[tuple[float, ...] | None, POINT, "Keep hold of just the strand nearest to this point."] = None
+
+    def resolve(self, world: Field) -> Edit:
+        grid, last = world.grid, world.latest_edit(self.what)
+        if last is None:
+            wanted = f"named {self.what!r}" if self.what else "without a name"
+            raise HopfloomError(f"there is no weave {wanted} to tow; give `what` the name of an earlier Weave")
+        held = self._still_closed(world, last.memo["held"])
+        hop, drift = self._next_hop(grid, last.memo.get("drift", np.zeros(3)))
+        sites = grid.sites(held) + hop
+        if not len(held) or (grid.boundary != "periodic" and ((sites < 0) | (sites >= grid.size)).any()):
+            return Edit.of().about(self.what, held=held)
+
+        landing = grid.nodes(sites)
+        nodes = np.union1d(held, landing)
+        lifted, laid = np.searchsorted(nodes, held), np.searchsorted(nodes, landing)
+        values = {name: world.read(name, nodes).astype(np.int64) for name in CARRIED}
+        load = {name: values[name][lifted] for name in CARRIED}
+        for name in CARRIED:
+            values[name][lifted] = VACUUM_HEAT if name == "heat" else 0
+
+        # Where it lands on other matter the quanta add up, and the heavier of the two keeps its spin.
+        ours, theirs = load["quanta"] + load["buffer"], (values["quanta"] + values["buffer"])[laid]
+        values["spin"][laid] = np.where(theirs > ours, values["spin"][laid], load["spin"])
+        values["heat"][laid] = np.maximum(values["heat"][laid], load["heat"])
+        values["quanta"][laid] = np.minimum(ours + theirs, 255)
+        values["buffer"][laid] = np.clip(ours + theirs - 255, 0, 255)
+        return world.patch(nodes, values).about(self.what, held=landing, drift=drift)
+
+    def _still_closed(self, world: Field, held: Nodes) -> Nodes:
+        strands = [strand for strand in topology(world).strands if np.isin(strand.nodes, held).all()]
+        if strands and self.only is not None:
+            point = world.grid.vector("only", self.only)
+
+            def distance(strand: Strand) -> float:
+                return float(np.linalg.norm(strand.points - point, axis=1).min())
+
+            strands = [min(strands, key=distance)]
+        return np.concatenate([held[:0], *(strand.nodes for strand in strands)])
+
+    def _next_hop(self, grid: Grid, drift: Points) -> tuple[Nodes, Points]:
+        """Of the hops that go well forward, the one that leaves the object nearest to its line, and how far off."""
+        heading = grid.vector("direction", self.direction)
+        heading /= abs(heading).max()
+        heading /= np.linalg.norm(heading)
+        hops = grid.ports[grid.ports @ heading > 0.6]
+        drifts = drift + hops - np.outer(hops @ heading, heading)
+        best = np.linalg.norm(drifts, axis=1).round(9).argmin()
+        return hops[best], drifts[best]

@@ -1,0 +1,126 @@
+"""Curves by name. docs/knots.md lists the forms."""
+
+import functools
+import re
+from collections.abc import Callable
+
+import numpy as np
+
+from hopfloom.errors import HopfloomError, unknown
+from hopfloom.knots import shapes, table
+from hopfloom.knots.geometry import MAX_CURVES
+from hopfloom.parameters import Several, Whole
+from hopfloom.worlds.grid import LATTICES, Points
+
+MAX_LETTERS, MAX_LANES = 200, 20
+NICKNAMES = {
+    "unknot": "0_1",
+    "trefoil": "3_1",
+    "figure-eight": "4_1",
+    "cinquefoil": "5_1",
+    "stevedore": "6_1",
+    "granny": "3_1#3_1",
+    "square": "3_1#3_1*",
+    "hopf": "chain:2",
+    "chain": "chain:3",
+    "solomon": "torus:2,4",
+    "whitehead": "braid:1,-2,1,-2,-2",
+}
+_FORM = re.compile(r"([a-z]+)\s*[:(]\s*\[?([-+\d,\s]*)\]?\)?")
+
+
+def by_name(name: str) -> list[Points]:
+    return [curve.copy() for curve in _build(_plain(name))]
+
+
+def is_name(text: str) -> bool:
+    """Whether it has the form of one, and so is no file's."""
+    plain = _plain(text)
+    return bool(_FORM.fullmatch(plain.rstrip("*")) or re.fullmatch(r"borromean\*?|(\d+_\d+\*?#?)+", plain))
+
+
+def fibre_count(name: str) -> int | None:
+    """The N of "hopf:N", which has a size of its own in any box."""
+    form = _FORM.fullmatch(_plain(name))
+    return _one("hopf", _numbers(form[2])) if form and form[1] == "hopf" else None
+
+
+def unknown_name(name: str) -> HopfloomError:
+    known = [*NICKNAMES, "borromean", "hopf:24", "torus:3,5", "braid:1,-2,1,-2", "chain:4"]
+    if numbered := re.fullmatch(r"(\d{1,9})_\d+", name):
+        alike = [prime for prime in table.primes() if prime.startswith(f"{numbered[1]}_")]
+        last = (
+            f"the last with {numbered[1]} crossings is {alike[-1]!r}" if alike else "the table runs from 3_1 to 10_165"
+        )
+        return HopfloomError(f"unknown knot {name!r}; {last}")
+    return unknown("knot or link", name, [*known, "8_19", "3_1#4_1"])
+
+
+def _plain(name: str) -> str:
+    """In lower case, with nicknames spelled out and every mirror as a final star."""
+    parts = []
+    for part in name.lower().split("#"):
+        part = re.sub(r"[ _-](knot|link|rings)$", "", part.strip())
+        mirrored = re.fullmatch(r"(?:mirror[: ]\s*|m(?=\d))(.*)|(.*)\*", part)
+        part = re.sub(r"^(\d+)[.](\d+)$", r"\1_\2", mirrored[1] or mirrored[2] or "" if mirrored else part)
+        part = NICKNAMES.get(re.sub(r"[ _]", "-", part).replace("-8", "-eight"), part)
+        parts += [(piece + "*").replace("**", "") if mirrored else piece for piece in part.split("#")]
+    return "#".join(parts)
+
+
+@functools.lru_cache(maxsize=64)
+def _build(name: str) -> list[Points]:
+    if name.endswith("*") and "#" not in name:
+        return [curve * np.array([1, 1, -1]) for curve in _build(name[:-1])]
+    if name == "borromean":
+        return shapes.borromean()
+    if form := _FORM.fullmatch(name):
+        if form[1] not in _FORMS:
+            raise unknown("kind of curve", form[1], _FORMS)
+        return _FORMS[form[1]](_numbers(form[2]))
+    word: list[int] = []
+    for factor in name.split("#"):
+        prime = factor.removesuffix("*")
+        if prime != "0_1" and prime not in table.primes():
+            raise unknown_name(prime)
+        letters = np.array(table.primes()[prime].braid if prime != "0_1" else [], int) * (1 if prime == factor else -1)
+        word += (letters + np.sign(letters) * max(map(abs, word), default=0)).tolist()  # the two share one strand
+    return _braid(word) if word else shapes.chain(1)
+
+
+def _numbers(text: str) -> list[int]:
+    words = text.replace(",", " ").split()
+    if not words or not all(re.fullmatch(r"[-+]?\d{1,9}", word) for word in words):
+        raise HopfloomError(f"whole numbers must follow the colon, as in torus:3,5, not {text!r}")
+    return [int(word) for word in words]
+
+
+def _one(kind: str, numbers: list[int]) -> int:
+    return Whole(1, MAX_CURVES).check(f"the N of {kind}:N", numbers[0] if len(numbers) == 1 else numbers)
+
+
+def _hopf(numbers: list[int]) -> list[Points]:
+    size = np.array(LATTICES["fcc12"].default_size)
+    radius = size[0] * (shapes.HOPF_MAJOR + shapes.HOPF_MINOR)
+    return [fibre + size / 2 for fibre in shapes.hopf_fibres(_one("hopf", numbers), radius)]
+
+
+def _torus(numbers: list[int]) -> list[Points]:
+    p, q = Several(Whole(-100, 100), 2).check("torus:p,q", numbers)
+    if not p or not q:
+        raise HopfloomError("neither p nor q of torus:p,q may be 0")
+    return shapes.torus(p, q)
+
+
+def _braid(word: list[int]) -> list[Points]:
+    if not all(0 < abs(letter) < MAX_LANES for letter in word) or len(word) > MAX_LETTERS:
+        raise HopfloomError(f"a braid has up to {MAX_LETTERS} letters, each from 1 to {MAX_LANES - 1} or its negative")
+    return shapes.relaxed(shapes.closed_braid(word))
+
+
+_FORMS: dict[str, Callable[[list[int]], list[Points]]] = {
+    "hopf": _hopf,
+    "torus": _torus,
+    "braid": _braid,
+    "chain": lambda numbers: shapes.chain(_one("chain", numbers)),
+}

@@ -1,0 +1,61 @@
+// Closed strands, and the invariants of closed curves. No two curves given here may touch.
+#pragma once
+
+#include <span>
+
+#include "common/curves.hpp"
+
+namespace hopfloom {
+
+// The cycles of three or more aimed nodes that hold one of the sorted `occupied` nodes. Each starts at its lowest
+// node, and they are sorted by it.
+std::vector<std::vector<NodeId>> trace(const Grid& grid, std::vector<uint8_t> spins, std::span<const NodeId> occupied);
+
+// The least distance between two edges of different curves, or of one curve with half a turn between them both ways.
+double clearance(const std::vector<Curve>& curves, double at_most);
+
+// The Gauss sum over all pairs of edges.
+double writhe(const Curve& curve);
+
+inline constexpr int max_curves = 4096;
+
+// The linking number of every pair, row by row.
+std::vector<int> linking(const std::vector<Polygon>& polygons);
+
+// A signed Gauss code. Each strand lists its visits to crossings: twice the crossing's number, plus 1 if on top.
+struct Diagram {
+    std::vector<std::vector<int>> strands;
+    std::vector<int> signs;
+};
+
+// The same link, without the vertices whose triangles no edge touches.
+std::vector<Polygon> shrink(const std::vector<Polygon>& polygons);
+
+Diagram project(const std::vector<Polygon>& polygons);
+
+// Lifts each stretch that stays on top, or beneath, and lays it along its shortest way, until none gets shorter.
+void simplify(Diagram& diagram);
+
+// The edges of a diagram. Edge e leaves visit e, counting through all the strands.
+struct Edges {
+    explicit Edges(const Diagram& diagram);
+
+    struct Crossing {
+        int under_in = -1, under_out = -1, over_in = -1, over_out = -1;
+    };
+    std::vector<Crossing> at;
+    int count = 0;
+};
+
+inline constexpr int max_crossings = 150;  // of a diagram whose polynomials are worked out
+
+// Coefficients modulo a prime below 2³¹, lowest power first. Several primes give them whole.
+using Residues = std::vector<int64_t>;
+
+// Of a knot, up to a factor of ±tⁿ.
+Residues alexander(const Diagram& knot, int64_t prime);
+
+// The Kauffman bracket of the strands that have crossings. With n crossings, entry i is that of A^(2i - 5n).
+Residues bracket(const Diagram& link, int64_t prime);
+
+}  // namespace hopfloom

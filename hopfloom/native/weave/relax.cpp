@@ -1,0 +1,127 @@
+#include "weave/weave.hpp"
+
+namespace hopfloom {
+namespace {
+
+constexpr double edge_in_gaps = 0.4;
+constexpr double safe_share = 0.45;  // of the way to the nearest edge, which may come as far to meet it
+constexpr double tightest_bend = 0.8;  // a radius, in gaps
+constexpr double shortest_ring = 7;  // in gaps
+constexpr double momentum = 0.85;
+constexpr int steps_per_mesh = 10;
+constexpr int64_t most_work = 8'000'000;  // vertices times steps
+
+struct Contacts {
+    std::vector<Point> push;
+    std::vector<double> weight, free;  // free: from a vertex's edges to the nearest edge that they do not join
+    double worst = 0;                  // the deepest overlap, in gaps
+};
+
+Contacts find_contacts(const Rings<Point>& rings, double gap) {
+    const int count = rings.size();
+    Contacts found{std::vector<Point>(count), std::vector<double>(count), std::vector<double>(count, gap)};
+    std::vector<double> along(count + 1);
+    for (int i = 0; i < count; ++i) along[i + 1] = along[i] + length(rings.at[rings.next[i]] - rings.at[i]);
+
+    EdgeTree tree(rings);
+    const auto near = [&](int a, int b) { return tree.box(a).near(tree.box(b), gap); };
+    tree.pairs(near, [&](int i, int j) {
+        const int ends[4] = {i, rings.next[i], j, rings.next[j]};
+        if (ends[1] == j || ends[3] == i) return;
+        const auto [s, t, apart] = approach(rings.at[i], rings.at[ends[1]], rings.at[j], rings.at[ends[3]]);
+        const double distance = length(apart);
+        for (const int v : ends) found.free[v] = std::min(found.free[v], distance);
+
+        double wanted = gap;
+        if (const int ring = rings.ring[i]; ring == rings.ring[j]) {
+            // Near stretches of one curve need only be as far apart as the ends of a half circle.
+            const double arc = std::lerp(along[j], along[j + 1], t) - std::lerp(along[i], along[i + 1], s);
+            wanted = std::min(gap, 0.6 * std::min(arc, along[rings.starts[ring + 1]] - along[rings.starts[ring]] - arc));
+        }
+        if (distance >= wanted || distance == 0) return;
+        found.worst = std::max(found.worst, (wanted - distance) / gap);
+        const double stiffness = std::min(wanted / distance, 4.0);  // a barrier, or tension would pull a knot to a point
+        const double shares[4] = {1 - s, s, t - 1, -t};
+        for (int k = 0; k < 4; ++k) {
+            found.push[ends[k]] = found.push[ends[k]] + shares[k] * stiffness * (wanted / distance - 1) * apart;
+            found.weight[ends[k]] += std::abs(shares[k]);
+        }
+    });
+    return found;
+}
+
+// Splits long edges, and drops a vertex between short ones if the triangle that this cuts off is empty.
+void remesh(std::vector<Curve>& curves, std::vector<Point>& velocities, double gap) {
+    const Rings<Point> rings(curves);
+    const std::vector<double> free = find_contacts(rings, gap).free;
+    const double edge = edge_in_gaps * gap;
+    std::vector<Point> kept_velocities;
+    for (size_t ring = 0; ring < curves.size(); ++ring) {
+        int left = int(curves[ring].size());
+        curves[ring].clear();
+        bool may_drop = false;
+        for (int v = rings.starts[ring]; v < rings.starts[ring + 1]; ++v) {
+            const Point before = rings.at[rings.previous[v]], here = rings.at[v], after = rings.at[rings.next[v]];
+            const bool drop = may_drop && left > 8 && length(here - before) + length(after - here) < 1.4 * edge &&
+                              length(approach(before, after, here, here).gap) < safe_share * free[v];
+            may_drop = !drop;
+            left -= drop;
+            const int pieces = drop ? 0 : std::max(1, int(std::ceil(length(after - here) / (1.5 * edge))));
+            for (int k = 0; k < pieces; ++k) {
+                curves[ring].push_back(here + double(k) / pieces * (after - here));
+                kept_velocities.push_back(velocities[v]);
+            }
+            if (int64_t(kept_velocities.size()) > most_work / 10) throw TooTangled();
+        }
+    }
+    velocities = std::move(kept_velocities);
+}
+
+// Returns whether anything is still too near or too sharp.
+bool move(std::vector<Curve>& curves, std::vector<Point>& velocities, const Relaxation& how) {
+    const Rings<Point> rings(curves);
+    const Contacts contacts = find_contacts(rings, how.gap);
+    // A ring with nothing through it would shrink to a point, so a short one swells from its middle.
+    std::vector<Point> middles(curves.size());
+    std::vector<double> swelling(curves.size(), 1);
+    for (int v = 0; v < rings.size(); ++v) {
+        const int ring = rings.ring[v];
+        middles[ring] = middles[ring] + 1.0 / double(curves[ring].size()) * rings.at[v];
+        swelling[ring] -= length(rings.at[rings.next[v]] - rings.at[v]) / (shortest_ring * how.gap);
+    }
+
+    bool unsettled = contacts.worst > 0.1;
+    for (int v = 0; v < rings.size(); ++v) {
+        const Point here = rings.at[v], back = rings.at[rings.previous[v]] - here, on = rings.at[rings.next[v]] - here;
+        const double behind = length(back), ahead = length(on);
+        const double turn = behind > 0 && ahead > 0 ? length((1 / behind) * back + (1 / ahead) * on) : 0;
+        const bool sharp = turn * tightest_bend * how.gap > (behind + ahead) / 2;
+        unsettled |= sharp;
+
+        const Point force = (how.tension > 0 ? how.tension : 0.3 * sharp) / 2 * (back + on) +
+                            0.3 / std::max(1.0, contacts.weight[v]) * contacts.push[v] +
+ std::max(0.0, swelling[rings.ring[v]]) / 4 * (here - middles[rings.ring[v]]);
+        Point step = (how.tension > 0 ? momentum : 0.5) * velocities[v] + force;
+        for (int k = 0; k < 3; ++k) step[k] = std::clamp(here[k] + step[k], -how.room[k], how.room[k]) - here[k];
+        const double most = safe_share * contacts.free[v], wanted = length(step);
+        velocities[v] = wanted > most ? most / wanted * step : step;
+        curves[rings.ring[v]][v - rings.starts[rings.ring[v]]] = here + velocities[v];
+    }
+    return unsettled;
+}
+
+}  // namespace
+
+std::vector<Curve> relax(std::vector<Curve> curves, const Relaxation& how) {
+    require(how.gap >= 0.01 && how.gap <= 1000 && how.tension >= 0 && how.tension <= 1, "relaxation out of range");
+    for (const double side : how.room) require(side >= 0 && side <= max_coordinate, "room out of range");
+    std::vector<Point> velocities(Rings<Point>(curves).size());
+    int64_t work = 0;
+    for (int step = 0; step < how.steps && (work += velocities.size() + 1) < most_work; ++step) {
+        if (step % steps_per_mesh == 0) remesh(curves, velocities, how.gap);
+        if (!move(curves, velocities, how) && how.tension == 0) break;
+    }
+    return curves;
+}
+
+}  // namespace hopfloom

@@ -1,0 +1,60 @@
+"""Users' files: finding them, reading them, and writing them so that a failure leaves the old one whole."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from hopfloom.errors import HopfloomError, refusal
+
+
+def located(path: str | os.PathLike[str]) -> Path:
+    if not isinstance(path, str | os.PathLike) or "\0" in os.fspath(path):
+        raise refusal("path", "the name of a file", path)
+    return Path(os.path.expanduser(path))
+
+
+def looks_like_a_path(text: str) -> bool:
+    """As against a misspelt name."""
+    return "." in text or os.sep in text or os.path.lexists(text)
+
+
+def read_text(path: Path, megabytes: int, errors: str = "strict") -> str:
+    try:
+        with path.open(encoding="utf-8-sig", errors=errors) as file:
+            text = file.read(megabytes * 10**6 + 1)
+    except OSError as error:
+        raise HopfloomError(f"cannot read the file: {error.strerror}") from error
+    except UnicodeError as error:
+        raise HopfloomError("it is not text in UTF-8; save it as that") from error
+    if len(text) > megabytes * 10**6:
+        raise HopfloomError(f"it is over the limit of {megabytes} MB")
+    if "\0" in text:
+        raise HopfloomError("it is not text in UTF-8; save it as that")
+    if not text.strip():
+        raise HopfloomError("the file is empty")
+    return text
+
+
+def destination(path: str | os.PathLike[str], *suffixes: str) -> Path:
+    """`path`, checked before any work is done for it."""
+    target = located(path)
+    if target.suffix.lower() not in suffixes:
+        raise HopfloomError(f"cannot write {target}: its name must end in {' or '.join(suffixes)}")
+    if not os.path.isdir(target.parent):
+        raise HopfloomError(f"cannot write {target}: there is no folder {target.parent}")
+    return target
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """A draft to write, with the same suffix, that takes the place of `target` if the block succeeds."""
+    try:
+        real = Path(os.path.realpath(target))
+        with tempfile.TemporaryDirectory(dir=real.parent, prefix=".hopfloom-") as folder:
+            draft = Path(folder, "draft" + target.suffix.lower())
+            yield draft
+            draft.replace(real)
+    except OSError as error:
+        raise HopfloomError(f"cannot write {target}: {error.strerror or error}") from error
