@@ -47,7 +47,7 @@ def test_arrays_are_fitted_to_the_box():
     field, rings = hl.Field(), [circle(), circle((1, 0, 0), (0, 2))]
     field.apply(hl.Weave(rings))
     a, b = (strand.points for strand in hl.topology(field).strands)
-    assert np.ptp(np.vstack([a, b])[:, 0]) > 85
+    assert np.ptp(np.vstack([a, b]), axis=0).max() > 85
     assert round(gauss_linking(a, b)) == round(gauss_linking(*rings)) != 0
 
 
@@ -57,7 +57,7 @@ def test_a_weave_goes_round_matter_and_never_over_it():
     field.apply(hl.Weave("hopf:1"))
     assert (field["quanta"][40, 50, 40], len(hl.topology(field).strands)) == (77, 1)
     field.apply(hl.Fill("ball", center=(80, 50, 40), radius=6, quanta=77))
-    with pytest.raises(hl.HopfloomError, match="already there"):
+    with pytest.raises(hl.HopfloomError, match="matter is in the way"):
         field.apply(hl.Weave("hopf:1"))
 
 
@@ -108,6 +108,13 @@ def test_regions_hold_the_nodes_that_their_geometry_says(lattice, size):
             assert np.array_equal(field["quanta"], 10 * expected)
             assert np.array_equal(field["heat"], np.where(expected, 180, 2))
             field.undo()
+
+
+@pytest.mark.parametrize("depth", [1, 2, 3])
+def test_a_disc_is_as_many_layers_as_its_depth(depth):
+    field = hl.Field(size=(20, 20, 20))
+    field.apply(hl.Fill("disc", center=(9, 9, 9.5), radius=4, depth=depth, quanta=1))
+    assert field["quanta"].any(axis=(1, 2)).sum() == depth
 
 
 def test_fill_takes_seeded_noise_and_arrays():

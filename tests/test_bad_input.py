@@ -72,7 +72,7 @@ def test_a_box_beyond_memory_is_refused_before_it_is_allocated(monkeypatch):
         (lambda f: f.apply(hl.Fill("ball", center=(90, 9, 9), radius=2, quanta=1)), "holds no node"),
         (lambda f: f.apply(hl.Fill()), "at least one of"),
         (lambda f: f.apply(hl.Weave("hopf:0")), "from 1 to"),
-        (lambda f: f.apply(hl.Weave("hopf:96")), "larger size"),
+        (lambda f: f.apply(hl.Weave("hopf:96")), "cannot weave"),
         (lambda f: f.apply(hl.Weave("hopf:2", quanta=161)), "from 1 to 160"),
         (lambda f: f.apply(hl.Weave("hopf:2", radius=500)), "outside the box"),
         (lambda f: f.apply(hl.Weave([[0, 0, 0], [1, NAN, 0], [0, 1, 0]])), "not a finite number"),
@@ -80,6 +80,7 @@ def test_a_box_beyond_memory_is_refused_before_it_is_allocated(monkeypatch):
         (lambda f: f.schedule(hl.Fill(quanta=1), 2), "in the past"),
         (lambda f: f.schedule(hl.Fill(quanta=1), 9, until=20), "needs every"),
         (lambda f: f.schedule(hl.Throw((50, 1, 1), (1, 1, 0)), 5), "outside the box"),
+        (lambda f: hl.Throw((1, 1, 1), (1, 1, 0), radious=3), "did you mean 'radius'"),
         (lambda f: f.redo(), "nothing to redo"),
         (hl.texture, "only a 2D world"),
         (lambda f: hl.export(f, "a.vtk"), "must end in"),
@@ -113,9 +114,10 @@ polygons = st.tuples(st.integers(0, 9), st.just(3))
     spins=arrays(np.uint8, st.sampled_from([0, 1, 6, 32])),
     curve=arrays(float, polygons, elements=st.floats(-9, 9) | st.floats()),
     polygon=arrays(np.int32, polygons, elements=numbers),
+    visits=st.permutations(range(6)) | st.lists(numbers, max_size=6),
     rules=st.tuples(numbers, st.integers(-2, 3), numbers, numbers, numbers, st.booleans()),
 )
-def test_native_code_refuses_what_it_cannot_use(nodes, spins, curve, polygon, rules):
+def test_native_code_refuses_what_it_cannot_use(nodes, spins, curve, polygon, visits, rules):
     grid = _native.Grid("fcc12", (4, 4, 4), "periodic")
     engine = _native.FieldEngine(grid, "baseline", 2)
     for call in (
@@ -128,6 +130,11 @@ def test_native_code_refuses_what_it_cannot_use(nodes, spins, curve, polygon, ru
         lambda: _native.trace(grid, spins, nodes),
         lambda: _native.route(grid, [curve, curve], nodes),
         lambda: _native.linking([polygon, polygon[::-1]]),
+        lambda: _native.simple_diagram(_native.shrink([polygon, polygon // 2])),
+        lambda: _native.relax([curve], rules[0], 0.1, (9, 9, 9), 12),
+        lambda: (_native.clearance([curve, -curve], 5), _native.writhe(curve)),
+        lambda: _native.alexander([visits], [1, -1, rules[0]], 2**31 - 1),
+        lambda: _native.bracket([visits[:2], visits[2:]], [1, -1, rules[0]], rules[2]),
         lambda: _native.join_threads(grid, nodes, spins[: len(nodes)], 2),
     ):
         with contextlib.suppress(ValueError):

@@ -40,6 +40,13 @@ def test_run_reports_what_python_computes(run, tmp_path):
     assert (tmp_path / "a.vtp").exists()
 
 
+def test_weave(run):
+    report = json.loads(run("weave torus:4,6 --size 60 60 40 --json")[1])
+    assert (report["knots"], report["linking"], report["skipped"]) == (["3_1", "3_1"], [[0, 6], [6, 0]], [])
+    assert "whole link" in run("weave hopf:24")[1]
+    assert json.loads(run("run trefoil --set weave.curves=8_19 --json")[1])["knots"] == ["8_19"]
+
+
 def test_scenes(run):
     listed = {scene["name"]: scene for scene in json.loads(run("scenes --json")[1])}
     assert listed.keys() >= {"smash", "hopfion", "hopfion-dense", "burn"}
@@ -62,6 +69,8 @@ def test_render(run, gl, tmp_path):
         ("run --set throw.quanta", "KEY=VALUE"),
         ("run --set throw.target=nan,1,1", "not nan"),
         ("run --set world.size=99999,2,2", "from 2 to"),
+        ("run ~nobody-at-all.toml", "No such file"),
+        ("weave 3_1 --size 4 4 4", "cannot weave"),
         ("run --export a.csv", "must end in"),
         ("render", "--output"),
         ("render -o a.png --size 0 0", "from 16 to"),

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 import pyvista
@@ -50,6 +52,16 @@ def test_to_pyvista_keeps_the_order_of_the_registers(smash):
     data = hl.to_pyvista(smash)
     assert np.array_equal(data["heat"], smash["heat"].ravel())
     assert np.array_equal(data.points, smash.positions.reshape(-1, 3))
+
+
+def test_an_export_is_of_one_tick_while_another_thread_steps():
+    field = hl.Field(size=(30, 30, 30))
+    field.apply(hl.Fill(quanta=(0, 99), spin=(1, 12)))
+    with ThreadPoolExecutor(1) as thread:
+        for _ in range(10):
+            thread.submit(lambda: [field.step() for _ in range(20)])
+            data = hl.to_pyvista(field)
+            assert data["quanta"].sum() + data["buffer"].sum() == data.field_data["present"][0]
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):

@@ -163,5 +163,9 @@ def test_the_weave_tool_and_the_topology_panel(page, tmp_path):
         page.click("button:text-is('Export')")
         page.mouse.click(500, 300)  # only closes the menu
         page.click("button:text-is('strand')")
-        pixels_once(page, lambda now: (now.max(axis=-1) - now[..., 0] > 80).mean() > 0.002)
+        expect(page.locator("aside")).to_contain_text("A colour for each strand")
         expect(page.locator(".marks i")).to_have_count(3)
+
+        page.select_option("#scene", "knot-gallery")
+        expect(page.locator("#topology")).to_contain_text("7_2")
+        pixels_once(page, lambda now: (now.max(axis=-1) - now[..., 0] > 80).mean() > 0.002)  # not the colours of heat

@@ -13,22 +13,23 @@ from vtkmodules.vtkRenderingCore import vtkActor2D, vtkImageMapper
 
 from hopfloom.app.commands import HELP, KEYS
 from hopfloom.app.controller import Controller
+from hopfloom.app.panels import MOST_MARKS
 from hopfloom.app.player import Player
 from hopfloom.app.pointer import Pointer
 from hopfloom.render.actors import image_data
 from hopfloom.render.canvas import Canvas
-from hopfloom.render.colourings import COLOURINGS
+from hopfloom.render.colourings import COLOURINGS, Colours
 
-TEXT, EMBER = "#d5d9e6", "#ff9a3c"
+TEXT, EMBER, TRACK = (213, 217, 230), (255, 154, 60), (52, 58, 78)
 POLL = 0.02  # seconds between looks at the window's events
-LEGEND_WIDTH, MARGIN = 300, 14
+LEGEND_WIDTH, MARGIN, TIMELINE_HEIGHT = 300, 14, 48
 
 
 class WindowScreen:
     def __init__(self, controller: Controller, canvas: Canvas) -> None:
         self._controller, self._pointer = controller, Pointer(controller)
         self._player = Player(controller, canvas, self)
-        self._open, self._helping, self._message = True, False, ""
+        self._open, self._helping, self._scrubbing, self._message = True, False, False, ""
 
         plotter = self._plotter = pyvista.Plotter(title="hopfloom", window_size=list(controller.size), off_screen=False)
         plotter.render_window.SetMultiSamples(0)
@@ -44,7 +45,6 @@ class WindowScreen:
         self._readout, self._keys = self._text("left", "top"), self._text("right", "top")
         self._legend_title = self._text("left", "bottom")
         self._legend_labels = [self._text(side, "top") for side in ("left", "center", "center", "right")]
-        self._timeline = self._slider()
         self._listen()
         plotter.show(interactive_update=True, auto_close=False)
 
@@ -71,6 +71,7 @@ class WindowScreen:
         self._place(self._legend_title, title, MARGIN, 112)
         for k, (text, label) in enumerate(zip(self._legend_labels, labels, strict=True)):
             self._place(text, label, MARGIN + k * LEGEND_WIDTH // (len(labels) - 1), 96)
+        self._paint_timeline(pixels)
         self._picture.SetInputData(image_data(pixels))
         self._plotter.render_window.Render()
 
@@ -90,9 +91,6 @@ class WindowScreen:
         hint = keys if self._helping else [f"Click to {controller.tool}, drag to orbit, ? for keys"]
         self._place(self._keys, "\n".join(hint), width - MARGIN, height - MARGIN)
         self._plotter.render_window.SetWindowName(f"{lines[0]}, {state} - hopfloom")
-        self._timeline.SetMaximumValue(max(1, now["end"]))
-        if controller.wanted_tick is None:
-            self._timeline.SetValue(now["tick"])
 
     def complain(self, message: str) -> None:
         self._message = message
@@ -110,22 +108,29 @@ class WindowScreen:
         text.SetInput(words.replace("$", r"\$").replace("|", r"\|"))  # VTK reads these as mathematics and columns
         text.SetPosition(x, y)
 
-    def _slider(self) -> Any:
-        widget = self._plotter.add_slider_widget(
-            lambda _: None, (0, 1), pointa=(0.03, 0.05), pointb=(0.97, 0.05), slider_width=0.025, tube_width=0.005
-        )
-        slider = widget.GetRepresentation()
-        slider.ShowSliderLabelOff()
-        slider.SetSliderLength(0.008)
-        slider.SetEndCapLength(0)
-        slider.SetEndCapWidth(0)
-        slider.GetTubeProperty().SetColor(pyvista.Color(TEXT).float_rgb)
-        for part in (slider.GetSliderProperty(), slider.GetSelectedProperty()):
-            part.SetColor(pyvista.Color(EMBER).float_rgb)
-        widget.SetAnimationModeToJump()
-        for event in ("InteractionEvent", "EndInteractionEvent"):
-            widget.AddObserver(event, lambda *_: self._do(self._controller.seek, round(slider.GetValue())))
-        return slider
+    def _paint_timeline(self, pixels: Colours) -> None:
+        world, length = self._controller.world, pixels.shape[1] - 2 * MARGIN
+
+        def column(tick: int) -> int:
+            return MARGIN + length * tick // max(1, self._controller.end)
+
+        pixels[22:26, MARGIN:-MARGIN] = TRACK
+        pixels[22:26, MARGIN : column(world.tick)] = EMBER
+        pixels[16:32, column(world.tick) - 2 : column(world.tick) + 3] = EMBER
+        for event in world.events[-MOST_MARKS:]:
+            pixels[35:40, column(event.tick) - 1 : column(event.tick) + 2] = TEXT
+
+    def _point(self, phase: str, x: int, y: int, pans: bool = False) -> None:
+        """A drag that starts on the timeline scrubs, and any other belongs to the picture."""
+        controller, (width, height) = self._controller, self._controller.size
+        if phase == "press":
+            self._scrubbing = y < TIMELINE_HEIGHT
+        if self._scrubbing:
+            controller.seek(round(controller.end * np.clip((x - MARGIN) / max(1, width - 2 * MARGIN), 0, 1)))
+        elif phase == "press":
+            self._pointer.press(x / width, y / height, pans)
+        else:
+            (self._pointer.move if phase == "move" else self._pointer.release)(x / width, y / height)
 
     def _listen(self) -> None:
         """Replace VTK's and PyVista's own keys and camera moves with the controller's."""
@@ -133,15 +138,15 @@ class WindowScreen:
         self._plotter.iren.clear_key_event_callbacks()
         self._plotter.iren.style = style
 
-        def place() -> Any:
-            return np.divide(interactor.GetEventPosition(), self._controller.size)
+        def point(phase: str, pans: bool = False) -> None:
+            self._do(self._point, phase, *interactor.GetEventPosition(), pans)
 
         handlers: dict[str, Callable[[], object]] = {
-            "LeftButtonPressEvent": lambda: self._do(pointer.press, *place(), bool(interactor.GetShiftKey())),
-            "RightButtonPressEvent": lambda: self._do(pointer.press, *place(), True),
-            "LeftButtonReleaseEvent": lambda: self._do(pointer.release, *place()),
-            "RightButtonReleaseEvent": lambda: self._do(pointer.release, *place()),
-            "MouseMoveEvent": lambda: self._do(pointer.move, *place()) if style.GetButton() else None,
+            "LeftButtonPressEvent": lambda: point("press", bool(interactor.GetShiftKey())),
+            "RightButtonPressEvent": lambda: point("press", True),
+            "LeftButtonReleaseEvent": lambda: point("release"),
+            "RightButtonReleaseEvent": lambda: point("release"),
+            "MouseMoveEvent": lambda: point("move") if style.GetButton() else None,
             "MouseWheelForwardEvent": lambda: self._do(pointer.wheel, 1),
             "MouseWheelBackwardEvent": lambda: self._do(pointer.wheel, -1),
             "KeyPressEvent": lambda: self._press(interactor),

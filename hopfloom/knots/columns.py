@@ -2,7 +2,6 @@
 
 import csv
 import itertools
-import math
 import re
 import reprlib
 from collections.abc import Iterator
@@ -16,7 +15,9 @@ from hopfloom.knots.geometry import require_within_limits
 from hopfloom.worlds.grid import Points
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([ed][-+]?\d+)?|[-+]?(nan|inf|infinity)", re.IGNORECASE)
+_PLAIN = re.compile(r"\s*" + r"(?:\s+|, ?)".join([r"(-?\d+\.\d+(?:e[-+]?\d+)?)"] * 3) + r"\s*")
 _COMMENT = re.compile(r"#(?![A-Z/]{3})|%|//")  # but #N/A and #DIV/0! are cells
+_BRACKETED = re.compile(r"[\s(\[{]+([^()\[\]{}]*)[)\]}][)\]},\s]*")  # a whole row; a cell in brackets is no number
 _UNIT = re.compile(r"\s*[(\[][^)\]]*[)\]]")
 _AXIS = r"((pos|position|coord|point)s?[ _.:]?)?({})([ _/].*|pos|coord)?"
 _AXES = [re.compile(_AXIS.format(f"{letter}|(?<=:){k}")) for k, letter in enumerate("xyz")]
@@ -27,15 +28,8 @@ class Row(NamedTuple):
     line: int
     cells: list[str]
     numbers: list[float | None]  # None where a cell is no number
-
-    @property
-    def count_of_numbers(self) -> int:
-        return len(self.numbers) - self.numbers.count(None)
-
-    @property
-    def is_data(self) -> bool:
-        """Three numbers side by side. A title may hold numbers too, but among words."""
-        return "111" in "".join("01"[number is not None] for number in self.numbers)
+    count_of_numbers: int
+    is_data: bool  # three numbers side by side; a title may hold numbers too, but among words
 
     @property
     def promised(self) -> int | None:
@@ -45,20 +39,25 @@ class Row(NamedTuple):
 
 
 def parse_row(line: int, text: str) -> Row:
+    if plain := _PLAIN.fullmatch(text):  # most rows of most files
+        return Row(line, list(plain.groups()), list(map(float, plain.groups())), 3, True)
     text = _COMMENT.split(text, maxsplit=1)[0].replace("−", "-")
     if '"' in text or ";" in text:
         separator = next((mark for mark in ";\t," if mark in text), " ")
         cells = next(csv.reader([text[:10_000].strip(" ")], delimiter=separator, skipinitialspace=True))
     else:
-        text = text.strip(" ()[]{}")
+        bracketed = _BRACKETED.fullmatch(text)
+        text = (bracketed[1] if bracketed else text).strip(" ")
         cells = text.replace("|", " ").split()
         has_decimal_commas = sum(map(bool, map(_NUMBER.fullmatch, cells))) >= 3 and not re.search(r",(\s|$)", text)
         if "," in text and not has_decimal_commas:
             cells = text.split(",")
         elif "\t" in text and " " not in text:
             cells = text.split("\t")
-    cells = [cell.strip(" \t\xa0()[]") for cell in cells]
-    return Row(line, cells, [_number(cell) for cell in cells])
+    cells = [cell.strip(" \t\xa0") for cell in cells]
+    numbers = [_number(cell) for cell in cells]
+    pattern = "".join("01"[number is not None] for number in numbers)
+    return Row(line, cells, numbers, pattern.count("1"), "111" in pattern)
 
 
 def _number(cell: str) -> float | None:
@@ -85,6 +84,8 @@ def read_table(lines: list[str]) -> Table:
             raise _not_a_point(row)
         names = parse_row(row.line, _UNIT.sub("", lines[row.line - 1].lower().lstrip("#% "))).cells
         header = names if _axis_columns(names) else header
+        if not header and (axes := [axis for axis in "xyz" if axis not in names]) and len(axes) == 1:
+            raise HopfloomError(f"the header on line {row.line} has no column {axes[0]}")
     raise HopfloomError("it has no row of three numbers, x, y and z")
 
 
@@ -105,12 +106,11 @@ def numbers_of(table: Table) -> Points:
     """A row for each point, with NaN where a cell is no number."""
     data = [row for row in table.rows if row.is_data]
     for row in table.rows:
-        is_heading = row.count_of_numbers == 0 or _COMPONENT.match(row.cells[0].lower())
-        if not row.is_data and not is_heading and (row.line < data[-1].line or row.numbers[0] is not None):
-            raise _not_a_point(row)
-        if row.is_data and not all(math.isfinite(number or 0) for number in row.numbers):
-            raise HopfloomError(f"line {row.line} has a value that is not a finite number")
-        if row.is_data and not table.header and row.count_of_numbers != data[0].count_of_numbers:
+        if not row.is_data:
+            is_heading = row.count_of_numbers == 0 or _COMPONENT.match(row.cells[0].lower())
+            if not is_heading and (row.line < data[-1].line or row.numbers[0] is not None):
+                raise _not_a_point(row)
+        elif not table.header and row.count_of_numbers != data[0].count_of_numbers:
             raise HopfloomError(
                 f"line {row.line} has {row.count_of_numbers} numbers, but line {data[0].line} has "
                 f"{data[0].count_of_numbers}"
@@ -127,8 +127,8 @@ def curves_of(table: Table, numbers: Points) -> list[Points]:
     data = [row for row in table.rows if row.is_data]
     named = [k for k, name in enumerate(table.header) if _COMPONENT.fullmatch(name)]
     points, labels = (numbers[:, _axis_columns(table.header)], None) if table.header else _guess_columns(numbers)
-    if np.isnan(points).any():
-        raise _not_a_point(data[np.isnan(points).any(axis=1).argmax()])
+    if not np.isfinite(points).all():
+        raise _not_a_point(data[np.isfinite(points).all(axis=1).argmin()])
     if named:
         labels = np.array([row.cells[named[0]] if named[0] < len(row.cells) else "" for row in data])
     if labels is not None and len(set(labels)) > 1:
@@ -182,4 +182,6 @@ def _mended(pieces: list[Points]) -> list[Points]:
 
 
 def _not_a_point(row: Row) -> HopfloomError:
-    return HopfloomError(f"line {row.line} is not a point, x, y and z: {reprlib.repr(' '.join(row.cells))}")
+    return HopfloomError(
+        f"line {row.line} is not a point with a finite x, y and z: {reprlib.repr(' '.join(row.cells))}"
+    )

@@ -3,6 +3,7 @@
 import json
 import logging
 import re
+import warnings
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
@@ -51,7 +52,7 @@ def read(path: Path) -> list[Points]:
 
 def _text(path: Path) -> Found:
     text = read_text(path, MAX_MEGABYTES, errors="replace")  # a stray byte in a comment does no harm
-    if re.match(r'\s*(\{\s*["}]|\[\s*[\[{\]])', text):
+    if re.search(r'^[ \t]*(\{\s*["}]|\[\s*[\[{\]])', text[:10_000], re.MULTILINE):
         return _json(text)
     if start := re.search(r"^[ \t]*VECT\b", text[:10_000], re.IGNORECASE | re.MULTILINE):
         return _vect(text[start.end() :])
@@ -115,10 +116,11 @@ def _vtk(path: Path) -> Found:
     import pyvista
 
     try:
-        with pyvista.vtk_verbosity("off"):
+        with pyvista.vtk_verbosity("off"), warnings.catch_warnings():
+            warnings.filterwarnings("error", "The VTK reader")  # or a damaged file would be read in part
             data = pyvista.read(path).extract_surface(algorithm=None).clean()
     except Exception as error:  # each of VTK's readers fails in its own way
-        raise HopfloomError(f"cannot read it as VTK: {error}") from error
+        raise HopfloomError("cannot read it as VTK; it is missing, damaged or of another kind") from error
     require_within_limits(0, data.n_points)
     cells = iter(data.lines.tolist())
     edges: list[tuple[int, int]] = []

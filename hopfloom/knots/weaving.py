@@ -17,6 +17,7 @@ from hopfloom.worlds.grid import Grid, Nodes, Points
 MARGIN = 4  # between fitted curves and the faces of the box
 SPACING = 0.7  # of the points that guide a path
 GAP, INFLATION_STEPS = 3.4, 1500
+TRUSTED_CLEARANCE = 2.5  # for a curve whose knot type is beyond the budget to check
 GROWTH, RETRIES, MOST_TRIAL_NODES = 1.25, 4, 30_000_000
 
 Paths = list[tuple[Nodes, NDArray[np.uint8]]]  # the nodes of each, and their spins
@@ -121,6 +122,8 @@ def _proved(
     found = {} if faults else _invariants([grid.sites(nodes) for nodes, _ in paths])
     skipped = [check for check in found if found[check] is None or wanted[check] is None]
     faults += [f"{check} would change" for check in found if check not in skipped and found[check] != wanted[check]]
+    if any("Alexander" in check for check in skipped) and geometry.clearance(curves) < TRUSTED_CLEARANCE:
+        faults.append("they are too tangled to prove, and too tight to trust")
     if faults:
         raise Unweavable(f"{faults[0]}, at a clearance of {geometry.clearance(curves):.2g} units")
     return paths, skipped

@@ -17,7 +17,7 @@ using Point = std::array<double, 3>;
 using Curve = std::vector<Point>;
 using Polygon = std::vector<Site>;  // on whole coordinates, for exact answers
 
-inline constexpr int max_coordinate = 1 << 18;
+inline constexpr int max_coordinate = 1 << 29;  // so that a product of four differences fits 128 bits
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 
 // Work is counted and not timed, so that answers repeat.

@@ -66,7 +66,7 @@ void remesh(std::vector<Curve>& curves, std::vector<Point>& velocities, double g
                               length(approach(before, after, here, here).gap) < safe_share * free[v];
             may_drop = !drop;
             left -= drop;
-            const int pieces = drop ? 0 : std::max(1, int(std::ceil(length(after - here) / (1.5 * edge))));
+            const int pieces = drop ? 0 : int(std::clamp(std::ceil(length(after - here) / (1.5 * edge)), 1.0, 1e6));
             for (int k = 0; k < pieces; ++k) {
                 curves[ring].push_back(here + double(k) / pieces * (after - here));
                 kept_velocities.push_back(velocities[v]);
