@@ -1,5 +1,6 @@
 """Times hopfloom through each of its interfaces. `python benchmarks/run.py [PART ...]`, on a quiet machine."""
 
+import importlib.util
 import os
 import subprocess
 import sys
@@ -16,6 +17,8 @@ from yardstick.plain_field import PlainField
 
 import hopfloom as hl
 from hopfloom import _native
+from hopfloom.knots import names, strands
+from hopfloom.knots.geometry import edge_lengths, resample
 
 ROUNDS, TICKS = 11, 128  # a round holds one keyframe
 
@@ -79,8 +82,61 @@ def history() -> None:
         )
 
 
+def _beside(label: str, ours: Callable[[], object], peer: str, theirs: Callable[[], object]) -> None:
+    answer = ours()
+    line = f"{label}: {(own := median(seconds(ours) for _ in range(21))) * 1e3:.2f} ms for {answer}"
+    if importlib.util.find_spec(peer):
+        answer = theirs()
+        other = median(seconds(theirs) for _ in range(3))
+        line += f"; {peer} {other * 1e3:.1f} ms for {answer}, {other / own:.0f}× as long"
+    print(line)
+
+
+def knots() -> None:
+    """The peers are timed if they are installed: `pip install pythonknot pyknotid`."""
+
+    def with_points(curve: np.ndarray, count: int) -> np.ndarray:
+        return resample(curve, edge_lengths(curve).sum() / (count - 0.5))
+
+    def by_pythonknot(curve: np.ndarray) -> object:
+        return importlib.import_module("pythonknot.alexander_poly").knot_type(curve[None], "ring")
+
+    def by_pyknotid() -> object:
+        with mock.patch.multiple(np, float=float, int=int, create=True):  # it still uses these names
+            return importlib.import_module("pyknotid.spacecurves").Link(rings, verbose=False).linking_number()
+
+    def study(field: hl.Field) -> object:
+        strands._knot_of_shape.cache_clear()
+        found = hl.topology(field)
+        return found.summary, found.total_linking
+
+    for name in ("10_100", "10_165"):
+        knot = with_points(hl.curves(name)[0], 1000)
+        _beside(
+            f"name {name}, 1,000 points", lambda k=knot: hl.identify(k).name, "pythonknot", partial(by_pythonknot, knot)
+        )
+    rings = [with_points(ring, 1500) for ring in hl.curves("hopf:20")]
+    _beside("link 20 curves of 1,500 points", lambda: hl.linking(rings).sum() // 2, "pyknotid", by_pyknotid)
+    steps = np.random.default_rng(1).normal(size=(3000, 3))
+    polymer = (steps - steps.mean(axis=0)).cumsum(axis=0)
+    _report(
+        {
+            "weave and prove 96 fibres": lambda: hl.Field().apply(hl.Weave("hopf:96")),
+            "trace, name and link them": partial(study, hl.open("hopfion-dense")),
+            "relax, weave and prove 10_37": lambda: (names._build.cache_clear(), hl.Field().apply(hl.Weave("10_37"))),
+            "name a random ring of 3,000 steps": partial(hl.identify, polymer),
+            "name a knot of 400,000 points": partial(hl.identify, with_points(knot, 400_000)),
+        }
+    )
+
+
+def _report(jobs: dict[str, Callable[[], object]]) -> None:
+    for label, job in jobs.items():
+        print(f"{label}: {median(seconds(job) for _ in range(5)) * 1e3:.2f} ms")
+
+
 def python() -> None:
-    smash, dense, skin = hl.open("smash"), hl.open("hopfion-dense"), half_filled("oct8")
+    smash, skin = hl.open("smash"), half_filled("oct8")
     small, large = hl.Field(), hl.Field(size=(322, 322, 322))
     for field in (small, large):
         field.apply(hl.Weave("hopf:1", radius=45))
@@ -92,19 +148,16 @@ def python() -> None:
             "step one ring 100 times": lambda: small.step(100),
             "the same in a box of 322³": lambda: large.step(100),
             "step a half-filled 322³ box once": half_filled("fcc12", size=(322, 322, 322)).step,
-            "weave 96 fibres": lambda: hl.Field().apply(hl.Weave("hopf:96")),
-            "trace 96 fibres": lambda: hl.topology(dense),
             "texture of 400×400": lambda: hl.texture(skin),
             "screenshot of 1600×900": lambda: hl.screenshot(smash, f"{folder}/a.png"),
             **{f"export {kind}": partial(hl.export, smash, f"{folder}/a{kind}") for kind in (".vti", ".vtp", ".vtu")},
         }
-        for label, job in jobs.items():
-            print(f"{label}: {median(seconds(job) for _ in range(5)) * 1e3:.2f} ms")
+        _report(jobs)
 
 
 def command_line() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        for words in ("--help", "run smash", "run smash --export a.vti", "render smash -o a.png"):
+        for words in ("--help", "run smash", "weave 8_19", "run smash --export a.vti", "render smash -o a.png"):
             command = [sys.executable, "-m", "hopfloom", *words.split()]
             job = partial(subprocess.run, command, cwd=folder, check=True, capture_output=True)
             print(f"hopfloom {words}: {median(seconds(job) for _ in range(3)):.2f} s")
@@ -124,7 +177,7 @@ TIME_ANSWER = """new Promise((done) => {
 
 
 def viewer() -> None:
-    for scene in ("smash", "hopfion-dense"):
+    for scene in ("smash", "hopfion-dense", "knot-on-knot"):
         with browser_page() as page:
             start = time.perf_counter()
             with served(scene) as url:
@@ -138,7 +191,7 @@ def viewer() -> None:
         )
 
 
-PARTS = {part.__name__: part for part in (kernel, history, python, command_line, viewer)}
+PARTS = {part.__name__: part for part in (kernel, history, knots, python, command_line, viewer)}
 
 if __name__ == "__main__":
     for part in sys.argv[1:] or PARTS:

@@ -15,7 +15,8 @@ from hopfloom.render.colourings import Colours, strand_colours
 from hopfloom.worlds.world import World
 
 MOST_LISTED, MOST_MAPPED = 10, 256
-UNLINKED, POSITIVE, NEGATIVE = np.array([(22, 26, 40), (255, 154, 60), (106, 150, 255)])
+MAP_SIDE = 152
+PANEL, UNLINKED, POSITIVE, NEGATIVE = np.array([(9, 11, 19), (30, 35, 54), (255, 154, 60), (106, 150, 255)])
 
 
 class Analyst:
@@ -53,17 +54,18 @@ def _study(topology: Topology, colours: Colours) -> dict[str, Any]:
 
 
 def _heat_map(topology: Topology, colours: Colours) -> str:
-    """A PNG with a pixel for each pair, and each strand's own colour along the top and the left."""
-    linking = topology.linking[..., None]
-    strength = abs(linking) / max(1, abs(linking).max())
-    pixels = np.zeros((len(colours) + 1, len(colours) + 1, 4), np.uint8)
-    pixels[1:, 1:, :3] = UNLINKED + (np.where(linking > 0, POSITIVE, NEGATIVE) - UNLINKED) * strength
-    pixels[0, 1:, :3] = pixels[1:, 0, :3] = colours
-    pixels[1:, :, 3] = pixels[:, 1:, 3] = 255
-    cell = max(1, 224 // len(pixels))
-    pixels = pixels.repeat(cell, axis=0).repeat(cell, axis=1)
-    if cell >= 4:
-        pixels[::cell, :, 3] = pixels[:, ::cell, 3] = 0
+    """A PNG with a cell for each pair, and a strip of each strand's own colour along the top and the left."""
+    linking, cell = topology.linking[..., None], max(1, MAP_SIDE // len(colours))
+    cells = UNLINKED + (np.where(linking > 0, POSITIVE, NEGATIVE) - UNLINKED) * abs(linking) / max(
+        1, abs(linking).max()
+    )
+    cells, strip = cells.repeat(cell, axis=0).repeat(cell, axis=1), colours.repeat(cell, axis=0)
+    if cell >= 6:
+        cells[::cell] = cells[:, ::cell] = PANEL
+    width = len(strip) // 20 + 1
+    pixels = np.full((2 * width + len(strip),) * 2 + (3,), PANEL, np.uint8)
+    pixels[2 * width :, 2 * width :] = cells
+    pixels[:width, 2 * width :], pixels[2 * width :, :width] = strip, strip[:, None]
     png = io.BytesIO()
     Image.fromarray(pixels).save(png, "PNG")
     return "data:image/png;base64," + base64.b64encode(png.getvalue()).decode()

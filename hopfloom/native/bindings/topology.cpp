@@ -12,7 +12,9 @@ void bind_topology(py::module_& module) {
     py::register_exception<TooTangled>(module, "TooTangled", PyExc_ValueError);
 
     module.def("trace", [](const Grid& grid, const Array<uint8_t>& spins, const Array<NodeId>& occupied) {
-        auto work = [&, s = to_vector(spins), o = to_vector(occupied)]() mutable { return trace(grid, std::move(s), o); };
+        auto work = [&, s = to_vector(spins), o = to_vector(occupied)]() mutable {
+            return trace(grid, std::move(s), o);
+        };
         return to_arrays(without_gil(std::move(work)));
     });
 

@@ -95,7 +95,8 @@ struct Box {
 class EdgeTree {
   public:
     template <class Vertex>
-    explicit EdgeTree(const Rings<Vertex>& rings) : leaves_(std::bit_ceil(unsigned(rings.size()))), boxes_(2 * leaves_) {
+    explicit EdgeTree(const Rings<Vertex>& rings)
+        : leaves_(std::bit_ceil(unsigned(rings.size()))), boxes_(2 * leaves_) {
         for (int i = 0; i < rings.size(); ++i) boxes_[leaves_ + i] = Box::around(rings.at[i], rings.at[rings.next[i]]);
         for (int node = leaves_ - 1; node > 0; --node) refit(node);
     }

@@ -1,8 +1,11 @@
 #include <algorithm>
+#include <cmath>
 
 #include "render/render.hpp"
 
 namespace hopfloom {
+
+constexpr float leash = 1;
 
 Threads join_threads(const Grid& grid, std::span<const NodeId> nodes, std::span<const uint8_t> spins, int passes) {
     require(nodes.size() == spins.size() && nodes.size() <= size_t(grid.nodes()), "one spin is needed for each node");
@@ -32,11 +35,24 @@ Threads join_threads(const Grid& grid, std::span<const NodeId> nodes, std::span<
     std::vector<int32_t> inner;  // the ends of a thread stay where they are
     for (int i = 0; i < count; ++i)
         if (previous[i] >= 0 && threads.next[i] >= 0) inner.push_back(i);
-    for (auto smoothed = threads.points; passes--; smoothed.swap(threads.points))
-        for (const int i : inner)
-            for (int k = 0; k < 3; ++k)
-                smoothed[i][k] =
-                    (threads.points[previous[i]][k] + threads.points[i][k] + threads.points[threads.next[i]][k]) / 3;
+    const auto smooth = [&](auto points, int times) {
+        for (auto smoothed = points; times--; smoothed.swap(points))
+            for (const int i : inner)
+                for (int k = 0; k < 3; ++k)
+                    smoothed[i][k] = (points[previous[i]][k] + points[i][k] + points[threads.next[i]][k]) / 3;
+        return points;
+    };
+    // Smoothing also shrinks bends, until a small knot looks like a ring. Adding back what a second round takes
+    // away restores the wide ones, and a leash to the barely smoothed path keeps the tight ones.
+    const auto near = smooth(threads.points, std::min(passes, 4)), once = smooth(near, passes),
+               twice = smooth(once, passes);
+    for (const int i : inner) {
+        std::array<float, 3> pull;
+        for (int k = 0; k < 3; ++k) pull[k] = 2 * once[i][k] - twice[i][k] - near[i][k];
+        const float slack =
+            1 / std::sqrt(1 + (pull[0] * pull[0] + pull[1] * pull[1] + pull[2] * pull[2]) / (leash * leash));
+        for (int k = 0; k < 3; ++k) threads.points[i][k] = near[i][k] + slack * pull[k];
+    }
     return threads;
 }
 

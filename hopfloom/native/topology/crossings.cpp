@@ -21,7 +21,8 @@ void find_crossings(const Rings<Site>& rings, const Found& found) {
 
 // A crossing's place along an edge, as a ratio of polynomials in ε.
 struct Place {
-    Place(Site a, Site b, Site c, Site d, int visit) : above(cross(c - a, d - c)), below(cross(b - a, d - c)), visit(visit) {
+    Place(Site a, Site b, Site c, Site d, int visit)
+        : above(cross(c - a, d - c)), below(cross(b - a, d - c)), visit(visit) {
         const int sign = facing(below);
         for (int k = 0; k < 3; ++k) above[k] *= sign, below[k] *= sign;
     }

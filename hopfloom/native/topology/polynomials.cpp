@@ -59,7 +59,8 @@ size_t best_next(const std::vector<std::array<int, 4>>& crossings, const std::ve
     const auto closes = [&](const std::array<int, 4>& ends) {
         return std::count_if(ends.begin(), ends.end(), [&](int e) { return std::count(open.begin(), open.end(), e); });
     };
-    return std::max_element(crossings.begin(), crossings.end(), [&](auto& a, auto& b) { return closes(a) < closes(b); }) -
+    return std::max_element(crossings.begin(), crossings.end(),
+                            [&](auto& a, auto& b) { return closes(a) < closes(b); }) -
            crossings.begin();
 }
 
@@ -80,7 +81,9 @@ Residues alexander(const Diagram& knot, int64_t prime) {
         std::vector<Residues> rows(count, Residues(count));
         for (size_t r = 0; r < count; ++r) {
             const auto& crossing = edges.at[order[r]];
-            const auto add = [&](int edge, int64_t term) { rows[r][arc[edge]] = (rows[r][arc[edge]] + term + prime) % prime; };
+            const auto add = [&](int edge, int64_t term) {
+                rows[r][arc[edge]] = (rows[r][arc[edge]] + term + prime) % prime;
+            };
             add(crossing.over_in, 1 - t);
             add(crossing.under_in, knot.signs[order[r]] > 0 ? t : -1);
             add(crossing.under_out, knot.signs[order[r]] > 0 ? -1 : t);
@@ -114,7 +117,8 @@ Residues bracket(const Diagram& link, int64_t prime) {
         for (int i = 0; i < int(open.size()); ++i) {
             const int twin = int(std::find(open.begin(), open.end(), open[i]) - open.begin());
             if (twin < i) joints.emplace_back(twin, i);
-            if (std::count(open.begin(), open.end(), open[i]) == 1) place[i] = int(survivors.size()), survivors.push_back(i);
+            if (std::count(open.begin(), open.end(), open[i]) == 1)
+                place[i] = int(survivors.size()), survivors.push_back(i);
         }
 
         std::unordered_map<std::u16string, Residues> merged;

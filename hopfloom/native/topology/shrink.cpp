@@ -58,7 +58,8 @@ std::vector<Polygon> shrink(const std::vector<Polygon>& polygons) {
             return triangle.touches(rings.at[edge], rings.at[rings.next[edge]]);
         };
         if (left[rings.ring[b]] <= 3) return false;
-        if (!triangle.is_a_line() && tree.any(Box::around(rings.at[a], rings.at[b], rings.at[c]), in_the_way)) return false;
+        if (!triangle.is_a_line() && tree.any(Box::around(rings.at[a], rings.at[b], rings.at[c]), in_the_way))
+            return false;
         rings.next[a] = c, rings.previous[c] = a, --left[rings.ring[b]];
         tree.set(a, Box::around(rings.at[a], rings.at[c]));
         tree.set(b, Box{});

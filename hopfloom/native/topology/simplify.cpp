@@ -30,7 +30,8 @@ std::vector<int> shore_rings(const Diagram& diagram) {
         // A walker with the face on the left turns left at each crossing. At a positive one, that is where the
         // lower strand goes.
         const bool positive = diagram.signs[c] > 0;
-        const int left = positive ? 2 * under_out : 2 * under_in + 1, right = positive ? 2 * under_in + 1 : 2 * under_out;
+        const int left = positive ? 2 * under_out : 2 * under_in + 1,
+                  right = positive ? 2 * under_in + 1 : 2 * under_out;
         onward[2 * over_in] = left;
         onward[left ^ 1] = 2 * over_out;
         onward[2 * over_out + 1] = right;

@@ -4,9 +4,9 @@ namespace hopfloom {
 namespace {
 
 constexpr double edge_in_gaps = 0.4;
-constexpr double safe_share = 0.45;  // of the way to the nearest edge, which may come as far to meet it
+constexpr double safe_share = 0.45;    // of the way to the nearest edge, which may come as far to meet it
 constexpr double tightest_bend = 0.8;  // a radius, in gaps
-constexpr double shortest_ring = 7;  // in gaps
+constexpr double shortest_ring = 7;    // in gaps
 constexpr double momentum = 0.85;
 constexpr int steps_per_mesh = 10;
 constexpr int64_t most_work = 8'000'000;  // vertices times steps
@@ -36,11 +36,13 @@ Contacts find_contacts(const Rings<Point>& rings, double gap) {
         if (const int ring = rings.ring[i]; ring == rings.ring[j]) {
             // Near stretches of one curve need only be as far apart as the ends of a half circle.
             const double arc = std::lerp(along[j], along[j + 1], t) - std::lerp(along[i], along[i + 1], s);
-            wanted = std::min(gap, 0.6 * std::min(arc, along[rings.starts[ring + 1]] - along[rings.starts[ring]] - arc));
+            wanted =
+                std::min(gap, 0.6 * std::min(arc, along[rings.starts[ring + 1]] - along[rings.starts[ring]] - arc));
         }
         if (distance >= wanted || distance == 0) return;
         found.worst = std::max(found.worst, (wanted - distance) / gap);
-        const double stiffness = std::min(wanted / distance, 4.0);  // a barrier, or tension would pull a knot to a point
+        const double stiffness =
+            std::min(wanted / distance, 4.0);  // a barrier, or tension would pull a knot to a point
         const double shares[4] = {1 - s, s, t - 1, -t};
         for (int k = 0; k < 4; ++k) {
             found.push[ends[k]] = found.push[ends[k]] + shares[k] * stiffness * (wanted / distance - 1) * apart;
@@ -100,7 +102,7 @@ bool move(std::vector<Curve>& curves, std::vector<Point>& velocities, const Rela
 
         const Point force = (how.tension > 0 ? how.tension : 0.3 * sharp) / 2 * (back + on) +
                             0.3 / std::max(1.0, contacts.weight[v]) * contacts.push[v] +
- std::max(0.0, swelling[rings.ring[v]]) / 4 * (here - middles[rings.ring[v]]);
+                            std::max(0.0, swelling[rings.ring[v]]) / 4 * (here - middles[rings.ring[v]]);
         Point step = (how.tension > 0 ? momentum : 0.5) * velocities[v] + force;
         for (int k = 0; k < 3; ++k) step[k] = std::clamp(here[k] + step[k], -how.room[k], how.room[k]) - here[k];
         const double most = safe_share * contacts.free[v], wanted = length(step);

@@ -8,7 +8,7 @@ namespace hopfloom {
 namespace {
 
 constexpr double route_reach = 2.4;  // how far a path may stray from its curve
-constexpr float longest_step = 6;  // in points of the curve, so that no path cuts across where a curve passes itself
+constexpr float longest_step = 6;    // in points of the curve, so that no path cuts across where a curve passes itself
 constexpr float unreachable = std::numeric_limits<float>::infinity();
 constexpr float step_cost = 0.5f;      // against detours that hug the curve
 constexpr float trespass_cost = 6.0f;  // for a site that is nearer to another curve
@@ -60,8 +60,8 @@ std::vector<Candidate> candidates_of(const Grid& grid, const Curve& curve, std::
 }
 
 // The cheapest closed path forwards through the sites, over states of (site, the port that led to it).
-Path cheapest_cycle(const Grid& grid, const std::vector<Candidate>& sites, const std::vector<float>& costs,
- float lap,                    std::vector<int>& slots) {
+Path cheapest_cycle(const Grid& grid, const std::vector<Candidate>& sites, const std::vector<float>& costs, float lap,
+                    std::vector<int>& slots) {
     constexpr int degree = Fcc12::degree;
     const int count = int(sites.size());
     std::array<std::vector<int>, degree> gentle;  // the ports that turn by at most 60 degrees
@@ -126,8 +126,7 @@ Path cheapest_cycle(const Grid& grid, const std::vector<Candidate>& sites, const
 
 }  // namespace
 
-std::vector<Path> route(const Grid& grid, const std::vector<Curve>& curves,
-                        std::span<const NodeId> taken) {
+std::vector<Path> route(const Grid& grid, const std::vector<Curve>& curves, std::span<const NodeId> taken) {
     require(grid.dimensions == 3, "routing needs a 3D lattice");
     for (const NodeId node : taken) require(node >= 0 && node < grid.nodes(), "no such node");
     for (const auto& curve : curves)
