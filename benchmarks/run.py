@@ -165,7 +165,7 @@ def command_line() -> None:
 
 COUNT_FRAMES = """new Promise((done) => {
   let frames = 0;
-  document.addEventListener("load", () => frames++, true);
+  document.querySelector("main").addEventListener("load", () => frames++, true);
   setTimeout(() => done(frames / 6), 6000);
 })"""
 # From a press of a button until the server's answer has changed the page.
