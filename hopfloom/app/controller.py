@@ -111,6 +111,7 @@ class Controller:
         with self.world.edit():
             self.world.apply(Fill(quanta=0, spin=0, buffer=0, tension=0))
             self.world.apply(self.options["weave"].replace({"radius": None}))
+        self.view = self.view.replace({"zoom": min(self.view.zoom, 1.1)})  # a scene's closer look could crop them
         self.play(1)
 
     def configure(self, settings: Mapping[str, Any]) -> None:

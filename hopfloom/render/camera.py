@@ -9,6 +9,8 @@ from hopfloom.render.view import View
 from hopfloom.worlds.grid import Grid, Points
 
 VIEW_ANGLE = 26  # degrees, from the bottom of the picture to its top
+# What fits across and up, in radii. A knot that fills a box reaches towards its corners.
+FRAMES = {"volume": (1.6, 1.32), "slice": (1.6, 1.32), "torus": (1.2, 1.0)}
 TORUS_MAJOR, TORUS_MINOR = 1.0, 0.46
 
 
@@ -34,11 +36,10 @@ class Camera:
         self.up = np.cross(self.back, self.right)
 
         if view.mode == "torus":
-            self.center, self.radius = np.zeros(3), 1.1 * (TORUS_MAJOR + TORUS_MINOR)
+            self.center, self.radius = np.zeros(3), TORUS_MAJOR + TORUS_MINOR
         else:
             self.center, self.radius = np.append(grid.center, 0)[:3], float(grid.extent.max() / 2)
-        # What should fit across and up. A ring seen from above and aside is less tall than wide.
-        across, up = 1.04 * grid.center if view.mode == "flat" else np.array([1.1, 0.88]) * self.radius
+        across, up = 1.04 * grid.center if view.mode == "flat" else np.multiply(FRAMES[view.mode], self.radius)
         self.distance = float(max(up, across / aspect)) / math.tan(math.radians(VIEW_ANGLE / 2))
         self.aspect = aspect
         # Zooming narrows the lens, so that the camera never ends up inside the world.

@@ -86,7 +86,7 @@ struct Box {
     template <int Axes = 3>
     bool near(const Box& other, double reach = 0) const {
         bool close = true;
-        for (int k = 0; k < Axes; ++k) close &= (low[k] - other.high[k] <= reach) & (other.low[k] - high[k] <= reach);
+        for (int k = 0; k < Axes; ++k) close &= std::max(low[k] - other.high[k], other.low[k] - high[k]) <= reach;
         return close;
     }
 };
