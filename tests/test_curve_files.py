@@ -52,6 +52,17 @@ ONE_CURVE = {
     "semicolons and decimal commas": rows(KNOT, "{x};{y};{z}").replace(".", ","),
     "spaces and decimal commas": rows(KNOT).replace(".", ","),
     "quoted decimal commas": rows(KNOT, '"{x}","{y}","{z}"').replace(".", ","),
+    "a header for only some columns": "# x y z\n" + rows(KNOT, "{x} {y} {z} {y}"),
+    "a header with a lead-in": "# Columns: x y z curvature\n" + rows(KNOT, "{x} {y} {z} {y}"),
+    "errors before values": "x_err,y_err,z_err,x,y,z\n" + rows(KNOT, "1,2,3,{x},{y},{z}"),
+    "a title with numbers": "Exported 2024 03 15\nKnot 3 1\n# x and y are in nm\n" + rows(KNOT),
+    "a title, a header and a total": "Knot,8,20,1\nx,y,z\n" + rows(KNOT, "{x},{y},{z}") + "Total,1.5,2.5,3.5",
+    "a comment midway": rows(KNOT[:4]) + "# halfway\n" + rows(KNOT[4:]),
+    "xyz with two elements": f"{len(KNOT)}\n\n{rows(KNOT[:30], '1 {x} {y} {z}')}{rows(KNOT[30:], '2 {x} {y} {z}')}",
+    "json frames": json.dumps([{"t": t, "box": np.eye(3).tolist(), "line": (KNOT + t).tolist()} for t in (0, 1)]),
+    "obj segments": rows(np.roll(KNOT.repeat(2, axis=0), -1, axis=0), "v {x} {y} {z}")
+    + "".join(f"l {2 * k + 1} {2 * k + 2}\n" for k in range(len(KNOT))),
+    "a frame column": "frame,x,y,z\n" + rows(KNOT, "0,{x},{y},{z}") + rows(KNOT + 1, "1,{x},{y},{z}"),
     "an index": rows(KNOT, "{i} {x} {y} {z}"),
     "pandas": ",x,y,z\n" + rows(KNOT, "{i},{x},{y},{z}"),
     "R": '"x" "y" "z"\n' + rows(KNOT, '"{i}" {x} {y} {z}'),
@@ -74,6 +85,14 @@ TWO_CURVES = {
     "double spacing": "\n".join(rows(curve, end="\n\n") for curve in LINK),
     "knotplot": "".join(f"Component {k} of 2:\n{rows(curve)}" for k, curve in enumerate(LINK, 1)),
     "a named column": "x,y,z,Component\n" + rows(LINK[0], "{x},{y},{z},a") + rows(LINK[1], "{x},{y},{z},b"),
+    "a column of another name": "id,x,y,z\n" + rows(LINK[0], "7,{x},{y},{z}") + rows(LINK[1], "9,{x},{y},{z}"),
+    "letters": rows(LINK[0], "A {x} {y} {z}") + rows(LINK[1], "B {x} {y} {z}"),
+    "an index that starts again": "".join(rows(curve, "{i} {x} {y} {z}") for curve in LINK),
+    "a total count": f"{sum(map(len, LINK))}\n" + "\n".join(map(rows, LINK)),
+    "comments": "".join(f"# next\n{rows(curve)}" for curve in LINK),
+    "R": "part x y z\n" + rows(LINK[0], "r{i} 1 {x} {y} {z}") + rows(LINK[1], "s{i} 2 {x} {y} {z}"),
+    "json keys": json.dumps({"core": LINK[0].tolist(), "boundary": LINK[1].tolist()}),
+    "json records": json.dumps([dict(zip("xyz", p, strict=True), ring=k) for k in (0, 1) for p in LINK[k].tolist()]),
     "an unnamed column": rows(LINK[0], "0 {x} {y} {z}") + rows(LINK[1], "1 {x} {y} {z}"),
     "vect": f"# two\nVECT\n2 0 0 # totals\n{-len(LINK[0])} {-len(LINK[1])}\n0 0\n{rows(np.vstack(LINK))}",
     "json": json.dumps([{"points": [dict(zip("xyz", p, strict=True)) for p in c.tolist()]} for c in LINK]),
@@ -90,6 +109,17 @@ def test_forms_of_a_link(read, form):
     assert same(read(TWO_CURVES[form]), LINK)
 
 
+def test_an_empty_row_anywhere_leaves_a_smooth_knot_whole(read):
+    assert all(same(read(rows(KNOT[:k]) + "\n" + rows(KNOT[k:])), [KNOT]) for k in range(len(KNOT)))
+
+
+def test_coarse_links_stay_apart(read):
+    random = np.random.default_rng(0)
+    for counts in random.integers(3, 9, (200, 3)):
+        link = [random.random((count, 3)).round(5) for count in counts]
+        assert same(read("\n".join(map(rows, link))), link)
+
+
 @pytest.mark.parametrize("suffix", [".vtk", ".vtp"])
 def test_vtk_lines(tmp_path, suffix):
     pyvista.line_segments_from_points(np.roll(KNOT.repeat(2, axis=0), -1, axis=0)).save(tmp_path / f"a{suffix}")
@@ -103,7 +133,7 @@ def test_exported_strands_read_back(tmp_path):
     assert same(hl.curves(tmp_path / "a.vtp"), [strand.points for strand in hl.topology(field).strands])
 
 
-@pytest.mark.parametrize("zeros", ["", "0 0 0 0 0 0\n"])
+@pytest.mark.parametrize("zeros", ["", "0 0 0 0 0 0\n", "0.1 0 0.2 0 0.3 0\n", "% x y z terms\n"])
 def test_a_fourier_series(read, zeros):
     (curve,) = read(f"% a trefoil\n{zeros}0 1 1 0 0 0\n0 2 -2 0 0 0\n0 0 0 0 0 -1\n", "a.fseries")
     assert hl.identify(curve).name == "3_1"
@@ -135,6 +165,10 @@ def test_a_scene_finds_a_file_beside_it(tmp_path):
         ("0 0 0\n1 nan 0\n0 1 0", "a.txt", "line 2"),
         ("0 0 0\n1 0\n0 1 0", "a.txt", "line 2"),
         ("0,0,0\n(1.5),0,0\n0,1,0", "a.csv", "line 2"),
+        (rows(KNOT) + "abc 1.0 2.0", "a.txt", f"line {len(KNOT) + 1}"),
+        ("0.5,,\n" + rows(KNOT, "{x},{y},{z}"), "a.csv", "line 1 "),
+        (f"P = [{rows(KNOT)}];", "a.m", "line 1 "),
+        ("[[null, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]]", "a.json", "point 1"),
         ("part,x,y\n0,0,0\n0,1,0\n0,0,1", "a.csv", "no column z"),
         (rows(KNOT, "{x} {y} {z} {x}"), "a.txt", "add a header"),
         (f"99\n{rows(KNOT)}", "a.dat", "promises 99"),

@@ -61,6 +61,7 @@ def test_throw_slice_rewind_and_export(page, tmp_path):
         injected = page.inner_text("#injected")
 
         page.keyboard.press("Shift+ArrowRight")
+        expect(page.locator("#tick")).to_have_text("10")
         page.mouse.click(330, 400)
         expect(page.locator("#injected")).not_to_have_text(injected)
         expect(page.locator("#strands")).not_to_have_text("24")

@@ -82,6 +82,8 @@ def _build(name: str) -> list[Points]:
     for factor in name.split("#"):
         prime = factor.removesuffix("*")
         if prime != "0_1" and prime not in table.primes():
+            if is_name(prime) and not prime[0].isdigit():
+                raise HopfloomError("a sum takes only knots of the table, as in 3_1#4_1")
             raise unknown_name(prime)
         letters = np.array(table.primes()[prime].braid if prime != "0_1" else [], int) * (1 if prime == factor else -1)
         word += (letters + np.sign(letters) * max(map(abs, word), default=0)).tolist()  # the two share one strand

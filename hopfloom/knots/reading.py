@@ -4,7 +4,7 @@ import json
 import logging
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,15 +12,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hopfloom.errors import HopfloomError, blaming
-from hopfloom.knots import columns
 from hopfloom.knots.closing import close, is_closed
+from hopfloom.knots.columns import Table
+from hopfloom.knots.from_json import first_frame, lists_of_points
 from hopfloom.knots.geometry import clearance, extent, from_arrays, require_within_limits
 from hopfloom.paths import read_text
 from hopfloom.worlds.grid import Points
 
 MAX_MEGABYTES = 200
 MAX_HARMONICS = 500
-NOT_POINTS = re.compile(r"normal|tangent|colou?r|face|triangle|cell|velocit|bound|matrix|rotation|transform|camera")
 
 log = logging.getLogger("hopfloom")
 
@@ -32,7 +32,7 @@ class Found(NamedTuple):
 
 
 def read(path: Path) -> list[Points]:
-    with blaming(str(path)):
+    with blaming(str(path)), np.errstate(all="ignore"):  # values that are not finite are refused below
         found = _vtk(path) if path.suffix.lower() in (".vtk", ".vtp") else _text(path)
         if not found.curves:
             raise HopfloomError("it holds no curve of three or more points")
@@ -59,22 +59,22 @@ def _text(path: Path) -> Found:
     if re.search(r"^[ \t]*v[ \t]+[-+.\d]", text[:10_000], re.MULTILINE):
         return _obj(text.splitlines())
 
-    table = columns.read_table(text.splitlines())
-    numbers = columns.numbers_of(table)
-    if numbers.shape[1] == 6 and not table.header:
-        sizes = abs(numbers).sum(axis=1)
+    table = Table(text.splitlines())
+    if len(table.numeric) == 6:
+        terms = table.values[:, table.numeric]
+        sizes = abs(terms).sum(axis=1)
         fades = sizes[len(sizes) // 2 :].sum() < 0.2 * sizes.sum()  # as harmonics do, and points do not
-        if fades or path.suffix.lower() == ".fseries":
-            return _fourier(numbers)
-    return Found(columns.curves_of(table, numbers), frames=table.frames)
+        if (fades and not table.names_its_axes) or path.suffix.lower() == ".fseries":
+            return _fourier(terms)
+    return Found(table.curves(), frames=table.frames)
 
 
 def _fourier(terms: Points) -> Found:
-    """Rows of ax bx ay by az bz. A first row of zeros is harmonic 0 in some files and harmonic 1 in others."""
+    """Rows of ax bx ay by az bz. A first row with no sines is harmonic 0 in some files and harmonic 1 in others."""
     if len(terms) > MAX_HARMONICS:
         raise HopfloomError(f"it has {len(terms):,} harmonics, and the limit is {MAX_HARMONICS}")
     t = np.linspace(0, 2 * np.pi, max(600, 20 * len(terms)), endpoint=False)
-    phases = [np.outer(t, np.arange(len(terms)) + first) for first in ((1,) if terms[0].any() else (0, 1))]
+    phases = [np.outer(t, np.arange(len(terms)) + first) for first in ((1,) if terms[0, 1::2].any() else (0, 1))]
     readings = [from_arrays(np.cos(phase) @ terms[:, ::2] + np.sin(phase) @ terms[:, 1::2]) for phase in phases]
     return Found(max(readings, key=lambda curves: clearance(curves) / extent(curves)), closed=True)
 
@@ -118,7 +118,7 @@ def _vtk(path: Path) -> Found:
     try:
         with pyvista.vtk_verbosity("off"), warnings.catch_warnings():
             warnings.filterwarnings("error", "The VTK reader")  # or a damaged file would be read in part
-            data = pyvista.read(path).extract_surface(algorithm=None).clean()
+            data = pyvista.read(path).extract_surface(algorithm=None)
     except Exception as error:  # each of VTK's readers fails in its own way
         raise HopfloomError("cannot read it as VTK; it is missing, damaged or of another kind") from error
     require_within_limits(0, data.n_points)
@@ -132,9 +132,11 @@ def _vtk(path: Path) -> Found:
 def _walk(points: Points, edges: Iterable[tuple[int, int]]) -> Found:
     """The chains of a graph whose edges come in any order. Each runs the way of one of its edges."""
     neighbours: dict[int, list[int]] = {}
+    first_at: dict[bytes, int] = {}  # some files give each segment vertices of its own
     for a, b in edges:
         if not (0 <= a < len(points) and 0 <= b < len(points)):
             raise HopfloomError(f"an edge joins vertices {a + 1} and {b + 1}, but there are {len(points):,}")
+        a, b = (first_at.setdefault(points[vertex].tobytes(), vertex) for vertex in (a, b))
         if a != b and b not in neighbours.setdefault(a, []):
             neighbours[a].insert(0, b)
             neighbours.setdefault(b, []).append(a)
@@ -155,35 +157,7 @@ def _walk(points: Points, edges: Iterable[tuple[int, int]]) -> Found:
 
 def _json(text: str) -> Found:
     try:
-        document = json.loads(text)
-        frames = document.get("frames") if isinstance(document, dict) else None
-        if isinstance(frames, list) and frames:
-            return Found(list(_lists_of_points(frames[0])), frames=len(frames))
-        return Found(list(_lists_of_points(document)))
+        frame, frames = first_frame(json.loads(text))
+        return Found(list(lists_of_points(frame)), frames=frames)
     except (ValueError, TypeError, OverflowError, RecursionError) as error:
         raise HopfloomError(f"not JSON with lists of points: {error}") from error
-
-
-def _lists_of_points(value: Any) -> Iterator[Points]:
-    if isinstance(value, dict):
-        if (axes := _as_point(value)) and all(isinstance(axis, list) for axis in axes):
-            yield np.array(axes, float).T
-        for key, inner in value.items():
-            yield from () if NOT_POINTS.search(key.lower()) else _lists_of_points(inner)
-    elif isinstance(value, list) and value:
-        first = _as_point(value[0])
-        if not first or any(isinstance(part, list | dict) for part in first):
-            for inner in value:
-                yield from _lists_of_points(inner)
-        elif len(value) >= 3 and all(re.fullmatch(r"[-+.\deE]+|nan|-?inf", str(part)) for part in first):
-            points = [_as_point(point) for point in value]
-            if None in points:
-                raise ValueError(f"point {points.index(None) + 1} of a list does not have x, y and z")
-            yield np.array(points, float)
-
-
-def _as_point(value: Any) -> list[Any] | None:
-    if isinstance(value, dict):
-        named = {key.lower(): part for key, part in value.items()}
-        return [named[axis] for axis in "xyz"] if named.keys() >= {"x", "y", "z"} else None
-    return value if isinstance(value, list) and len(value) == 3 else None

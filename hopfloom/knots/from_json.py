@@ -1,0 +1,64 @@
+"""Finds the lists of points in a JSON document, whatever stands round them."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from hopfloom.knots.columns import COMPONENT
+from hopfloom.worlds.grid import Points
+
+POINTS = {"points", "vertices", "coords", "coordinates", "positions", "xyz"}
+TIMES = {"t", "time", "step", "timestep", "frame"}
+NOT_POINTS = re.compile(
+    r"(.*[ _])?(binormal|normal|tangent|colou?r|face|triangle|cell|velocit(y|ie)|force|bound|b?box|ax[ei]|basi|lattice|"
+    r"matrix|rotation|transform|camera)s?"
+)
+
+
+def first_frame(document: Any) -> tuple[Any, int]:
+    """And the number of frames."""
+    inner = _keys(document).get("frames", document)
+    if isinstance(inner, list) and inner:
+        is_timed = all(_keys(item).keys() & TIMES and not _as_point(item) for item in inner)
+        if inner is not document or is_timed:
+            return inner[0], len(inner)
+    return document, 1
+
+
+def lists_of_points(value: Any) -> Iterator[Points]:
+    if named := _keys(value):
+        if (axes := _as_point(value)) and all(isinstance(axis, list) for axis in axes):
+            yield np.array(axes, float).T
+        for key in [key for key in named if key in POINTS] or itertools.filterfalse(NOT_POINTS.fullmatch, named):
+            yield from lists_of_points(named[key])
+    elif isinstance(value, list):
+        points = [_as_point(item) for item in value]
+        are_points = [bool(point) and all(map(_is_number, point or ())) for point in points]
+        if len(value) < 3 or 2 * sum(are_points) <= len(value):
+            for inner in value:
+                yield from lists_of_points(inner)
+        elif not all(are_points):
+            raise ValueError(f"point {are_points.index(False) + 1} of a list does not have numbers for x, y and z")
+        else:
+            labels = np.array(
+                [str([v for key, v in _keys(item).items() if COMPONENT.fullmatch(key)]) for item in value]
+            )
+            everything = np.array(points, float)
+            yield from (everything[labels == label] for label in dict.fromkeys(labels))
+
+
+def _keys(value: Any) -> dict[str, Any]:
+    return {key.lower(): part for key, part in value.items()} if isinstance(value, dict) else {}
+
+
+def _as_point(value: Any) -> list[Any] | None:
+    if (named := _keys(value)).keys() >= {"x", "y", "z"}:
+        return [named[axis] for axis in "xyz"]
+    return value if isinstance(value, list) and len(value) == 3 else None
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float) or (isinstance(value, str) and bool(re.fullmatch(r"[-+.\deE]+", value)))
