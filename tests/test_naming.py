@@ -183,7 +183,7 @@ def test_links_by_name(name, strands, total, jones):
         ("tours:2,3", "did you mean 'torus'"),
         ("torus:2", "list of 2 numbers"),
         ("braid:1,0", "each from 1"),
-        ("hopf#3_1", "unknown"),
+        ("hopf#3_1", "a sum takes only"),
         ([[0, 0, 0], [2, 2, 0], [2, 0, 0], [0, 2, 0]], "touches itself"),
         ([np.eye(3), np.eye(3)[::-1]], "curves touch"),
         (np.zeros((10**6, 3)), "the limit is 500,000"),
