@@ -125,6 +125,7 @@ def knots() -> None:
             "trace, name and link them": partial(study, hl.open("hopfion-dense")),
             "relax, weave and prove 10_37": lambda: (names._build.cache_clear(), hl.Field().apply(hl.Weave("10_37"))),
             "name a random ring of 3,000 steps": partial(hl.identify, polymer),
+            "inflate, weave and prove it": lambda: hl.Field().apply(hl.Weave(polymer)),
             "name a knot of 400,000 points": partial(hl.identify, with_points(knot, 400_000)),
         }
     )

@@ -12,13 +12,16 @@ def names(field):
     return sorted(strand.knot.name for strand in hl.topology(field).strands)
 
 
-def test_a_tight_polymer_is_inflated_and_keeps_its_knot():
-    steps = np.random.default_rng(5).normal(size=(600, 3))
+@pytest.mark.parametrize("seed", range(3))
+def test_a_tight_polymer_is_inflated_and_keeps_its_knot(seed):
+    steps = np.random.default_rng(seed).normal(size=(3000, 3))
     polymer, field = (steps - steps.mean(axis=0)).cumsum(axis=0), hl.Field()
     field.apply(hl.Weave(polymer))
     field.step(50)
     assert field.events[0].edit.memo["inflated"]
-    assert names(field) == [hl.identify(polymer).name] != ["0_1"]
+    (strand,) = hl.topology(field).strands
+    assert strand.knot.jones == hl.identify(polymer).jones
+    assert strand.knot.crossings > 0
 
 
 @pytest.mark.parametrize(("spec", "size"), [("10_100", (8, 8, 8)), ("hopf:96", (60, 60, 40))])

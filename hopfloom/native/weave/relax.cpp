@@ -14,12 +14,15 @@ constexpr int64_t most_work = 8'000'000;  // vertices times steps
 struct Contacts {
     std::vector<Point> push;
     std::vector<double> weight, free;  // free: from a vertex's edges to the nearest edge that they do not join
+    std::vector<double> ease;          // the least share of its wanted distance that any contact of a vertex has
     double worst = 0;                  // the deepest overlap, in gaps
 };
 
-Contacts find_contacts(const Rings<Point>& rings, double gap) {
+Contacts find_contacts(const Rings<Point>& rings, const Relaxation& how) {
+    const double gap = how.gap;
     const int count = rings.size();
-    Contacts found{std::vector<Point>(count), std::vector<double>(count), std::vector<double>(count, gap)};
+    Contacts found{std::vector<Point>(count), std::vector<double>(count), std::vector<double>(count, gap),
+                   std::vector<double>(count, 1)};
     std::vector<double> along(count + 1);
     for (int i = 0; i < count; ++i) along[i + 1] = along[i] + length(rings.at[rings.next[i]] - rings.at[i]);
 
@@ -41,22 +44,25 @@ Contacts find_contacts(const Rings<Point>& rings, double gap) {
         }
         if (distance >= wanted || distance == 0) return;
         found.worst = std::max(found.worst, (wanted - distance) / gap);
-        const double stiffness =
-            std::min(wanted / distance, 4.0);  // a barrier, or tension would pull a knot to a point
+        // Under tension a contact stiffens, or a knot would be pulled to a point. Without it the pushes are averaged,
+        // and the nearest outweighs the rest, or they would press it shut.
+        const double urgency = wanted / distance, say = how.tension > 0 ? 1 : urgency * urgency;
+        const double stiffness = how.tension > 0 ? std::min(urgency, 4.0) : say;
         const double shares[4] = {1 - s, s, t - 1, -t};
         for (int k = 0; k < 4; ++k) {
             found.push[ends[k]] = found.push[ends[k]] + shares[k] * stiffness * (wanted / distance - 1) * apart;
-            found.weight[ends[k]] += std::abs(shares[k]);
+            found.ease[ends[k]] = std::min(found.ease[ends[k]], distance / wanted);
+            found.weight[ends[k]] += say * std::abs(shares[k]);
         }
     });
     return found;
 }
 
 // Splits long edges, and drops a vertex between short ones if the triangle that this cuts off is empty.
-void remesh(std::vector<Curve>& curves, std::vector<Point>& velocities, double gap) {
+void remesh(std::vector<Curve>& curves, std::vector<Point>& velocities, const Relaxation& how) {
     const Rings<Point> rings(curves);
-    const std::vector<double> free = find_contacts(rings, gap).free;
-    const double edge = edge_in_gaps * gap;
+    const std::vector<double> free = find_contacts(rings, how).free;
+    const double edge = edge_in_gaps * how.gap;
     std::vector<Point> kept_velocities;
     for (size_t ring = 0; ring < curves.size(); ++ring) {
         int left = int(curves[ring].size());
@@ -82,7 +88,7 @@ void remesh(std::vector<Curve>& curves, std::vector<Point>& velocities, double g
 // Returns whether anything is still too near or too sharp.
 bool move(std::vector<Curve>& curves, std::vector<Point>& velocities, const Relaxation& how) {
     const Rings<Point> rings(curves);
-    const Contacts contacts = find_contacts(rings, how.gap);
+    const Contacts contacts = find_contacts(rings, how);
     // A ring with nothing through it would shrink to a point, so a short one swells from its middle.
     std::vector<Point> middles(curves.size());
     std::vector<double> swelling(curves.size(), 1);
@@ -100,7 +106,8 @@ bool move(std::vector<Curve>& curves, std::vector<Point>& velocities, const Rela
         const bool sharp = turn * tightest_bend * how.gap > (behind + ahead) / 2;
         unsettled |= sharp;
 
-        const Point force = (how.tension > 0 ? how.tension : 0.3 * sharp) / 2 * (back + on) +
+        const double ease = contacts.ease[v];  // or smoothing would pull a tight spot tighter still
+        const Point force = (how.tension > 0 ? how.tension : 0.3 * sharp * ease * ease) / 2 * (back + on) +
                             0.3 / std::max(1.0, contacts.weight[v]) * contacts.push[v] +
                             std::max(0.0, swelling[rings.ring[v]]) / 4 * (here - middles[rings.ring[v]]);
         Point step = (how.tension > 0 ? momentum : 0.5) * velocities[v] + force;
@@ -120,7 +127,7 @@ std::vector<Curve> relax(std::vector<Curve> curves, const Relaxation& how) {
     std::vector<Point> velocities(Rings<Point>(curves).size());
     int64_t work = 0;
     for (int step = 0; step < how.steps && (work += velocities.size() + 1) < most_work; ++step) {
-        if (step % steps_per_mesh == 0) remesh(curves, velocities, how.gap);
+        if (step % steps_per_mesh == 0) remesh(curves, velocities, how);
         if (!move(curves, velocities, how) && how.tension == 0) break;
     }
     return curves;
