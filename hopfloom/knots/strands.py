@@ -59,7 +59,7 @@ class Strand:
 
     @property
     def label(self) -> str:
-        return self.knot.label if self.knot else f"winding {self.winding}" if any(self.winding) else "a loop"
+        return self.knot.label if self.knot else f"winding {self.winding}" if any(self.winding) else "loop"
 
 
 @functools.lru_cache(maxsize=2048)

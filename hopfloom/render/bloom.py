@@ -1,15 +1,27 @@
 """The halo round bright things."""
 
+import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageChops, ImageFilter
 
-HALOS = ((1.3, 1.0), (7.0, 0.9))  # radius in pixels of a picture 180 high, and gain
+from hopfloom import _native
+
+HALOS = ((180, 1.0), (36, 0.9))  # each is blurred at this height in pixels, and added with this gain
+BLUR = 1.3  # pixels, at that height
 NIGHT = (3, 4, 9)
 
 
-def bloom(picture: Image.Image, strength: float) -> Image.Image:
-    small = picture.reduce(max(1, round(picture.height / 180)))
-    glow = Image.new("RGB", small.size, NIGHT)
-    for radius, gain in HALOS:
-        halo = small.filter(ImageFilter.GaussianBlur(radius * small.height / 180))
-        glow = ImageChops.add(glow, halo.point(lambda level, gain=gain: level * gain * strength))
-    return ImageChops.screen(picture, glow.resize(picture.size, Image.Resampling.BILINEAR))
+def as_image(pixels: NDArray[np.uint8]) -> Image.Image:
+    """Shape (height, width, 4), of which the fourth byte is not used. No copy is made."""
+    return Image.frombuffer("RGBX", pixels.shape[1::-1], pixels, "raw", "RGBX", 0, 1)
+
+
+def add_bloom(pixels: NDArray[np.uint8], strength: float) -> None:
+    small, glow = as_image(pixels), None
+    for height, gain in HALOS:
+        small = small.reduce(max(1, round(small.height / height)))
+        glow = glow or Image.new("RGBX", small.size, NIGHT)
+        halo = small.filter(ImageFilter.GaussianBlur(BLUR * small.height / height))
+        brighter = halo.point([min(255, round(level * gain * strength)) for level in range(256)] * 4)
+        glow = ImageChops.add(glow, brighter.resize(glow.size, Image.Resampling.BICUBIC))
+    _native.screen_glow(pixels, np.asarray(glow))

@@ -4,13 +4,14 @@ import math
 from collections.abc import Callable
 from typing import Any, Protocol, Self
 
+import numpy as np
 import vtkmodules.vtkRenderingOpenGL2  # noqa: F401  (registers the OpenGL classes)
 from PIL import Image
 from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkCommonCore import vtkUnsignedCharArray
 from vtkmodules.vtkRenderingCore import vtkRenderer, vtkRenderWindow
 
-from hopfloom.render.bloom import bloom
+from hopfloom.render.bloom import add_bloom, as_image
 from hopfloom.render.camera import Camera
 from hopfloom.render.gl import working_gl
 from hopfloom.render.loom import LoomLayer
@@ -44,6 +45,7 @@ class Canvas:
         self._window.SetMultiSamples(0)  # in software, multisampling costs more than all the rest
         self._renderer.UseOITOff()  # as does sorted translucency, which light has no need of
         self._window.AddRenderer(self._renderer)
+        self._read_back = vtkUnsignedCharArray()
         self._layer: tuple[str, Layer] | None = None
 
     def __enter__(self) -> Self:
@@ -67,10 +69,12 @@ class Canvas:
         self._aim(camera)
         self._window.Render()
 
-        pixels = vtkUnsignedCharArray()
-        self._window.GetRGBACharPixelData(0, 0, width - 1, height - 1, True, pixels, 0)
-        picture = Image.frombytes("RGB", (width, height), vtk_to_numpy(pixels).data, "raw", "RGBX", 0, -1)
-        return bloom(picture.reduce(factor), strength)
+        self._window.GetRGBACharPixelData(0, 0, width - 1, height - 1, True, self._read_back, 0)
+        pixels = vtk_to_numpy(self._read_back).reshape(height, width, 4)
+        if factor > 1:
+            pixels = np.array(as_image(pixels).reduce(factor))
+        add_bloom(pixels, strength)
+        return Image.frombytes("RGB", size, pixels.data, "raw", "RGBX", 0, -1)  # OpenGL's first row is the bottom one
 
     def _aim(self, camera: Camera) -> None:
         lens = self._renderer.GetActiveCamera()

@@ -4,7 +4,26 @@
 
 namespace hopfloom {
 
+namespace {
+
+Pixels pixels_of(const Array<uint8_t>& array, uint8_t* data) {
+    require(array.ndim() == 3 && array.shape(2) == 4 && array.size() > 0 && array.size() < INT32_MAX,
+            "a picture has shape (height, width, 4)");
+    return {data, int(array.shape(1)), int(array.shape(0))};
+}
+
+}  // namespace
+
 void bind_render(py::module_& module) {
+    module.def(
+        "screen_glow",
+        [](Array<uint8_t> picture, const Array<uint8_t>& glow) {
+            auto light = to_vector(glow);
+            const Pixels onto = pixels_of(picture, picture.mutable_data()), from = pixels_of(glow, light.data());
+            without_gil([&] { screen_glow(onto, from); });
+        },
+        py::arg().noconvert(), py::arg());
+
     module.def("join_threads", [](const Grid& grid, const Array<NodeId>& nodes, const Array<uint8_t>& spins,
                                   int passes) {
         const Threads threads =

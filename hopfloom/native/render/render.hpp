@@ -16,4 +16,13 @@ struct Threads {
 // Joins each of the sorted `nodes` to the one that it flows into, and smooths the resulting lines.
 Threads join_threads(const Grid& grid, std::span<const NodeId> nodes, std::span<const uint8_t> spins, int passes);
 
+// Rows of four bytes a pixel.
+struct Pixels {
+    uint8_t* data;
+    int width, height;
+};
+
+// Enlarges `glow` smoothly to the picture's size, and screen-blends it onto the picture.
+void screen_glow(Pixels picture, Pixels glow);
+
 }  // namespace hopfloom
