@@ -5,7 +5,7 @@ import numpy as np
 
 from hopfloom._native import VACUUM_HEAT
 from hopfloom.errors import HopfloomError
-from hopfloom.knots.strands import Strand, topology
+from hopfloom.knots.strands import topology
 from hopfloom.parameters import DIRECTION, POINT, Text
 from hopfloom.worlds.edits import Action, Edit
 from hopfloom.worlds.field import Field
@@ -54,15 +54,13 @@ class Tow(Action):
         return world.patch(nodes, values).about(self.what, held=landing, drift=drift)
 
     def _still_closed(self, world: Field, held: Nodes) -> Nodes:
-        strands = [strand for strand in topology(world).strands if np.isin(strand.nodes, held).all()]
-        if strands and self.only is not None:
-            point = world.grid.vector("only", self.only)
-
-            def distance(strand: Strand) -> float:
-                return float(np.linalg.norm(strand.points - point, axis=1).min())
-
-            strands = [min(strands, key=distance)]
-        return np.concatenate([held[:0], *(strand.nodes for strand in strands)])
+        found = topology(world)
+        whole = ~np.isin(found.owners, found.owners[~np.isin(found.nodes, held)])
+        nodes, owners = found.nodes[whole], found.owners[whole]
+        if len(nodes) and self.only is not None:
+            distances = np.linalg.norm(world.grid.points(nodes) - world.grid.vector("only", self.only), axis=1)
+            return nodes[owners == owners[distances.argmin()]]
+        return nodes
 
     def _next_hop(self, grid: Grid, drift: Points) -> tuple[Nodes, Points]:
         """Of the hops that go well forward, the one that leaves the object nearest to its line, and how far off."""

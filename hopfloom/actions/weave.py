@@ -51,11 +51,10 @@ class Weave(Action):
             raise HopfloomError(f"weaving needs the 3D lattice fcc12, not {grid.lattice}")
         what = (isinstance(self.curves, str) and fibre_count(self.curves)) or unchecked_curves(self.curves)
         center = grid.center if self.center is None else grid.vector("center", self.center)
-        # An empty node of a closed strand is part of it all the same.
-        taken = np.concatenate([world.occupied(), *(strand.nodes for strand in topology(world).strands)])
-        return weaving.weave(
-            grid, weaving.Placement(what, center, self.radius, self.rotate), taken[: 0 if self.overwrite else None]
-        )
+        taken = np.empty(0, np.int32)
+        if not self.overwrite:  # an empty node of a closed strand is part of it all the same
+            taken = np.concatenate([world.occupied(), topology(world).nodes])
+        return weaving.weave(grid, weaving.Placement(what, center, self.radius, self.rotate), taken)
 
     def resolve(self, world: Field) -> Edit:
         paths, skipped, inflated = self._woven(world)

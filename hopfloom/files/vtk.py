@@ -90,19 +90,17 @@ def _sum_of_neighbours(values: NDArray[Any], grid: Grid) -> NDArray[np.float32]:
 
 
 def _strands(world: World[Any]) -> Any:
-    strands = topology(world).strands
-    nodes = np.concatenate([np.empty(0, np.int32), *(strand.nodes for strand in strands)])
-    points = _in_space(world.grid.points(nodes))
+    found = topology(world)
+    points = _in_space(world.grid.points(found.nodes))
     lines, start = [], 0
-    for strand in strands:
+    for strand in found.strands:
         loop = start + np.arange(len(strand.nodes) + 1) % len(strand.nodes)
         # Where a strand crosses the edge of a periodic box, its line is broken rather than drawn across the box.
         jumps = np.flatnonzero(np.linalg.norm(np.diff(points[loop], axis=0), axis=1) > 1.5) + 1
         lines += [[len(piece), *piece] for piece in np.split(loop, jumps) if len(piece) > 1]
         start += len(strand.nodes)
-    number = np.repeat(np.arange(len(strands), dtype=np.int32), [len(strand.nodes) for strand in strands])
     data = pyvista.PolyData(points, lines=np.concatenate(lines)) if lines else pyvista.PolyData(points)
-    return _described(data, world, {**_arrays(world, nodes), "strand": number})
+    return _described(data, world, {**_arrays(world, found.nodes), "strand": found.owners})
 
 
 def _in_space(vectors: NDArray[np.float64]) -> NDArray[np.float32]:

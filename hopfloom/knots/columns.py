@@ -11,7 +11,7 @@ import numpy as np
 
 from hopfloom.errors import HopfloomError
 from hopfloom.knots.closing import longest_step
-from hopfloom.knots.geometry import edge_lengths, require_within_limits
+from hopfloom.knots.geometry import edge_lengths, require_within_limits, split_by
 from hopfloom.knots.rows import Row, parse_row
 from hopfloom.worlds.grid import Points
 
@@ -61,10 +61,8 @@ class Table:
         spare = [k for k in range(self.values.shape[1]) if k not in axes]
         columns = {k: np.array([row.cells[k] for row in self.rows]) for k in spare}
         named = [columns[k] for k, name in enumerate(self.header) if COMPONENT.fullmatch(name) and k in columns]
-        if len(groups := dict.fromkeys(keys := list(zip(*named, strict=True)))) > 1:
-            require_within_limits(len(groups), 0)
-            numbers = np.fromiter(map(dict(zip(groups, itertools.count())).get, keys), int)
-            return [points[numbers == k] for k in range(len(groups))]
+        if len(curves := split_by(points, zip(*named, strict=True))) > 1:
+            return curves
 
         breaks = set(self._gaps(points))
         for k, cells in columns.items():  # a label that changes, or an index that starts again

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from hopfloom.knots.columns import COMPONENT
+from hopfloom.knots.geometry import split_by
 from hopfloom.worlds.grid import Points
 
 POINTS = {"points", "vertices", "coords", "coordinates", "positions", "xyz"}
@@ -43,11 +44,8 @@ def lists_of_points(value: Any) -> Iterator[Points]:
         elif not all(are_points):
             raise ValueError(f"point {are_points.index(False) + 1} of a list does not have numbers for x, y and z")
         else:
-            labels = np.array(
-                [str([v for key, v in _keys(item).items() if COMPONENT.fullmatch(key)]) for item in value]
-            )
-            everything = np.array(points, float)
-            yield from (everything[labels == label] for label in dict.fromkeys(labels))
+            labels = (str([part for key, part in _keys(item).items() if COMPONENT.fullmatch(key)]) for item in value)
+            yield from split_by(np.array(points, float), labels)
 
 
 def _keys(value: Any) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Closed curves as arrays: checking, resampling, turning, and rounding them for exact work."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -49,6 +49,14 @@ def from_arrays(given: Any) -> list[Points]:
         if len(curve) < 3:
             raise HopfloomError(f"curve {number} has fewer than 3 different points, so it does not close")
     return curves
+
+
+def split_by(points: Points, labels: Iterable[Hashable]) -> list[Points]:
+    """A curve for each label, in the order in which they first appear."""
+    numbers: dict[Hashable, int] = {}
+    owners = np.array([numbers.setdefault(label, len(numbers)) for label in labels])
+    require_within_limits(len(numbers), 0)
+    return [points[owners == number] for number in numbers.values()]
 
 
 def bounds(curves: list[Points]) -> tuple[Points, Points]:

@@ -74,6 +74,16 @@ class Topology:
     strands: list[Strand]
 
     @cached_property
+    def nodes(self) -> Nodes:
+        """Those of every strand, one strand after another."""
+        return np.concatenate([np.empty(0, np.int32), *(strand.nodes for strand in self.strands)])
+
+    @cached_property
+    def owners(self) -> NDArray[np.int32]:
+        """The number of the strand that each of `nodes` is on."""
+        return np.arange(len(self.strands), dtype=np.int32).repeat([len(strand.nodes) for strand in self.strands])
+
+    @cached_property
     def linking(self) -> NDArray[np.int32]:
         """Shape (n, n), signed by the flow. A strand with no `knot` has no linking number, and its row is 0.
 

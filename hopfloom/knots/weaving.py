@@ -71,11 +71,11 @@ def weave(grid: Grid, placement: Placement, taken: Nodes) -> Woven:
         raise HopfloomError(f"the curves reach outside the box ({grid}); move their center or reduce their radius")
     with geometry.refusing_tangles():
         wanted = _invariants(geometry.polygons(curves))
-    try:
-        return _attempt(grid, placement, taken, wanted)
-    except Unweavable as failure:
-        advice = _advice(grid, placement, wanted, crowded=len(taken) > 0)
-        raise HopfloomError(f"cannot weave these curves in {grid}: {failure}; {advice}") from None
+        try:
+            return _attempt(grid, placement, curves, taken, wanted)
+        except Unweavable as failure:
+            advice = _advice(grid, placement, wanted, crowded=len(taken) > 0)
+            raise HopfloomError(f"cannot weave these curves in {grid}: {failure}; {advice}") from None
 
 
 Invariants = dict[str, Polynomial | list[list[int]] | None]
@@ -94,8 +94,7 @@ def _invariants(polygons: list[Polygon]) -> Invariants:
     return found
 
 
-def _attempt(grid: Grid, placement: Placement, taken: Nodes, wanted: Invariants) -> Woven:
-    curves = placement.shapes(grid)
+def _attempt(grid: Grid, placement: Placement, curves: list[Points], taken: Nodes, wanted: Invariants) -> Woven:
     if sum(geometry.edge_lengths(curve).sum() for curve in curves) > grid.count / 4:
         raise Unweavable("they are too long for it")
     try:
@@ -136,8 +135,9 @@ def _advice(grid: Grid, placement: Placement, wanted: Invariants, crowded: bool)
             break
         radius = placement.radius and round(placement.radius * float(growth), 1)
         larger = replace(placement, center=placement.center * size / grid.size, radius=radius)
+        box = Grid(grid.lattice, size)
         try:
-            _attempt(Grid(grid.lattice, size), larger, np.empty(0, np.int32), wanted)
+            _attempt(box, larger, larger.shapes(box), np.empty(0, np.int32), wanted)
         except Unweavable:
             continue
         if growth == 1:

@@ -96,8 +96,7 @@ def _paint_strands(world: World[Any], nodes: Nodes | None) -> Colours:
     colours = np.outer(occupancy(world, nodes) > 0, LOOSE).astype(np.uint8)
     found = topology(world)
     if found.strands:
-        on_strands = np.concatenate([strand.nodes for strand in found.strands])
-        painted = strand_colours(world, found).repeat([len(strand.nodes) for strand in found.strands], axis=0)
+        on_strands, painted = found.nodes, strand_colours(world, found)[found.owners]
         wanted, order = np.arange(world.grid.count) if nodes is None else nodes, on_strands.argsort()
         nearest = order.take(np.searchsorted(on_strands[order], wanted), mode="clip")
         hit = on_strands[nearest] == wanted

@@ -83,7 +83,6 @@ class LoomLayer:
 
 def _drawn_nodes(field: Field) -> Any:
     """Those with matter, and the gaps between it on closed strands."""
-    drawn = field.occupied()
-    on_strands = np.concatenate([drawn[:0], *(strand.nodes for strand in topology(field).strands)])
+    drawn, on_strands = field.occupied(), topology(field).nodes
     gaps = on_strands[occupancy(field, on_strands) == 0]
     return np.sort(np.concatenate([drawn, gaps])) if len(gaps) else drawn
