@@ -182,6 +182,7 @@ def test_links_by_name(name, strands, total, jones):
         ("7_9", "the last with 7 crossings is '7_7'"),
         ("tours:2,3", "did you mean 'torus'"),
         ("torus:2", "list of 2 numbers"),
+        ("1_" + "1111_" * 40, "unknown knot"),
         ("braid:1,0", "each from 1"),
         ("hopf#3_1", "a sum takes only"),
         ([[0, 0, 0], [2, 2, 0], [2, 0, 0], [0, 2, 0]], "touches itself"),

@@ -36,7 +36,7 @@ def by_name(name: str) -> list[Points]:
 def is_name(text: str) -> bool:
     """Whether it has the form of one, and so is no file's."""
     plain = _plain(text)
-    return bool(_FORM.fullmatch(plain.rstrip("*")) or re.fullmatch(r"borromean\*?|(\d+_\d+\*?#?)+", plain))
+    return bool(_FORM.fullmatch(plain.rstrip("*")) or re.fullmatch(r"borromean\*?|\d+_\d+\*?(#\d+_\d+\*?)*", plain))
 
 
 def fibre_count(name: str) -> int | None:
