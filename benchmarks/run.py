@@ -2,17 +2,20 @@
 
 import importlib.util
 import os
+import runpy
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from statistics import median
 from unittest import mock
 
 import numpy as np
 from browser import browser_page, served
+from timing import report, seconds
 from yardstick.plain_field import PlainField
 
 import hopfloom as hl
@@ -21,12 +24,6 @@ from hopfloom.knots import names, strands
 from hopfloom.knots.geometry import edge_lengths, resample
 
 ROUNDS, TICKS = 11, 128  # a round holds one keyframe
-
-
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
 
 
 def half_filled(lattice: str, **options: object) -> hl.Field:
@@ -119,7 +116,7 @@ def knots() -> None:
     _beside("link 20 curves of 1,500 points", lambda: hl.linking(rings).sum() // 2, "pyknotid", by_pyknotid)
     steps = np.random.default_rng(1).normal(size=(3000, 3))
     polymer = (steps - steps.mean(axis=0)).cumsum(axis=0)
-    _report(
+    report(
         {
             "weave and prove 96 fibres": lambda: hl.Field().apply(hl.Weave("hopf:96")),
             "trace, name and link them": partial(study, hl.open("hopfion-dense")),
@@ -129,11 +126,6 @@ def knots() -> None:
             "name a knot of 400,000 points": partial(hl.identify, with_points(knot, 400_000)),
         }
     )
-
-
-def _report(jobs: dict[str, Callable[[], object]]) -> None:
-    for label, job in jobs.items():
-        print(f"{label}: {median(seconds(job) for _ in range(5)) * 1e3:.2f} ms")
 
 
 def python() -> None:
@@ -153,7 +145,7 @@ def python() -> None:
             "screenshot of 1600×900": lambda: hl.screenshot(smash, f"{folder}/a.png"),
             **{f"export {kind}": partial(hl.export, smash, f"{folder}/a{kind}") for kind in (".vti", ".vtp", ".vtu")},
         }
-        _report(jobs)
+        report(jobs)
 
 
 def command_line() -> None:
@@ -193,6 +185,10 @@ def viewer() -> None:
 
 
 PARTS = {part.__name__: part for part in (kernel, history, knots, python, command_line, viewer)}
+PARTS |= {
+    path.stem: partial(runpy.run_path, str(path), run_name="__main__")
+    for path in sorted(Path(__file__).with_name("parts").glob("*.py"))
+}
 
 if __name__ == "__main__":
     for part in sys.argv[1:] or PARTS:

@@ -4,6 +4,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._native_gas import *  # noqa: F403
+from ._native_pulse import *  # noqa: F403
+
 MAX_THREADS: int
 MAX_NODES: int
 MAX_SIDE: int

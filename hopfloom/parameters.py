@@ -9,7 +9,7 @@ import functools
 import numbers
 import typing
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -26,6 +26,10 @@ class Kind(ABC):
     @abstractmethod
     def check(self, name: str, value: Any) -> Any:
         """`value` in its plain, immutable form."""
+
+    def plain(self, value: Any) -> Any:
+        """A checked value as `check` takes it again: numbers, text and NumPy arrays, in any tuples and dicts."""
+        return value
 
 
 def _is_number(value: object) -> bool:
@@ -148,6 +152,15 @@ class Checked:
             if default is dataclasses.MISSING and name not in values:
                 raise HopfloomError(f"the {what} {name!r} is missing")
         return cls(**values)
+
+    def plain(self) -> dict[str, Any]:
+        """The keys that differ from their defaults, as files and scenes hold them and `from_keys` takes them."""
+        values = ((parameter, getattr(self, parameter.name)) for parameter in self.parameters())
+        return {
+            name: None if value is None else kind.plain(value)
+            for (name, kind, _, default), value in values
+            if not isinstance(value, Hashable) or type(value) is not type(default) or value != default
+        }
 
     def replace(self, changes: Mapping[str, Any], what: str = "key") -> Self:
         return self.from_keys({**vars(self), **changes}, what)

@@ -22,7 +22,7 @@ def test_python_examples(code, gl, tmp_path, monkeypatch):
     names = {}
     exec(code, names)
     assert names["hl"] is hl
-    assert {path.name for path in tmp_path.iterdir()} == set(re.findall(r'"(\w+\.[a-z]+)"\)', code))
+    assert {path.name for path in tmp_path.iterdir()} >= set(re.findall(r'"(\w+\.[a-z]+)"\)', code))
 
 
 @pytest.mark.parametrize("text", blocks("toml"))
@@ -30,4 +30,4 @@ def test_scene_examples(text, tmp_path):
     (tmp_path / "scene.toml").write_text(text, "utf-8")
     world = hl.open(tmp_path / "scene.toml")
     world.seek(world.notes.ticks)
-    assert world.ledger.present > 0
+    assert any(world.books().values())

@@ -1,10 +1,15 @@
-"""Actions: each turns its parameters into an edit."""
+"""Actions: each turns its parameters into an edit. One that is defined in this folder is known everywhere."""
 
-from hopfloom.actions.fill import Fill
-from hopfloom.actions.throw import Throw
-from hopfloom.actions.tow import Tow
-from hopfloom.actions.weave import Weave
+import importlib
+import inspect
+import pkgutil
+
 from hopfloom.worlds.edits import Action
 
 # By the name that follows `do =` in a scene.
-ACTIONS: dict[str, type[Action]] = {action.verb(): action for action in (Fill, Throw, Tow, Weave)}
+ACTIONS: dict[str, type[Action]] = {
+    found.verb(): found
+    for module in pkgutil.iter_modules(__path__)
+    for _, found in inspect.getmembers(importlib.import_module(f"{__name__}.{module.name}"), inspect.isclass)
+    if issubclass(found, Action) and not inspect.isabstract(found)
+}

@@ -108,8 +108,8 @@ def _in_space(vectors: NDArray[np.float64]) -> NDArray[np.float32]:
 
 
 def _arrays(world: World[Any], nodes: Nodes | None) -> dict[str, NDArray[Any]]:
-    arrays = {name: world.read(name, nodes) for name in world.registers}
-    return {**arrays, "direction": _in_space(world.grid.directions).take(arrays["spin"], axis=0)}
+    arrays = world.exported(nodes)
+    return {**arrays, "direction": _in_space(arrays["direction"])}
 
 
 def _described(data: Any, world: World[Any], arrays: dict[str, NDArray[Any]]) -> Any:

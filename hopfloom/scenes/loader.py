@@ -3,7 +3,7 @@
 import inspect
 import os
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,15 +13,13 @@ from hopfloom.errors import HopfloomError, blaming, unknown
 from hopfloom.knots.names import is_name
 from hopfloom.parameters import Checked, Choice, Text
 from hopfloom.paths import located, looks_like_a_path, read_text
-from hopfloom.worlds.field import Field, FieldSettings
+from hopfloom.worlds.kinds import world_class
 from hopfloom.worlds.world import TICK, Notes, World
 
 Table = dict[str, Any]
 
 BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
 MAX_MEGABYTES = 10
-# By `kind`: the world, and the settings that it takes beside its own arguments.
-WORLDS: dict[str, tuple[Callable[..., World[Any]], type[Checked]]] = {"field": (Field, FieldSettings)}
 TABLES = ("world", "view", "actions")
 TIMING = ("tick", "every", "until")
 
@@ -110,9 +108,9 @@ def _build(scene: Table) -> World[Any]:
     heading = Heading.from_keys({key: value for key, value in scene.items() if key not in TABLES})
 
     with blaming("[world]"):
-        make, settings = WORLDS[Choice(*WORLDS).check("kind", scene["world"].pop("kind", "field"))]
+        make = world_class(scene["world"].pop("kind", "field"))
         arguments = [p.name for p in inspect.signature(make).parameters.values() if p.kind != p.VAR_KEYWORD]
-        settings.refuse_unknown(scene["world"], "key", "kind", *arguments)
+        make.settings_type.refuse_unknown(scene["world"], "key", "kind", *arguments)
         world = make(**scene["world"])
 
     for number, table in enumerate(scene["actions"], 1):

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import zstandard
@@ -62,9 +63,11 @@ _EDITS: weakref.WeakValueDictionary[object, Edit] = weakref.WeakValueDictionary(
 class Action(Checked, ABC):
     """A recipe for an edit. Its fields are a scene's keys and the viewer's controls."""
 
+    worlds: ClassVar[tuple[str, ...]] = ("field",)  # the kinds that it acts on
+
     @classmethod
     def verb(cls) -> str:
-        return cls.__name__.lower()
+        return re.sub("(?<=.)(?=[A-Z])", "_", cls.__name__).lower()
 
     @abstractmethod
     def resolve(self, world: Any) -> Edit:

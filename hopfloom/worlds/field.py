@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 
 from hopfloom import _native
 from hopfloom._native import BURST, VACUUM_HEAT
-from hopfloom.errors import refusal
+from hopfloom.errors import HopfloomError, refusal
 from hopfloom.parameters import Checked, Flag, Whole
 from hopfloom.worlds import machine
 from hopfloom.worlds.edits import Edit
+from hopfloom.worlds.engine import Register, State
 from hopfloom.worlds.grid import Grid, Nodes
 from hopfloom.worlds.world import World
 
@@ -56,8 +57,9 @@ _TOTALS, _PRESENT = 4, READINGS.index("present")
 
 
 class FieldEngine:
-    registers: Mapping[str, type[np.integer]] = MappingProxyType(
-        {"quanta": np.uint8, "spin": np.uint8, "buffer": np.uint8, "tension": np.uint8, "heat": np.uint16}
+    law = 1
+    layout: Mapping[str, Register] = MappingProxyType(
+        {**dict.fromkeys(("quanta", "spin", "buffer", "tension"), Register(np.uint8)), "heat": Register(np.uint16)}
     )
     reading_type = np.dtype([(name, np.int64) for name in READINGS])
 
@@ -102,6 +104,18 @@ class FieldEngine:
         self._reading[:_TOTALS] = before[:_TOTALS]
         self._reading[0] += self._reading[_PRESENT] - before[_PRESENT]
 
+    def state(self) -> State:
+        return {name: self.read(name, None).reshape(self.grid.shape) for name in self.layout}
+
+    def load(self, state: State, settings: FieldSettings, reading: bytes) -> None:
+        wanted = {name: (self.grid.shape, np.dtype(register.dtype)) for name, register in self.layout.items()}
+        if {name: (values.shape, values.dtype) for name, values in state.items()} != wanted:
+            raise HopfloomError(f"these are not the registers of {self.grid}")
+        self.check("spin", state["spin"])
+        for name, values in state.items():
+            self.native.write(name, None, values.ravel())
+        self.settings, self._reading = settings, np.frombuffer(reading, np.int64)
+
     def snapshot(self) -> FieldSnapshot:
         return FieldSnapshot(self.native.snapshot(), self.settings, self._reading.copy())
 
@@ -123,6 +137,8 @@ class Field(World[FieldEngine]):
     `settings` are those of `FieldSettings`. `threads` changes the speed and never the result.
     """
 
+    kind, settings_type = "field", FieldSettings
+
     def __init__(
         self,
         lattice: str = "fcc12",
@@ -137,6 +153,10 @@ class Field(World[FieldEngine]):
         super().__init__(FieldEngine(Grid(lattice, size, boundary), rules, machine.thread_count(threads)), history_mb)
 
     @property
+    def arguments(self) -> dict[str, Any]:
+        return {"lattice": self.grid.lattice, "size": self.grid.size, "boundary": self.grid.boundary}
+
+    @property
     def ledger(self) -> Ledger:
         reading = np.frombuffer(self._engine.reading(), self._engine.reading_type)[0]
         return Ledger(**{name: int(reading[name]) for name in Ledger.__annotations__})
@@ -145,6 +165,10 @@ class Field(World[FieldEngine]):
         """The nodes with quanta or a buffer, in order."""
         with self.lock:
             return self._engine.native.occupied()
+
+    def exported(self, nodes: Nodes | None) -> dict[str, NDArray[Any]]:
+        arrays = super().exported(nodes)
+        return {**arrays, "direction": self.grid.directions.astype(np.float32).take(arrays["spin"], axis=0)}
 
     def _series(self, readings: NDArray[np.void]) -> dict[str, NDArray[Any]]:
         counts = {name: readings[name].copy() for name in (*Ledger.__annotations__, "live", "peak_heat")}

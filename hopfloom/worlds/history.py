@@ -22,7 +22,7 @@ FOOTHOLD = 8  # a rewind leaves a keyframe within this many ticks, for the next 
 class History:
     def __init__(self, engine: Engine, budget: float) -> None:
         self.engine = engine
-        self.tick = 0
+        self.tick, self.revision = 0, object()
         self.timeline = Timeline(engine.reading())
         self.keyframes = Keyframes(engine.snapshot(), budget)
         self.done: list[Change] = []
@@ -51,10 +51,10 @@ class History:
                 if not replaying:
                     self._keep_appointments(resolve)
 
-    def edit(self, edit: Edit, label: str) -> None:
+    def edit(self, edit: Edit, label: str, action: Action | None = None) -> None:
         with self.group(), HeldInterrupt():
             self._branch(self.timeline.count_through(self.tick))
-            self._record(Event(self.tick, label, True, edit))
+            self._record(Event(self.tick, label, True, edit, action))
 
     def schedule(self, appointment: Appointment, resolve: Resolver) -> None:
         with self.group(), HeldInterrupt():
@@ -119,6 +119,7 @@ class History:
 
     def _record(self, *events: Event) -> None:
         """Make new edits at the last tick."""
+        self.revision = object()
         for event in events:
             self.timeline.events.append(event)
             self.engine.write(event.edit)
@@ -150,6 +151,7 @@ class History:
         self._replay_edits()
 
     def _replay_edits(self) -> None:
+        self.revision = object()
         for event in self.timeline.events_at(self.tick):
             self.engine.write(event.edit)
 

@@ -21,6 +21,7 @@ class Event(NamedTuple):
     label: str
     by_hand: bool
     edit: Edit
+    action: Action | None = None  # what was applied by hand, so that a scene can repeat it
 
 
 class Appointment(NamedTuple):

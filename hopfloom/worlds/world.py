@@ -2,12 +2,13 @@
 
 import copy
 import hashlib
+import numbers
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import Any, Generic, Self, TypeVar, cast
+from dataclasses import asdict, dataclass, field
+from typing import Any, ClassVar, Generic, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,7 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 from hopfloom.errors import HopfloomError, refusal, unknown
 from hopfloom.parameters import Checked, Real, Whole
 from hopfloom.worlds.edits import Action, Edit
-from hopfloom.worlds.engine import Engine
+from hopfloom.worlds.engine import Engine, Register
 from hopfloom.worlds.grid import Grid, Nodes, Points
 from hopfloom.worlds.history import History
 from hopfloom.worlds.machine import require_memory
@@ -39,6 +40,9 @@ class Notes:
 
 class World(ABC, Generic[EngineT]):
     """A state, a law and a history in which every tick stays reachable. Threads take turns at it."""
+
+    kind: ClassVar[str]  # its name in scenes and files
+    settings_type: ClassVar[type[Checked]]
 
     def __init__(self, engine: EngineT, history_mb: float) -> None:
         self._history = History(engine, Real(0, 10**7).check("history_mb", history_mb) * 1e6)
@@ -81,7 +85,7 @@ class World(ABC, Generic[EngineT]):
     def apply(self, action: Action) -> None:
         """Edit at this tick, wholly or not at all. This starts a new future."""
         with self.lock:
-            self._history.edit(self._resolve(_an_action(action)), action.verb())
+            self._history.edit(self._resolve(self._an_action(action)), action.verb(), action)
 
     def schedule(self, action: Action, tick: int, every: int | None = None, until: int | None = None) -> None:
         """Edit at `tick`, or again and `every` so many ticks, up to but not at `until`."""
@@ -93,7 +97,7 @@ class World(ABC, Generic[EngineT]):
                 raise HopfloomError("until ends a repeat, so it needs every")
             stop = NEVER if until is None else Whole(first + 1, MAX_TICK).check("until", until)
             ticks = range(first, stop, NEVER if every is None else Whole(1, MAX_TICK).check("every", every))
-            self._history.schedule(Appointment(_an_action(action), ticks), self._resolve)
+            self._history.schedule(Appointment(self._an_action(action), ticks), self._resolve)
 
     def configure(self, **settings: Any) -> None:
         """Change settings from this tick on. It is an edit like any other."""
@@ -128,13 +132,14 @@ class World(ABC, Generic[EngineT]):
 
     def patch(self, nodes: Nodes | None, values: Mapping[str, ArrayLike]) -> Edit:
         """For actions: a checked edit that overwrites registers at `nodes`, or everywhere. Values broadcast."""
-        shape = self.grid.shape if nodes is None else nodes.shape
-        arrays = {register: self.checked(register, given, shape) for register, given in values.items()}
+        arrays = {name: self.checked(name, given, self.shape_of(name, nodes)) for name, given in values.items()}
         return Edit.of(arrays if nodes is None else {"nodes": nodes, **arrays})
 
     def checked(self, register: str, values: ArrayLike, shape: tuple[int, ...]) -> NDArray[Any]:
         """`values` in the register's type and the given shape, if they fit both."""
-        dtype = self.registers[self._known(register)]
+        if self.layout[self._known(register)].derived:
+            raise HopfloomError(f"{register} is worked out from the registers, and cannot be set")
+        dtype = self.registers[register]
         try:
             array = np.asarray(values)
             np.broadcast_to(array, shape)
@@ -159,7 +164,22 @@ class World(ABC, Generic[EngineT]):
 
     @property
     def registers(self) -> Mapping[str, type[np.integer]]:
-        return self._engine.registers
+        """The arrays that hold the state and can be set, with their types."""
+        return {name: cast(Any, register.dtype) for name, register in self.layout.items() if not register.derived}
+
+    @property
+    def layout(self) -> Mapping[str, Register]:
+        """Every array that can be read: the registers, and those derived from them."""
+        return self._engine.layout
+
+    def shape_of(self, register: str, nodes: Nodes | None = None) -> tuple[int, ...]:
+        _, before, after, _ = self.layout[self._known(register)]
+        return (*before, *(self.grid.shape if nodes is None else nodes.shape), *after)
+
+    @property
+    @abstractmethod
+    def arguments(self) -> dict[str, Any]:
+        """With the settings, the plain keywords that build an equal world at tick 0."""
 
     @property
     def settings(self) -> Checked:
@@ -173,12 +193,12 @@ class World(ABC, Generic[EngineT]):
 
     def __getitem__(self, register: str) -> NDArray[Any]:
         """A read-only copy of a register."""
-        values = self.read(register, None).reshape(self.grid.shape)
+        values = self.read(register, None).reshape(self.shape_of(register))
         values.flags.writeable = False
         return values
 
     def read(self, register: str, nodes: Nodes | None) -> NDArray[Any]:
-        """Shape (n,): a register at some nodes, or at all."""
+        """A register at some nodes or at all, with one axis in place of the grid's."""
         with self.lock:
             return self._engine.read(self._known(register), nodes)
 
@@ -186,6 +206,27 @@ class World(ABC, Generic[EngineT]):
     @abstractmethod
     def ledger(self) -> Any:
         """The exact books at this tick, as a dataclass."""
+
+    def books(self) -> dict[str, float]:
+        """The ledger as one flat row, with names such as `present` or `momentum.present.x`."""
+        return dict(_flattened("", asdict(self.ledger)))
+
+    def readout(self) -> dict[str, str | float]:
+        """Figures of this tick, beyond the ledger, for people to read."""
+        return {}
+
+    def exported(self, nodes: Nodes | None) -> dict[str, NDArray[Any]]:
+        """For other programs: arrays with a row for each node. Those with a column for each dimension are vectors."""
+        return {name: self.read(name, nodes) for name, register in self.layout.items() if not register.before}
+
+    def things(self) -> dict[str, NDArray[np.void]]:
+        """For other programs: what lies between the nodes, by name, as records with an `x` and a `y`."""
+        return {}
+
+    @property
+    def revision(self) -> object:
+        """It is another object after any change of state, so what is worked out from the state can be kept."""
+        return self._history.revision
 
     @property
     def series(self) -> dict[str, NDArray[Any]]:
@@ -216,9 +257,8 @@ class World(ABC, Generic[EngineT]):
             grid, settings = self.grid, sorted(vars(self.settings).items())
             digest = hashlib.sha256(repr((grid.lattice, grid.size, grid.boundary, settings)).encode())
             digest.update(self._engine.clock(self.tick).to_bytes(8, "little"))
-            for register in self.registers:
-                values = self.read(register, None)
-                digest.update(values.astype(values.dtype.newbyteorder("<"), copy=False).data)
+            for values in self._engine.state().values():
+                digest.update(np.ascontiguousarray(values, values.dtype.newbyteorder("<")).data)
             return digest.hexdigest()
 
     @abstractmethod
@@ -232,15 +272,24 @@ class World(ABC, Generic[EngineT]):
         return action.resolve(self)
 
     def _known(self, register: str) -> str:
-        if not isinstance(register, str) or register not in self.registers:
-            raise unknown("register", register, self.registers)
+        if not isinstance(register, str) or register not in self.layout:
+            raise unknown("register", register, self.layout)
         return register
 
+    def _an_action(self, action: object) -> Action:
+        if not isinstance(action, Action):
+            raise refusal("an action", "one such as hl.Weave(...), hl.Throw(...) or hl.Fill(...)", action)
+        if self.kind not in action.worlds:
+            raise HopfloomError(f"{action.verb()} acts on a {' or a '.join(action.worlds)}, and not on a {self.kind}")
+        return action
 
-def _an_action(action: object) -> Action:
-    if not isinstance(action, Action):
-        raise refusal("an action", "one such as hl.Weave(...), hl.Throw(...) or hl.Fill(...)", action)
-    return action
+
+def _flattened(name: str, value: Any) -> Iterator[tuple[str, float]]:
+    if isinstance(value, numbers.Real):
+        yield name, np.asarray(value).item()
+        return
+    for part, inner in value.items() if isinstance(value, dict) else zip("xyz", value, strict=False):
+        yield from _flattened(f"{name}.{part}" if name else part, inner)
 
 
 def a_world(world: World[Any]) -> World[Any]:

@@ -57,6 +57,8 @@ auto without_gil(Work work) {
 }
 
 void bind_field(py::module_&);
+void bind_gas(py::module_&);
+void bind_pulse(py::module_&);
 void bind_topology(py::module_&);
 void bind_weave(py::module_&);
 void bind_render(py::module_&);

@@ -1,0 +1,46 @@
+"""The `hopfloom` command. Each command imports what it needs, so that `--help` is instant."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import hopfloom as hl
+from hopfloom.cli import listing, running, viewing
+from hopfloom.errors import HopfloomError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help")):
+        words.insert(0, "serve")
+    try:
+        options = _parser().parse_args(words)
+        options.command(options)
+        sys.stdout.flush()
+    except HopfloomError as error:
+        print(f"hopfloom: {error}", file=sys.stderr)
+        return 2
+    except MemoryError:
+        print("hopfloom: out of memory; use a smaller world.size or world.history_mb", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    return 0
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise HopfloomError(f"{message}; see `{self.prog} --help`")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="hopfloom", description=hl.__doc__)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for group in (viewing, running, listing):
+        group.add_to(commands)
+    return parser
