@@ -11,7 +11,8 @@ from PIL import Image
 
 from hopfloom.errors import HopfloomError
 from hopfloom.knots.strands import Topology
-from hopfloom.render.colourings import Colours, strand_colours
+from hopfloom.render.colourings import strand_colours
+from hopfloom.render.style import Colours
 from hopfloom.worlds.world import World
 
 MOST_LISTED, MOST_MAPPED = 10, 256

@@ -129,7 +129,7 @@ class Controller:
 
     @property
     def camera(self) -> Camera:
-        return Camera(self.world.grid, self.view, self.size[0] / self.size[1])
+        return Camera(self.world, self.view, self.size)
 
     def look(self, changes: Mapping[str, Any]) -> None:
         recentred = {"position": None} if "axis" in changes else {}

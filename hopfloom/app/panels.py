@@ -14,7 +14,7 @@ DOWNLOADS = {".vti": "Volume", ".vtp": "Closed strands", ".vtu": "Every node", "
 
 
 def _legend(color: str) -> dict[str, Any]:
-    title, colours, labels = COLOURINGS[color].legend()
+    title, colours, labels = COLOURINGS[color].legend(None, None)
     return {"title": title, "stops": ",".join(f"#{bytes(colour).hex()}" for colour in colours), "labels": labels}
 
 

@@ -18,7 +18,8 @@ from hopfloom.app.player import Player
 from hopfloom.app.pointer import Pointer
 from hopfloom.render.actors import image_data
 from hopfloom.render.canvas import Canvas
-from hopfloom.render.colourings import COLOURINGS, Colours
+from hopfloom.render.colourings import COLOURINGS
+from hopfloom.render.style import Colours
 
 TEXT, EMBER, TRACK = (213, 217, 230), (255, 154, 60), (52, 58, 78)
 POLL = 0.02  # seconds between looks at the window's events
@@ -65,7 +66,7 @@ class WindowScreen:
 
     def show(self, picture: Image.Image, fine: bool) -> None:
         pixels = np.array(picture)[::-1]
-        title, colours, labels = COLOURINGS[self._controller.view.color].legend()
+        title, colours, labels = COLOURINGS[self._controller.view.color].legend(None, None)
         ramp = pixels[100:108, MARGIN : MARGIN + LEGEND_WIDTH]
         ramp[:] = colours[np.arange(ramp.shape[1]) * len(colours) // LEGEND_WIDTH]
         self._place(self._legend_title, title, MARGIN, 112)

@@ -10,7 +10,7 @@ from vtkmodules.vtkCommonCore import vtkPoints
 from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkImageData, vtkPolyData
 from vtkmodules.vtkRenderingCore import vtkActor, vtkPointGaussianMapper, vtkPolyDataMapper, vtkTexture
 
-from hopfloom.render.colourings import Colours
+from hopfloom.render.style import Colours
 
 Array = NDArray[Any]
 
@@ -118,11 +118,10 @@ class Sheet(Shape):
         self._texture.SetWrap(vtkTexture.Repeat if wraps else vtkTexture.ClampToEdge)
         self.actor.SetTexture(self._texture)
 
-    def show(self, mesh: Array, picture: Colours, shade: Array | None = None) -> None:
-        """`mesh` has shape (rows, columns, 3), and runs the same ways as `picture`. `shade` dims it, from 0 to 1."""
+    def show(self, mesh: Array, picture: Colours, tint: Array | float = 1) -> None:
+        """`mesh` has shape (rows, columns, 3), and runs the same ways as `picture`. `tint` multiplies it."""
         rows, columns, _ = mesh.shape
-        grey = np.ones(rows * columns) if shade is None else shade.ravel()
-        data = self._feed(mesh.reshape(-1, 3), (255 * grey).astype(np.uint8)[:, None].repeat(3, axis=1))
+        data = self._feed(mesh.reshape(-1, 3), (np.full(mesh.shape, 255) * tint).astype(np.uint8).reshape(-1, 3))
         corners = np.arange(rows * columns).reshape(rows, columns)[:-1, :-1].reshape(-1, 1)
         data.SetPolys(_cells(corners + np.array([0, 1, columns + 1, columns])))
         shares = np.meshgrid(np.linspace(0, 1, columns, dtype=np.float32), np.linspace(0, 1, rows, dtype=np.float32))

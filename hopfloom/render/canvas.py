@@ -1,8 +1,8 @@
 """Turns a world and a view into a picture. Every interface shows pictures made here."""
 
 import math
-from collections.abc import Callable
-from typing import Any, Protocol, Self
+import pkgutil
+from typing import Any, Self
 
 import numpy as np
 import vtkmodules.vtkRenderingOpenGL2  # noqa: F401  (registers the OpenGL classes)
@@ -14,25 +14,12 @@ from vtkmodules.vtkRenderingCore import vtkRenderer, vtkRenderWindow
 from hopfloom.render.bloom import add_bloom, as_image
 from hopfloom.render.camera import Camera
 from hopfloom.render.gl import working_gl
-from hopfloom.render.loom import LoomLayer
-from hopfloom.render.skin import FlatLayer, TorusLayer
+from hopfloom.render.layer import Layer
+from hopfloom.render.style import style_of
 from hopfloom.render.view import View
 from hopfloom.worlds.world import World
 
 MAX_SIDE = 8192  # pixels, supersampling included
-
-
-class Layer(Protocol):
-    def update(self, world: Any, view: View, camera: Camera, line_width: float) -> float:
-        """Feed the layer's actors, and return the strength of bloom that suits them."""
-
-
-LAYERS: dict[str, Callable[[Any], Layer]] = {
-    "volume": LoomLayer,
-    "slice": LoomLayer,
-    "flat": FlatLayer,
-    "torus": TorusLayer,
-}
 
 
 class Canvas:
@@ -46,7 +33,7 @@ class Canvas:
         self._renderer.UseOITOff()  # as does sorted translucency, which light has no need of
         self._window.AddRenderer(self._renderer)
         self._read_back = vtkUnsignedCharArray()
-        self._layer: tuple[str, Layer] | None = None
+        self._layer: tuple[object, Layer] | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -56,21 +43,32 @@ class Canvas:
 
     def draw(self, world: World[Any], view: View, size: tuple[int, int], *, fine: bool) -> Image.Image:
         """A `fine` picture is drawn at twice the size and reduced, which smooths its edges."""
+        if view.beside is None:
+            return self._draw_one(world, view, size, fine)
+        both, left = Image.new("RGB", size), size[0] // 2
+        with world.lock:
+            both.paste(self._draw_one(world, view, (left, size[1]), fine))
+            both.paste(self._draw_one(world, view.replace({"color": view.beside}), (left, size[1]), fine), (left, 0))
+        return both
+
+    def _draw_one(self, world: World[Any], view: View, size: tuple[int, int], fine: bool) -> Image.Image:
         self._window.MakeCurrent()  # or old actors would be freed in the desktop window's context, which crashes
         factor = 2 if fine and 2 * max(size) <= MAX_SIDE else 1
         width, height = factor * size[0], factor * size[1]
         self._window.SetSize(width, height)
-        camera = Camera(world.grid, view, width / height)
-        if self._layer is None or self._layer[0] != view.mode:
+        if self._layer is None or self._layer[0] != (world.kind, view.mode):
             self._renderer.RemoveAllViewProps()
-            self._layer = view.mode, LAYERS[view.mode](self._renderer)
+            make = pkgutil.resolve_name(style_of(world).layers[world.grid.dimensions])
+            self._layer = (world.kind, view.mode), make(self._renderer)
         with world.lock:
-            strength = self._layer[1].update(world, view, camera, factor * max(0.9, min(size) / 480))
+            camera, layer = Camera(world, view, (width, height), fine), self._layer[1]
+            strength = layer.update(world, view, camera, factor * max(0.9, min(size) / 480))
         self._aim(camera)
         self._window.Render()
 
         self._window.GetRGBACharPixelData(0, 0, width - 1, height - 1, True, self._read_back, 0)
         pixels = vtk_to_numpy(self._read_back).reshape(height, width, 4)
+        layer.retouch(pixels, camera)
         if factor > 1:
             pixels = np.array(as_image(pixels).reduce(factor))
         add_bloom(pixels, strength)

@@ -1,34 +1,25 @@
-"""Ways to colour nodes, each with its legend. To add one, add it to COLOURINGS."""
+"""Ways to colour the nodes of a field, each with its legend. To add one, add it to COLOURINGS."""
 
 import colorsys
 import functools
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hopfloom._native import DEADLOCK, VACUUM_HEAT
+from hopfloom._native import BURST, DEADLOCK, VACUUM_HEAT
 from hopfloom.knots.strands import Topology, topology
 from hopfloom.render.blackbody import encode, planck_light
+from hopfloom.render.ramps import scalar
+from hopfloom.render.style import Colouring, Colours, Legend
+from hopfloom.render.view import View
 from hopfloom.worlds.grid import Nodes
 from hopfloom.worlds.world import World
 
-Colours = NDArray[np.uint8]
 SLATE = (0x1A, 0x24, 0x3A)  # deadlocked matter is as cold as vacuum, and would not show
 LOOSE = (84, 90, 108)
-
-
-class Legend(NamedTuple):
-    title: str
-    colours: Colours  # from left to right
-    labels: list[str]  # evenly spaced, from end to end
-
-
-class Colouring(NamedTuple):
-    paint: Callable[[World[Any], Nodes | None], Colours]  # shape (n, 3), for the given nodes or for all
-    legend: Callable[[], Legend]
 
 
 def occupancy(world: World[Any], nodes: Nodes | None) -> NDArray[np.uint16]:
@@ -48,34 +39,42 @@ def heat_table() -> Colours:
     return encode(planck_light(kelvin_of(heat)) * brightness[:, None]).take(np.arange(65_536), axis=0, mode="clip")
 
 
-def _paint_heat(world: World[Any], nodes: Nodes | None) -> Colours:
+def _paint_heat(world: World[Any], _: View, nodes: Nodes | None) -> Colours:
     colours = heat_table().take(world.read("heat", nodes), axis=0)
     colours[np.flatnonzero(occupancy(world, nodes) > DEADLOCK)] = SLATE
     return colours
 
 
-def _heat_legend() -> Legend:
+def _heat_legend(*_: object) -> Legend:
     heat = np.rint(np.linspace(0, 1, 61) ** 2 * 6000).astype(int) + VACUUM_HEAT
     labels = [f"{round(kelvin, -2):,.0f} K" for kelvin in kelvin_of(heat[::20])]
     return Legend("Heat, as a blackbody", heat_table()[heat], labels)
 
 
-@functools.cache
-def _mass_table() -> Colours:
-    from matplotlib import colormaps
+def _entropy(world: World[Any], nodes: Nodes | None) -> NDArray[np.uint16]:
+    """Heat and buffered quanta against mass. A strand that runs clean has about 18."""
+    disorder = world.read("heat", nodes) - np.float32(VACUUM_HEAT) + np.float32(18) * world.read("buffer", nodes)
+    return np.minimum(disorder / (occupancy(world, nodes) + np.float32(1)), 1800).astype(np.uint16)
 
-    table: Colours = colormaps["viridis"](np.sqrt(np.arange(256) / 255), bytes=True)[:, :3]
+
+def _wheel(turns: NDArray[np.float64]) -> NDArray[np.float64]:
+    """A cyclic map of nearly even lightness."""
+    return np.array([172, 160, 172]) + np.array([83, 72, 83]) * np.cos(2 * np.pi * turns[:, None] - [0.3, 2.7, 4.4])
+
+
+def _paint_phase(world: World[Any], _: View, nodes: Nodes | None) -> Colours:
+    hops = world.grid.directions
+    # In 3D, ports that climb are paler and those that sink are darker.
+    hues = _wheel(np.arctan2(hops[:, 1], hops[:, 0]) / (2 * np.pi)) + 75 * hops[:, 2:].sum(axis=1, keepdims=True)
+    hues[0], hues[BURST] = LOOSE, 255
+    table = np.clip([0.2 * hues, hues], 0, 255).astype(np.uint8).reshape(-1, 3)
     table[0] = 0
-    return table
+    return table.take(world.read("spin", nodes) + np.uint8(16) * (occupancy(world, nodes) > 0), axis=0)
 
 
-def _paint_mass(world: World[Any], nodes: Nodes | None) -> Colours:
-    return _mass_table().take(occupancy(world, nodes), axis=0, mode="clip")
-
-
-def _mass_legend() -> Legend:
-    quanta = np.rint(np.linspace(0, 1, 61) ** 2 * 255).astype(int)
-    return Legend("Mass, in quanta a node", _mass_table()[quanta], [str(count) for count in quanta[::20]])
+def _phase_legend(*_: object) -> Legend:
+    colours = _wheel(np.linspace(0, 1, 61)).astype(np.uint8)
+    return Legend("Phase: the way of the spin, dim if empty", colours, ["+x", "+y", "−x", "−y", "+x"])
 
 
 def _hues(numbers: Iterable[int]) -> Colours:
@@ -92,7 +91,7 @@ def strand_colours(world: World[Any], found: Topology) -> Colours:
     return _hues(numbers.setdefault(hash(strand.spins.tobytes()), len(numbers)) for strand in found.strands)
 
 
-def _paint_strands(world: World[Any], nodes: Nodes | None) -> Colours:
+def _paint_strands(world: World[Any], _: View, nodes: Nodes | None) -> Colours:
     colours = np.outer(occupancy(world, nodes) > 0, LOOSE).astype(np.uint8)
     found = topology(world)
     if found.strands:
@@ -104,13 +103,17 @@ def _paint_strands(world: World[Any], nodes: Nodes | None) -> Colours:
     return colours
 
 
-def _strand_legend() -> Legend:
+def _strand_legend(*_: object) -> Legend:
     colours = np.vstack([np.array([LOOSE], np.uint8), _hues(range(5))]).repeat(10, axis=0)
     return Legend("A colour for each strand", colours, ["loose", "", "closed", ""])
 
 
 COLOURINGS = {
     "heat": Colouring(_paint_heat, _heat_legend),
-    "mass": Colouring(_paint_mass, _mass_legend),
+    "mass": scalar("Mass, in quanta a node", occupancy, "viridis", 255),
+    "phase": Colouring(_paint_phase, _phase_legend),
+    "entropy": scalar("Entropy: heat and buffer for each quantum", _entropy, "magma", 1800),
+    "tension": scalar("Tension", lambda world, nodes: world.read("tension", nodes), "cividis", 255),
+    "buffer": scalar("Buffer, in quanta a node", lambda world, nodes: world.read("buffer", nodes), "plasma", 255),
     "strand": Colouring(_paint_strands, _strand_legend),
 }

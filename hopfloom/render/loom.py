@@ -6,10 +6,11 @@ import numpy as np
 
 from hopfloom import _native
 from hopfloom.knots.strands import topology
-from hopfloom.render.actors import Array, Sheet, Sparks, Splats, Wires
+from hopfloom.render.actors import Array, Sparks, Splats, Wires
 from hopfloom.render.camera import Camera
 from hopfloom.render.colourings import COLOURINGS, occupancy
-from hopfloom.render.textures import on_ground, section
+from hopfloom.render.layer import Layer
+from hopfloom.render.slicing import Slice, slab_light
 from hopfloom.render.view import View
 from hopfloom.worlds.field import Field
 
@@ -19,29 +20,23 @@ FULL_GLOW_HEAT = 6000
 BLOOM_NODES = 4500  # with more than this many, the bloom is lowered so as not to burn out
 CROWD_CELL = 4
 SLICE_BLOOM = 0.15
-GHOST = 0.3  # the brightness of matter away from the slice
-PLANE = (9, 11, 20)
-FRAME = np.array([[70, 86, 130]], np.float32)
 
 
-class LoomLayer:
+class LoomLayer(Layer):
     def __init__(self, renderer: Any) -> None:
-        self._sheet = Sheet(renderer, smooth=True)
-        self._frame, self._threads = Wires(renderer), Wires(renderer)
+        self._slice, self._threads = Slice(renderer), Wires(renderer)
         self._debris, self._splats = Sparks(renderer), Splats(renderer)
 
     def update(self, field: Field, view: View, camera: Camera, line_width: float) -> float:
-        """Returns the strength of bloom that suits the picture."""
         nodes = _drawn_nodes(field)
         points, following = _native.join_threads(field.grid.native, nodes, field.read("spin", nodes), SMOOTHING_PASSES)
         density = np.minimum(1, occupancy(field, nodes) / np.float32(_native.MAX_FLUX))
         depth = (camera.center - points).astype(np.float32) @ camera.back.astype(np.float32) / camera.radius
         fade = np.clip(0.75 - 0.5 * depth, 0.35, 1)
         if view.mode == "slice":
-            axis, position = view.plane(field.grid)
-            fade *= np.clip(1.5 - abs(points[:, axis] - position) / 2, GHOST, 1)
-            self._show_slice(field, view, line_width)
-        colours = COLOURINGS[view.color].paint(field, nodes)
+            fade *= slab_light(field.grid, view, points)
+            self._slice.show(field, view, line_width)
+        colours = COLOURINGS[view.color].paint(field, view, nodes)
 
         joined = np.flatnonzero(following >= 0)
         loose = following < 0
@@ -70,15 +65,6 @@ class LoomLayer:
         deep = 255 * (colours[chosen] / 255) ** 1.7
         light = deep * (np.minimum(1, 2 * strength) * share * fade[chosen])[:, None]
         self._splats.show(points[chosen], light, 0.34 + 0.2 * strength)
-
-    def _show_slice(self, field: Field, view: View, line_width: float) -> None:
-        axis, position = view.plane(field.grid)
-        edges = [[-0.5, side - 0.5] for side in field.grid.size]
-        edges[axis] = [position]
-        corners = np.stack(np.meshgrid(*edges, indexing="ij"), axis=-1).squeeze(axis).swapaxes(0, 1)
-        self._sheet.show(corners, on_ground(section(field, view.color, axis, position), PLANE))
-        outline = np.array([[0, 1], [1, 3], [3, 2], [2, 0]])
-        self._frame.join(corners.reshape(4, 3), FRAME.repeat(4, axis=0), outline, line_width)
 
 
 def _drawn_nodes(field: Field) -> Any:

@@ -1,39 +1,87 @@
-"""Draws a 2D world, flat or wrapped on a torus."""
+"""Draws a 2D world, flat or wrapped on a torus. skin.glsl finds each pixel's cell, and lights it."""
 
+import math
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from hopfloom.render.actors import Sheet
 from hopfloom.render.camera import TORUS_MAJOR, TORUS_MINOR, Camera, torus_points
-from hopfloom.render.textures import on_ground, skin
+from hopfloom.render.layer import Layer
+from hopfloom.render.style import Colours, style_of
 from hopfloom.render.view import View
+from hopfloom.worlds.grid import Grid, Points
 from hopfloom.worlds.world import World
 
-FLAT_GROUND, TORUS_GROUND = (7, 8, 14), (17, 19, 30)  # so that an empty world still has a shape
+MOST_TEXELS = 1200  # a side; of a larger world, only what can be seen is coloured
 
 
-class FlatLayer:
-    def __init__(self, renderer: Any) -> None:
-        self._sheet = Sheet(renderer, smooth=False)
+class SkinLayer(Layer):
+    """A subclass may add actors, and put them on the skin with `camera.place`."""
 
-    def update(self, world: World[Any], view: View, camera: Camera, line_width: float) -> float:
-        low = -np.array([world.grid.stride, 1]) * world.grid.scale / 2
-        x, y = np.column_stack([low, low + world.grid.extent])
-        self._sheet.show(np.stack(np.meshgrid(x, y, [0]), -1)[:, :, 0], on_ground(skin(world, view.color), FLAT_GROUND))
-        return 0
-
-
-class TorusLayer:
     def __init__(self, renderer: Any) -> None:
         self._sheet = Sheet(renderer, smooth=True, wraps=True)
-        u, v = np.meshgrid(np.linspace(0, 1, 97), np.linspace(0, 1, 49))
-        self._mesh = torus_points(u, v)
-        core = TORUS_MAJOR * np.stack([np.cos(2 * np.pi * u), np.sin(2 * np.pi * u), 0 * u], axis=-1)
-        self._normals = (self._mesh - core) / TORUS_MINOR
+        shaders = self._sheet.actor.GetShaderProperty()
+        declarations = Path(__file__).with_name("skin.glsl").read_text(encoding="utf-8")
+        shaders.AddFragmentShaderReplacement("//VTK::Light::Dec", True, "//VTK::Light::Dec\n" + declarations, False)
+        call = "gl_FragData[0] = vec4(skin(actortexture, tcoordVCVSOutput, vertexColorVSOutput.rgb), 1.0);"
+        shaders.AddFragmentShaderReplacement("//VTK::TCoord::Impl", True, call, False)
+        self._uniforms = shaders.GetFragmentCustomUniforms()
 
     def update(self, world: World[Any], view: View, camera: Camera, line_width: float) -> float:
-        lamp = 0.85 * camera.back + 0.45 * camera.up - 0.27 * camera.right
-        shade = np.clip(0.25 + 0.8 * self._normals @ lamp, 0.2, 1)
-        self._sheet.show(self._mesh, on_ground(skin(world, view.color), TORUS_GROUND), shade)
-        return 0.15
+        grid, wrapped = world.grid, view.mode == "torus"
+        cells = np.array(grid.shape[::-1])
+        first, last = (np.zeros(2, int), cells) if wrapped else _cells_in_sight(grid, camera)
+        colours, step = _colours(world, view, first, last, camera.fine)
+        texels = np.array(colours.shape[1::-1])
+        cell_size = grid.extent / cells
+        if wrapped:
+            mesh, light = _lit_torus(camera)
+        else:
+            x, y = np.column_stack([first - 0.5, last - 0.5]) * cell_size[:, None]
+            mesh, light = np.stack(np.meshgrid(x, y, [0]), -1)[:, :, 0], np.array([1, 0, 0]) * np.ones((2, 2, 1))
+        self._sheet.show(mesh, colours, light)
+        self._uniforms.SetUniform2f("texels", texels.tolist())
+        self._uniforms.SetUniform2f("shift", (camera.shift / cell_size / step).tolist())
+        self._uniforms.SetUniformf("staggered", grid.stride == 2 and step == 1)
+        self._uniforms.SetUniformf("wrapped", wrapped)
+        self._uniforms.SetUniformf("periodic", grid.boundary == "periodic" and (last - first == cells).all())
+        self._uniforms.SetUniformf("cellPixels", 0 if wrapped or step > 1 else cell_size[0] * camera.pixels_a_unit)
+        return 0.15 if wrapped else 0
+
+
+def _cells_in_sight(grid: Grid, camera: Camera) -> tuple[Points, Points]:
+    """The first column and row, and those after the last. The first row is even, which keeps the stagger."""
+    cells = np.array(grid.shape[::-1])
+    if cells.max() <= MOST_TEXELS:
+        return np.zeros(2, int), cells
+    half = np.array(camera.size) / 2 / camera.pixels_a_unit
+    low, high = ((camera.focus[:2] + sign * half) * cells / grid.extent for sign in (-1, 1))
+    first = np.clip(low - 2, 0, cells - 2).astype(int) // 2 * 2
+    return first, np.clip(high + 3, first + 2, cells).astype(int)
+
+
+def _colours(world: World[Any], view: View, first: Points, last: Points, fine: bool) -> tuple[Colours, int]:
+    """The texture, and the cells that a texel of it spans. In motion those are sampled, and at rest averaged."""
+    grid, paint = world.grid, style_of(world).colourings[view.color].paint
+    step = math.ceil((last - first).max() / MOST_TEXELS)
+    if (last - first).prod() == grid.count and (fine or step == 1):
+        colours = paint(world, view, None).reshape(*grid.shape, 3)
+    else:
+        columns, rows = (np.arange(a, b, 1 if fine else step, dtype=np.int32) for a, b in zip(first, last, strict=True))
+        nodes = rows[:, None] * np.int32(grid.shape[1]) + columns
+        colours = paint(world, view, nodes.ravel()).reshape(*nodes.shape, 3)
+    return np.asarray(Image.fromarray(colours).reduce(step)) if fine and step > 1 else colours, step
+
+
+def _lit_torus(camera: Camera) -> tuple[Points, Points]:
+    """The mesh, and at each of its points the shade, the sheen and the light on the rim."""
+    u, v = np.meshgrid(np.linspace(0, 1, 97), np.linspace(0, 1, 49))
+    mesh = torus_points(u, v)
+    core = TORUS_MAJOR * np.stack([np.cos(2 * np.pi * u), np.sin(2 * np.pi * u), 0 * u], axis=-1)
+    normals, sight = (mesh - core) / TORUS_MINOR, camera.eye - mesh
+    lamp = 0.85 * camera.back + 0.45 * camera.up - 0.27 * camera.right
+    facing = (normals * sight).sum(axis=-1) / np.linalg.norm(sight, axis=-1)
+    return mesh, np.clip(np.stack([0.3 + 0.75 * normals @ lamp, normals @ lamp, 1 - facing], axis=-1), (0.25, 0, 0), 1)

@@ -5,26 +5,22 @@ from typing import Any
 import numpy as np
 
 from hopfloom.errors import HopfloomError
-from hopfloom.parameters import Choice
-from hopfloom.render.colourings import COLOURINGS, Colours
+from hopfloom.render.style import Colours, style_of
+from hopfloom.render.view import View, view_of
 from hopfloom.worlds.world import World, a_world
 
 
-def texture(world: World[Any], color: str = "heat") -> Colours:
-    """A 2D world as RGB: a register's shape, then 3. Row 0 is y = 0, the bottom of the flat view."""
+def texture(world: World[Any], color: str | None = None, **view: Any) -> Colours:
+    """A 2D world as RGB: the grid's shape, then 3. Row 0 is y = 0, the bottom of the flat view.
+
+    `color` is by default the kind's first colouring, and `view` takes the other keys of a scene's [view] table.
+    """
     if a_world(world).grid.dimensions != 2:
         raise HopfloomError("only a 2D world has a texture; for a 3D one, use screenshot(world, path, mode='slice')")
-    return COLOURINGS[Choice(*COLOURINGS).check("color", color)].paint(world, None).reshape(*world.grid.shape, 3)
-
-
-def skin(world: World[Any], color: str) -> Colours:
-    """The texture, with staggered rows set half a cell apart."""
-    colours, stride = texture(world, color), world.grid.stride
-    if stride == 1:
-        return colours
-    wide = colours.repeat(stride, axis=1)
-    wide[1::2] = np.roll(wide[1::2], 1, axis=1)
-    return wide
+    colourings = style_of(world).colourings
+    chosen = view_of(world, {**view, "color": next(iter(colourings)) if color is None else color})
+    with world.lock:
+        return colourings[chosen.color].paint(world, chosen, None).reshape(*world.grid.shape, 3)
 
 
 def on_ground(colours: Colours, ground: tuple[int, int, int]) -> Colours:
@@ -34,13 +30,14 @@ def on_ground(colours: Colours, ground: tuple[int, int, int]) -> Colours:
     return np.maximum(colours, lift.take(brightness, axis=0, mode="clip"))
 
 
-def section(world: World[Any], color: str, axis: int, index: int) -> Colours:
+def section(world: World[Any], view: View) -> Colours:
     """One plane of a 3D world, with the lower of the other two axes along the rows.
 
     Half of its places are not sites. Each of those takes the brightest of its six neighbours, so that a thin strand
     looks the same whichever of the two kinds of place it crosses the plane at.
     """
     grid = world.grid
+    axis, index = view.plane(grid)
     ranges = [np.arange(-1, side + 1) for side in grid.size]
     ranges[axis] = np.arange(index - 1, index + 2)
     sites = np.stack(np.meshgrid(*ranges, indexing="ij"), axis=-1)
@@ -48,7 +45,7 @@ def section(world: World[Any], color: str, axis: int, index: int) -> Colours:
     if grid.boundary != "periodic":
         real &= ((sites >= 0) & (sites < grid.size)).all(axis=-1)
     slab = np.zeros((*real.shape, 3), np.uint8)
-    slab[real] = COLOURINGS[color].paint(world, grid.nodes(sites[real]))
+    slab[real] = style_of(world).colourings[view.color].paint(world, view, grid.nodes(sites[real]))
 
     below, plane, above = np.moveaxis(slab, axis, 0)
     inner = np.s_[1:-1, 1:-1]

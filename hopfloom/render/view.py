@@ -5,22 +5,24 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from hopfloom.errors import HopfloomError
-from hopfloom.parameters import MAX_DISTANCE, Checked, Choice, Real, Several, Whole
-from hopfloom.render.colourings import COLOURINGS
+from hopfloom.parameters import MAX_DISTANCE, Checked, Choice, Real, Several, Text, Whole
+from hopfloom.render.style import style_of
 from hopfloom.worlds.grid import Grid
 from hopfloom.worlds.world import World
 
 MODES = {3: ("volume", "slice"), 2: ("torus", "flat")}  # by dimensions
 AXES = "xyz"
-ZOOM, ELEVATION, PAN = Real(0.1, 100), Real(-90, 90), Real(-100, 100)
+ZOOM, ELEVATION, PAN = Real(0.1, 1000), Real(-90, 90), Real(-100, 100)
 
 
 @dataclass(frozen=True)
 class View(Checked):
     mode: Annotated[str, Choice(*MODES[3], *MODES[2]), "In 3D, volume or slice. In 2D, torus or flat."]
-    color: Annotated[str, Choice(*COLOURINGS), "What the colours show."] = "heat"
+    color: Annotated[str, Text(), "What the colours show."]
+    beside: Annotated[str | None, Text(), "A second colouring, in a picture beside the first."] = None
     axis: Annotated[str, Choice(*AXES), "The axis that a slice cuts across."] = "z"
     position: Annotated[int | None, Whole(0, MAX_DISTANCE), "Where a slice lies on it; by default midway."] = None
+    slab: Annotated[int, Whole(1, 1000), "The planes round a slice whose matter is not ghosted."] = 1
     azimuth: Annotated[float, Real(-360, 360), "The camera's angle round z, in degrees from +x."] = -70
     elevation: Annotated[float, ELEVATION, "The camera's angle above the xy plane, in degrees."] = 42
     zoom: Annotated[float, ZOOM, "Magnification."] = 1
@@ -34,10 +36,14 @@ class View(Checked):
 
 def view_of(world: World[Any], changes: Mapping[str, Any] = {}) -> View:
     """The view that the world's scene asks for, with `changes`, checked against that world."""
-    grid = world.grid
+    grid, style = world.grid, style_of(world)
     modes = MODES[grid.dimensions]
     default = "flat" if grid.dimensions == 2 and grid.boundary != "periodic" else modes[0]
-    view = View.from_keys({"mode": default, **world.notes.view, **changes}, "view option")
+    keys = {"mode": default, "color": next(iter(style.colourings)), **world.notes.view, **changes}
+    colouring = Choice(*style.colourings)
+    keys["color"] = colouring.check("color", keys["color"])
+    keys["beside"] = colouring.check("color", keys["beside"]) if keys.get("beside") else None
+    view = style.view.from_keys(keys, "view option")
     if view.mode not in modes:
         raise HopfloomError(f"a {grid.dimensions}D world has no {view.mode} view; use {' or '.join(modes)}")
     if grid.dimensions == 3:

@@ -1,0 +1,37 @@
+"""The slice through a 3D world."""
+
+from typing import Any
+
+import numpy as np
+
+from hopfloom.render.actors import Array, Sheet, Wires
+from hopfloom.render.textures import on_ground, section
+from hopfloom.render.view import View
+from hopfloom.worlds.grid import Grid
+from hopfloom.worlds.world import World
+
+GHOST = 0.3  # the brightness of matter outside the slab
+PLANE = (9, 11, 20)
+FRAME = np.array([[70, 86, 130]], np.float32)
+
+
+def slab_light(grid: Grid, view: View, points: Array) -> Array:
+    """The share of its light that each point keeps."""
+    axis, position = view.plane(grid)
+    return np.clip(1.5 - (abs(points[:, axis] - position) - (view.slab - 1) / 2) / 2, GHOST, 1)
+
+
+class Slice:
+    def __init__(self, renderer: Any) -> None:
+        self._sheet, self._frame = Sheet(renderer, smooth=True), Wires(renderer)
+
+    def show(self, world: World[Any], view: View, line_width: float) -> None:
+        axis, position = view.plane(world.grid)
+        edges = [[-0.5, side - 0.5] for side in world.grid.size]
+        edges[axis] = [position]
+        corners = np.stack(np.meshgrid(*edges, indexing="ij"), axis=-1).squeeze(axis).swapaxes(0, 1)
+        self._sheet.show(corners, on_ground(section(world, view), PLANE))
+        outline = np.array([[0, 1], [1, 3], [3, 2], [2, 0]])
+        self._frame.join(corners.reshape(4, 3), FRAME.repeat(4, axis=0), outline, line_width)
+        # A slab is seen through, so that the matter behind its middle plane shows too.
+        self._sheet.actor.SetVisibility(view.slab == 1)
