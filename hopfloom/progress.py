@@ -1,0 +1,22 @@
+"""Long work shows how far it is: as a bar on a terminal or in a notebook, or to whoever is watching."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextvars import ContextVar
+from typing import TypeVar
+
+Item = TypeVar("Item")
+
+# Is told the share that is done, and may raise in order to stop the work.
+watcher: ContextVar[Callable[[float], None] | None] = ContextVar("watcher", default=None)
+
+
+def tracked(items: Sequence[Item], unit: str) -> Iterator[Item]:
+    if tell := watcher.get():
+        for done, item in enumerate(items):
+            tell(done / len(items))
+            yield item
+    else:
+        from tqdm import tqdm
+
+        yield from tqdm(items, unit=unit, delay=1, disable=False if "ipykernel" in sys.modules else None)
