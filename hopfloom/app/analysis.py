@@ -11,7 +11,7 @@ from PIL import Image
 
 from hopfloom.errors import HopfloomError
 from hopfloom.knots.strands import Topology
-from hopfloom.render.colourings import strand_colours
+from hopfloom.render.strands import strand_colours
 from hopfloom.render.style import Colours
 from hopfloom.worlds.world import World
 

@@ -67,10 +67,15 @@ class Camera:
         )
         return np.column_stack([rows, -rows @ self.eye])
 
+    def projected(self, points: NDArray[Any]) -> NDArray[Any]:
+        """Shape (3, n): `projection` of points in space, in their own precision."""
+        matrix = self.projection.astype(np.result_type(points, np.float32))
+        return np.einsum("ij,nj->in", matrix[:, :3], points) + matrix[:, 3:]  # BLAS would leave its threads spinning
+
     def project(self, points: Points) -> Points:
         """Shape (n, 2): the pixels, from the bottom left, at which points in space are drawn."""
-        projected = points @ self.projection[:, :3].T + self.projection[:, 3]
-        return projected[:, :2] / projected[:, 2:]
+        projected = self.projected(points)
+        return (projected[:2] / projected[2]).T
 
     def place(self, points: Points, lift: ArrayLike = 0) -> Points:
         """Where points of the world are in space. Those of a 2D world lie `lift` above it, in radii."""

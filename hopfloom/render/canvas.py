@@ -2,6 +2,7 @@
 
 import math
 import pkgutil
+import threading
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkCommonCore import vtkUnsignedCharArray
 from vtkmodules.vtkRenderingCore import vtkRenderer, vtkRenderWindow
 
+from hopfloom.parameters import Several, Whole
 from hopfloom.render.bloom import add_bloom, as_image
 from hopfloom.render.camera import Camera
 from hopfloom.render.gl import working_gl
@@ -20,6 +22,8 @@ from hopfloom.render.view import View
 from hopfloom.worlds.world import World
 
 MAX_SIDE = 8192  # pixels, supersampling included
+SIZE = Several(Whole(16, MAX_SIDE), 2)
+_TURNS = threading.Lock()  # VTK is not made for canvases on two threads to draw at once
 
 
 class Canvas:
@@ -39,19 +43,23 @@ class Canvas:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._window.Finalize()
+        with _TURNS:
+            self._window.Finalize()
 
-    def draw(self, world: World[Any], view: View, size: tuple[int, int], *, fine: bool) -> Image.Image:
-        """A `fine` picture is drawn at twice the size and reduced, which smooths its edges."""
-        if view.beside is None:
-            return self._draw_one(world, view, size, fine)
-        both, left = Image.new("RGB", size), size[0] // 2
-        with world.lock:
-            both.paste(self._draw_one(world, view, (left, size[1]), fine))
-            both.paste(self._draw_one(world, view.replace({"color": view.beside}), (left, size[1]), fine), (left, 0))
-        return both
+    def draw(
+        self, world: World[Any], view: View, size: tuple[int, int], *, fine: bool, dense: bool = False
+    ) -> Image.Image:
+        """A `fine` picture is drawn at twice the size, and reduced to smooth its edges unless the screen is `dense`."""
+        with world.lock, _TURNS:
+            if view.beside is None:
+                return self._draw_one(world, view, size, fine, dense)
+            half = size[0] // 2, size[1]
+            left = self._draw_one(world, view, half, fine, dense)
+            both = left.crop((0, 0, left.width * size[0] // half[0], left.height))
+            both.paste(self._draw_one(world, view.replace({"color": view.beside}), half, fine, dense), (left.width, 0))
+            return both
 
-    def _draw_one(self, world: World[Any], view: View, size: tuple[int, int], fine: bool) -> Image.Image:
+    def _draw_one(self, world: World[Any], view: View, size: tuple[int, int], fine: bool, dense: bool) -> Image.Image:
         self._window.MakeCurrent()  # or old actors would be freed in the desktop window's context, which crashes
         factor = 2 if fine and 2 * max(size) <= MAX_SIDE else 1
         width, height = factor * size[0], factor * size[1]
@@ -60,19 +68,18 @@ class Canvas:
             self._renderer.RemoveAllViewProps()
             make = pkgutil.resolve_name(style_of(world).layers[world.grid.dimensions])
             self._layer = (world.kind, view.mode), make(self._renderer)
-        with world.lock:
-            camera, layer = Camera(world, view, (width, height), fine), self._layer[1]
-            strength = layer.update(world, view, camera, factor * max(0.9, min(size) / 480))
+        camera, layer = Camera(world, view, (width, height), fine), self._layer[1]
+        strength = layer.update(world, view, camera, factor * max(0.9, min(size) / 480))
         self._aim(camera)
         self._window.Render()
 
         self._window.GetRGBACharPixelData(0, 0, width - 1, height - 1, True, self._read_back, 0)
         pixels = vtk_to_numpy(self._read_back).reshape(height, width, 4)
         layer.retouch(pixels, camera)
-        if factor > 1:
+        if factor > 1 and not dense:
             pixels = np.array(as_image(pixels).reduce(factor))
         add_bloom(pixels, strength)
-        return Image.frombytes("RGB", size, pixels.data, "raw", "RGBX", 0, -1)  # OpenGL's first row is the bottom one
+        return Image.frombytes("RGB", pixels.shape[1::-1], pixels.data, "raw", "RGBX", 0, -1)  # the bottom row first
 
     def _aim(self, camera: Camera) -> None:
         lens = self._renderer.GetActiveCamera()

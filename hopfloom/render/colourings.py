@@ -1,18 +1,15 @@
 """Ways to colour the nodes of a field, each with its legend. To add one, add it to COLOURINGS."""
 
-import colorsys
 import functools
-from collections.abc import Iterable
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hopfloom._native import BURST, DEADLOCK, VACUUM_HEAT
-from hopfloom.knots.strands import Topology, topology
 from hopfloom.render.blackbody import encode, planck_light
 from hopfloom.render.ramps import scalar
+from hopfloom.render.strands import hues, strand_colours, traced
 from hopfloom.render.style import Colouring, Colours, Legend
 from hopfloom.render.view import View
 from hopfloom.worlds.grid import Nodes
@@ -65,9 +62,9 @@ def _wheel(turns: NDArray[np.float64]) -> NDArray[np.float64]:
 def _paint_phase(world: World[Any], _: View, nodes: Nodes | None) -> Colours:
     hops = world.grid.directions
     # In 3D, ports that climb are paler and those that sink are darker.
-    hues = _wheel(np.arctan2(hops[:, 1], hops[:, 0]) / (2 * np.pi)) + 75 * hops[:, 2:].sum(axis=1, keepdims=True)
-    hues[0], hues[BURST] = LOOSE, 255
-    table = np.clip([0.2 * hues, hues], 0, 255).astype(np.uint8).reshape(-1, 3)
+    tints = _wheel(np.arctan2(hops[:, 1], hops[:, 0]) / (2 * np.pi)) + 75 * hops[:, 2:].sum(axis=1, keepdims=True)
+    tints[0], tints[BURST] = LOOSE, 255
+    table = np.clip([0.2 * tints, tints], 0, 255).astype(np.uint8).reshape(-1, 3)
     table[0] = 0
     return table.take(world.read("spin", nodes) + np.uint8(16) * (occupancy(world, nodes) > 0), axis=0)
 
@@ -77,23 +74,9 @@ def _phase_legend(*_: object) -> Legend:
     return Legend("Phase: the way of the spin, dim if empty", colours, ["+x", "+y", "−x", "−y", "+x"])
 
 
-def _hues(numbers: Iterable[int]) -> Colours:
-    rgb = [colorsys.hsv_to_rgb((0.08 + 0.381966 * number) % 1, 0.72, 255) for number in numbers]  # the golden angle
-    return np.array(rgb).reshape(-1, 3).astype(np.uint8)
-
-
-_NUMBERS: WeakKeyDictionary[World[Any], dict[int, int]] = WeakKeyDictionary()
-
-
-def strand_colours(world: World[Any], found: Topology) -> Colours:
-    """Strands are numbered as they are first seen, by their shape, so each keeps its colour as others are cut."""
-    numbers = _NUMBERS.setdefault(world, {})
-    return _hues(numbers.setdefault(hash(strand.spins.tobytes()), len(numbers)) for strand in found.strands)
-
-
 def _paint_strands(world: World[Any], _: View, nodes: Nodes | None) -> Colours:
     colours = np.outer(occupancy(world, nodes) > 0, LOOSE).astype(np.uint8)
-    found = topology(world)
+    found = traced(world)
     if found.strands:
         on_strands, painted = found.nodes, strand_colours(world, found)[found.owners]
         wanted, order = np.arange(world.grid.count) if nodes is None else nodes, on_strands.argsort()
@@ -104,7 +87,7 @@ def _paint_strands(world: World[Any], _: View, nodes: Nodes | None) -> Colours:
 
 
 def _strand_legend(*_: object) -> Legend:
-    colours = np.vstack([np.array([LOOSE], np.uint8), _hues(range(5))]).repeat(10, axis=0)
+    colours = np.vstack([np.array([LOOSE], np.uint8), hues(range(5))]).repeat(10, axis=0)
     return Legend("A colour for each strand", colours, ["loose", "", "closed", ""])
 
 

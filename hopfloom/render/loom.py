@@ -5,16 +5,19 @@ from typing import Any
 import numpy as np
 
 from hopfloom import _native
-from hopfloom.knots.strands import topology
-from hopfloom.render.actors import Array, Sparks, Splats, Wires
+from hopfloom.render.actors import Array, Splats
 from hopfloom.render.camera import Camera
 from hopfloom.render.colourings import COLOURINGS, occupancy
 from hopfloom.render.layer import Layer
 from hopfloom.render.slicing import Slice, slab_light
-from hopfloom.render.view import View
+from hopfloom.render.strands import strand_through, traced
+from hopfloom.render.styles.field import FieldView
 from hopfloom.worlds.field import Field
+from hopfloom.worlds.machine import thread_count
 
 SMOOTHING_PASSES = 24  # raw lattice paths look like crumpled wire
+CROWD = 60_000  # nodes, beyond which a thread is too short and faint to be worth smoothing
+UNPICKED = 0.22  # the brightness of the rest, while a strand is picked
 MOST_SPLATS = 3000
 FULL_GLOW_HEAT = 6000
 BLOOM_NODES = 4500  # with more than this many, the bloom is lowered so as not to burn out
@@ -24,32 +27,34 @@ SLICE_BLOOM = 0.15
 
 class LoomLayer(Layer):
     def __init__(self, renderer: Any) -> None:
-        self._slice, self._threads = Slice(renderer), Wires(renderer)
-        self._debris, self._splats = Sparks(renderer), Splats(renderer)
+        self._slice, self._splats = Slice(renderer), Splats(renderer)
 
-    def update(self, field: Field, view: View, camera: Camera, line_width: float) -> float:
-        nodes = _drawn_nodes(field)
-        points, following = _native.join_threads(field.grid.native, nodes, field.read("spin", nodes), SMOOTHING_PASSES)
+    def update(self, field: Field, view: FieldView, camera: Camera, line_width: float) -> float:
+        nodes = field.occupied()
+        crowded = len(nodes) > CROWD
+        nodes = nodes if crowded else _with_gaps(field, nodes)
+        passes = 0 if crowded else SMOOTHING_PASSES
+        points, following = _native.join_threads(field.grid.native, nodes, field.read("spin", nodes), passes)
         density = np.minimum(1, occupancy(field, nodes) / np.float32(_native.MAX_FLUX))
-        depth = (camera.center - points).astype(np.float32) @ camera.back.astype(np.float32) / camera.radius
-        fade = np.clip(0.75 - 0.5 * depth, 0.35, 1)
+        x, y, depth = camera.projected(points)
+        fade = np.clip(0.75 - (depth - camera.distance) * (0.5 / camera.radius), 0.35, 1)
         if view.mode == "slice":
-            fade *= slab_light(field.grid, view, points)
+            fade *= slab_light(field.grid, view, points, camera)
             self._slice.show(field, view, line_width)
+        if view.picked is not None and (picked := strand_through(traced(field), view.picked)) is not None:
+            fade = np.where(np.isin(nodes, traced(field).strands[picked].nodes), 1, UNPICKED * fade)
         colours = COLOURINGS[view.color].paint(field, view, nodes)
 
-        joined = np.flatnonzero(following >= 0)
-        loose = following < 0
-        loose[following[joined]] = False
-        lines = np.column_stack([joined, following[joined]])
-        light = colours * (fade * (0.8 + 0.2 * density))[:, None]
-        self._threads.join(points, light, lines, line_width)
-        self._debris.show(points[loose], light[loose], 1.5 * line_width)
-
+        light = (colours * (fade * (0.8 + 0.2 * density))[:, None]).astype(np.uint8)
+        self._lines = np.column_stack([x / depth, y / depth]), light, following, line_width * (0.8 if crowded else 1)
         bloom = min(1, (BLOOM_NODES / max(1, len(nodes))) ** 0.5)
         glow = np.maximum(density, np.minimum(1, field.read("heat", nodes) / np.float32(FULL_GLOW_HEAT)))
         self._show_glow(points, colours, glow, fade * bloom**0.3)
         return SLICE_BLOOM if view.mode == "slice" else bloom
+
+    def retouch(self, pixels: Array, camera: Camera) -> None:
+        """The threads, of which software OpenGL cannot draw enough."""
+        _native.draw_lines(pixels, *self._lines, thread_count())
 
     def _show_glow(self, points: Array, colours: Array, glow: Array, fade: Array) -> None:
         # Splats are dear, so only what stands out from the rest gets one. Their light fades in from that level.
@@ -67,8 +72,8 @@ class LoomLayer(Layer):
         self._splats.show(points[chosen], light, 0.34 + 0.2 * strength)
 
 
-def _drawn_nodes(field: Field) -> Any:
-    """Those with matter, and the gaps between it on closed strands."""
-    drawn, on_strands = field.occupied(), topology(field).nodes
+def _with_gaps(field: Field, drawn: Array) -> Array:
+    """An empty node of a closed strand is drawn too."""
+    on_strands = traced(field).nodes
     gaps = on_strands[occupancy(field, on_strands) == 0]
     return np.sort(np.concatenate([drawn, gaps])) if len(gaps) else drawn

@@ -3,9 +3,8 @@
 import os
 from typing import Any
 
-from hopfloom.parameters import Several, Whole
 from hopfloom.paths import destination, replacing
-from hopfloom.render.canvas import MAX_SIDE, Canvas
+from hopfloom.render.canvas import SIZE, Canvas
 from hopfloom.render.view import view_of
 from hopfloom.worlds.world import World, a_world
 
@@ -17,6 +16,6 @@ def screenshot(
 ) -> None:
     """Save a picture of this tick, as PNG or JPEG. `view` takes the keys of a scene's [view] table."""
     target = destination(path, *FORMATS)
-    pixels, chosen = Several(Whole(16, MAX_SIDE), 2).check("size", size), view_of(a_world(world), view)
+    pixels, chosen = SIZE.check("size", size), view_of(a_world(world), view)
     with Canvas() as canvas, replacing(target) as draft:
         canvas.draw(world, chosen, pixels, fine=True).save(draft, quality=95, subsampling=0, compress_level=3)

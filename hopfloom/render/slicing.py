@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from hopfloom.render.actors import Array, Sheet, Wires
+from hopfloom.render.camera import Camera
 from hopfloom.render.textures import on_ground, section
 from hopfloom.render.view import View
 from hopfloom.worlds.grid import Grid
@@ -15,10 +16,16 @@ PLANE = (9, 11, 20)
 FRAME = np.array([[70, 86, 130]], np.float32)
 
 
-def slab_light(grid: Grid, view: View, points: Array) -> Array:
-    """The share of its light that each point keeps."""
+def slab_light(grid: Grid, view: View, points: Array, camera: Camera | None = None) -> Array:
+    """The share of its light that each point keeps. With a camera, those that the slice hides keep none."""
     axis, position = view.plane(grid)
-    return np.clip(1.5 - (abs(points[:, axis] - position) - (view.slab - 1) / 2) / 2, GHOST, 1)
+    light = np.clip(1.5 - (abs(points[:, axis] - position) - (view.slab - 1) / 2) / 2, GHOST, 1)
+    if camera and view.slab == 1:
+        beyond = np.flatnonzero((points[:, axis] - position) * (camera.eye[axis] - position) < 0)
+        sight = points[beyond] - camera.eye
+        crossing = camera.eye + sight * ((position - camera.eye[axis]) / sight[:, axis])[:, None] + 0.5
+        light[beyond[((crossing >= 0) & (crossing <= grid.size)).all(axis=1)]] = 0
+    return light
 
 
 class Slice:

@@ -1,5 +1,6 @@
 """Reads a scene, applies overrides to it and builds its world. A scene is data, and never runs code."""
 
+import copy
 import inspect
 import os
 import tomllib
@@ -13,6 +14,7 @@ from hopfloom.errors import HopfloomError, blaming, unknown
 from hopfloom.knots.names import is_name
 from hopfloom.parameters import Checked, Choice, Text
 from hopfloom.paths import located, looks_like_a_path, read_text
+from hopfloom.worlds.edits import Action
 from hopfloom.worlds.kinds import world_class
 from hopfloom.worlds.world import TICK, Notes, World
 
@@ -43,12 +45,37 @@ def catalogue() -> list[Table]:
 
 
 def load(source: str | os.PathLike[str], overrides: Mapping[str, Any]) -> World[Any]:
+    scene = read(source)
+    with blaming(f"scene {os.fspath(source)}"):
+        return build(overridden(scene, overrides))
+
+
+def read(source: str | os.PathLike[str]) -> Table:
     path = _locate(source)
     with blaming(f"scene {os.fspath(source)}"):
-        scene = _read(path)
-        for key, value in overrides.items():
-            _override(scene, Text().check("an override's key", key), value)
-        return _build({"title": path.stem, **scene})
+        return {"title": path.stem, **_read(path)}
+
+
+def overridden(scene: Table, overrides: Mapping[str, Any]) -> Table:
+    """A changed copy, in which every key is known. `build` checks the values."""
+    scene = copy.deepcopy(scene)
+    for key, value in overrides.items():
+        _override(scene, Text().check("an override's key", key), value)
+    Heading.refuse_unknown(scene, "key", *TABLES)
+    with blaming("[world]"):
+        make = world_class(scene["world"].setdefault("kind", "field"))
+        arguments = [p.name for p in inspect.signature(make).parameters.values() if p.kind != p.VAR_KEYWORD]
+        make.settings_type.refuse_unknown(scene["world"], "key", "kind", *arguments)
+    for number, table in enumerate(scene["actions"], 1):
+        with blaming(f"action {number}"):
+            action_class(table).refuse_unknown(table, "key", "do", "name", *TIMING)
+    return scene
+
+
+def action_class(table: Table) -> type[Action]:
+    if "do" not in table:
+        raise HopfloomError(f"it needs `do`, one of {', '.join(ACTIONS)}")
+    return ACTIONS[Choice(*ACTIONS).check("action", table["do"])]
 
 
 def _locate(source: str | os.PathLike[str]) -> Path:
@@ -104,22 +131,17 @@ def _names(checked: type[Checked]) -> list[str]:
     return [parameter.name for parameter in checked.parameters()]
 
 
-def _build(scene: Table) -> World[Any]:
-    Heading.refuse_unknown(scene, "key", *TABLES)
+def build(scene: Table) -> World[Any]:
+    """The world of a scene that has been through `overridden`."""
     heading = Heading.from_keys({key: value for key, value in scene.items() if key not in TABLES})
 
     with blaming("[world]"):
-        make = world_class(scene["world"].pop("kind", "field"))
-        arguments = [p.name for p in inspect.signature(make).parameters.values() if p.kind != p.VAR_KEYWORD]
-        make.settings_type.refuse_unknown(scene["world"], "key", "kind", *arguments)
-        world = make(**scene["world"])
+        keys = dict(scene["world"])
+        world = world_class(keys.pop("kind"))(**keys)
 
     for number, table in enumerate(scene["actions"], 1):
         with blaming(f"action {number}"):
-            if "do" not in table:
-                raise HopfloomError(f"it needs `do`, one of {', '.join(ACTIONS)}")
-            kind = ACTIONS[Choice(*ACTIONS).check("action", table["do"])]
-            kind.refuse_unknown(table, "key", "do", "name", *TIMING)
+            kind = action_class(table)
             action = kind.from_keys({key: table[key] for key in _names(kind) if key in table})
             world.schedule(action, table.get("tick", 0), table.get("every"), table.get("until"))
 

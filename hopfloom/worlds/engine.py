@@ -37,6 +37,7 @@ class Engine(Protocol):
     layout: Mapping[str, Register]
     reading_type: np.dtype[np.void]  # what is recorded for every tick
     batch: int  # ticks that surely take under 0.1 s
+    keyframe_interval: int  # ticks between snapshots, before any thinning
 
     @property
     def settings(self) -> Checked: ...

@@ -57,7 +57,7 @@ _TOTALS, _PRESENT = 4, READINGS.index("present")
 
 
 class FieldEngine:
-    law = 1
+    law, keyframe_interval = 1, 128
     layout: Mapping[str, Register] = MappingProxyType(
         {**dict.fromkeys(("quanta", "spin", "buffer", "tension"), Register(np.uint8)), "heat": Register(np.uint16)}
     )

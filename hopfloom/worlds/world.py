@@ -247,6 +247,11 @@ class World(ABC, Generic[EngineT]):
         return next((edit for edit in past if edit.subject == subject), None)
 
     @property
+    def history(self) -> History:
+        """For saved runs: the whole record. Hold `lock` while using it."""
+        return self._history
+
+    @property
     def keyframe_bytes(self) -> int:
         """The memory that `history_mb` bounds."""
         return self._history.keyframes.nbytes

@@ -24,6 +24,16 @@ void bind_render(py::module_& module) {
         },
         py::arg().noconvert(), py::arg());
 
+    module.def(
+        "draw_lines",
+        [](Array<uint8_t> picture, const Array<float>& pixels, const Array<uint8_t>& light, const Array<int32_t>& next,
+           float width, int threads) {
+            const Pixels onto = pixels_of(picture, picture.mutable_data());
+            const Lines lines{to_vector(pixels), to_vector(light), to_vector(next)};
+            without_gil([&] { draw_lines(onto, lines, width, threads); });
+        },
+        py::arg().noconvert(), py::arg(), py::arg(), py::arg(), py::arg(), py::arg());
+
     module.def("join_threads", [](const Grid& grid, const Array<NodeId>& nodes, const Array<uint8_t>& spins,
                                   int passes) {
         const Threads threads =

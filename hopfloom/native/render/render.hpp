@@ -22,6 +22,15 @@ struct Pixels {
     int width, height;
 };
 
+struct Lines {
+    std::vector<float> pixels;   // x and y of each point
+    std::vector<uint8_t> light;  // and its RGB
+    std::vector<int32_t> next;   // the point that it is joined to; with -1 it is a dot
+};
+
+// Adds smooth lines of light. Where they meet the brightest counts, so that order and joints do not show.
+void draw_lines(Pixels picture, const Lines& lines, float width, int threads);
+
 // Enlarges `glow` smoothly to the picture's size, and screen-blends it onto the picture.
 void screen_glow(Pixels picture, Pixels glow);
 

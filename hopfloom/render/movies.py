@@ -1,0 +1,76 @@
+"""Movies, encoded by the FFmpeg that imageio-ffmpeg brings."""
+
+import contextlib
+import os
+import subprocess
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from hopfloom.errors import HopfloomError, refusal
+from hopfloom.parameters import Real
+from hopfloom.paths import destination, replacing
+from hopfloom.progress import tracked
+from hopfloom.render.canvas import SIZE, Canvas
+from hopfloom.render.view import view_of
+from hopfloom.worlds.world import TICK, World, a_world
+
+FORMATS = (".mp4", ".gif")
+MOST_FRAMES = 1_000_000
+# What every player shows rightly: even sides, 4:2:0 and BT.709.
+MP4 = "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709 -pix_fmt yuv420p -colorspace bt709 "
+MP4 += "-color_primaries bt709 -color_trc iec61966-2-1 -c:v libx264 -crf 17 -preset veryfast -movflags +faststart"
+
+
+def movie(
+    world: World[Any],
+    path: str | os.PathLike[str],
+    ticks: Sequence[int] | None = None,
+    size: tuple[int, int] = (1280, 720),
+    fps: float = 30,
+    turntable: float = 0,
+    **view: Any,
+) -> None:
+    """Save an MP4 or a GIF with a frame for each of `ticks`, in any order: by default those of the whole timeline.
+
+    The camera goes round `turntable` times. `view` takes the keys of a scene's [view] table. The world stays as it is.
+    """
+    target, first = destination(path, *FORMATS), view_of(a_world(world), view)
+    ticks = _frames(range(max(world.notes.ticks, world.last_tick) + 1) if ticks is None else ticks)
+    (width, height), turns = SIZE.check("size", size), Real(-1000, 1000).check("turntable", turntable)
+    rate = Real(0.1, 50 if target.suffix.lower() == ".gif" else 240).check("fps", fps)
+    source, twin = f"-f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {rate} -i -", world.fork()
+
+    def frames() -> Iterable[bytes]:
+        for number, tick in enumerate(tracked(ticks, "frame")):
+            twin.seek(tick)
+            turned = first.replace({"azimuth": (first.azimuth + 360 * turns * number / len(ticks)) % 360})
+            yield canvas.draw(twin, turned, (width, height), fine=True).tobytes()
+
+    with Canvas() as canvas, replacing(target) as draft:
+        if draft.suffix == ".mp4":
+            _ffmpeg(f"{source} {MP4}", draft, frames())
+            return
+        # One palette needs every frame, and they wait on the disk rather than in memory.
+        _ffmpeg(f"{source} -c:v utvideo", draft.with_name("frames.mkv"), frames())
+        _ffmpeg("-i frames.mkv -vf palettegen -update 1", draft.with_name("palette.png"))
+        _ffmpeg("-i frames.mkv -i palette.png -lavfi paletteuse=dither=bayer:bayer_scale=5", draft)
+
+
+def _frames(ticks: Any) -> list[int]:
+    if not hasattr(ticks, "__getitem__") or isinstance(ticks, str) or not len(ticks[:1]) or len(ticks[MOST_FRAMES:]):
+        raise refusal("ticks", f"1 to {MOST_FRAMES:,} ticks, such as range(300), or range(300, 0, -1) backwards", ticks)
+    return [TICK.check("each tick", tick) for tick in ticks]
+
+
+def _ffmpeg(options: str, output: Path, frames: Iterable[bytes] = ()) -> None:
+    from imageio_ffmpeg import get_ffmpeg_exe
+
+    command = [get_ffmpeg_exe(), "-v", "error", *options.split(), output.name]
+    with subprocess.Popen(command, cwd=output.parent, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as encoder:
+        assert encoder.stdin
+        with contextlib.suppress(BrokenPipeError):  # it has stopped, and says why
+            encoder.stdin.writelines(frames)
+        complaint = encoder.communicate()[1].decode(errors="replace")
+    if encoder.returncode or complaint:
+        raise HopfloomError(f"the movie could not be written: {complaint.strip().partition(chr(10))[0]}")

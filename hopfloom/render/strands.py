@@ -1,0 +1,42 @@
+"""The closed strands of a field, as the viewer shows them."""
+
+import colorsys
+from collections.abc import Iterable
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from hopfloom.knots.strands import Topology, topology
+from hopfloom.render.style import Colours
+from hopfloom.worlds.world import World
+
+MOST_REMEMBERED = 20_000  # shapes; a foam makes new loops for ever
+
+_TRACED: WeakKeyDictionary[World[Any], tuple[object, Topology]] = WeakKeyDictionary()
+_NUMBERS: WeakKeyDictionary[World[Any], dict[int, int]] = WeakKeyDictionary()
+
+
+def traced(field: World[Any]) -> Topology:
+    """The drawing, its colours and the panels all ask, and it is worked out once."""
+    if field not in _TRACED or _TRACED[field][0] is not field.revision:
+        _TRACED[field] = field.revision, topology(field)
+    return _TRACED[field][1]
+
+
+def strand_through(found: Topology, node: int | None) -> int | None:
+    owners = () if node is None else found.owners[found.nodes == node]
+    return int(owners[0]) if len(owners) else None
+
+
+def hues(numbers: Iterable[int]) -> Colours:
+    rgb = [colorsys.hsv_to_rgb((0.08 + 0.381966 * number) % 1, 0.72, 255) for number in numbers]  # the golden angle
+    return np.array(rgb).reshape(-1, 3).astype(np.uint8)
+
+
+def strand_colours(field: World[Any], found: Topology) -> Colours:
+    """Strands are numbered as they are first seen, by their shape, so each keeps its colour as others are cut."""
+    numbers = _NUMBERS.setdefault(field, {})
+    if len(numbers) > MOST_REMEMBERED:
+        numbers.clear()
+    return hues(numbers.setdefault(hash(strand.spins.tobytes()), len(numbers)) for strand in found.strands)
