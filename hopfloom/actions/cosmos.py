@@ -1,0 +1,147 @@
+"""What can be done to a pulse universe."""
+
+from dataclasses import KW_ONLY, dataclass
+from itertools import pairwise
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hopfloom.errors import HopfloomError, refusal
+from hopfloom.parameters import MAX_DISTANCE, Flag, Kind, Real, Several, Whole
+from hopfloom.worlds.edits import Action, Edit
+from hopfloom.worlds.pulse.cells import FOLD, PLAIN_COLOUR, pulsers
+from hopfloom.worlds.pulse.matter import MAX_BODIES, MAX_MASS, new_bodies
+from hopfloom.worlds.pulse.rings import Records
+from hopfloom.worlds.pulse.settings import Purpose
+from hopfloom.worlds.pulse.storing import columns
+from hopfloom.worlds.pulse.world import Pulse
+
+PAIR = Several(Real(-MAX_DISTANCE, MAX_DISTANCE), 2)
+COLOUR = Several(Whole(0, 255), 3)
+RADIUS = Real(0, 512)
+MAX_STROKE = 10_000  # points
+
+
+class Stroke(Kind):
+    def check(self, name: str, value: Any) -> tuple[tuple[float, ...], ...]:
+        points = value.tolist() if isinstance(value, np.ndarray) else value
+        if not isinstance(points, tuple | list) or len(points) > MAX_STROKE:
+            raise refusal(name, f"a list of up to {MAX_STROKE:,} points", value)
+        return tuple(PAIR.check(f"each point of {name}", point) for point in points)
+
+
+@dataclass(frozen=True)
+class Paint(Action):
+    """Makes the cells of a disc pulse, all but the folds, and gives them and the bodies there a colour."""
+
+    worlds = ("pulse",)
+
+    at: Annotated[tuple[float, ...], PAIR, "The middle of the disc."]
+    radius: Annotated[float, RADIUS, "The radius of the disc."] = 6
+    color: Annotated[tuple[int, ...], COLOUR, "Red, green and blue, from 0 to 255."] = PLAIN_COLOUR
+    _: KW_ONLY
+    through: Annotated[
+        tuple[tuple[float, ...], ...], Stroke(), "Further points that the disc is dragged through, the shortest way."
+    ] = ()
+
+    def resolve(self, world: Pulse) -> Edit:
+        grid = world.grid
+        points = [_place(world, "at", self.at), *(_place(world, "through", point) for point in self.through)]
+        covered = np.zeros(grid.count, bool)
+        covered[grid.nodes(np.floor(np.add(points, 0.5)).astype(int))] = True  # however small the radius
+        for start, end in pairwise([*points, points[-1]]):
+            half = ((end - start + grid.center) % grid.extent - grid.center) / 2
+            nodes, offsets = grid.around(start + half, abs(half) + self.radius)
+            along = np.clip(offsets @ half / max(half @ half, 1e-12), -1, 1)
+            covered[nodes[np.linalg.norm(offsets - np.outer(along, half), axis=1) <= self.radius + 1e-9]] = True
+
+        tinted = np.flatnonzero(covered).astype(np.int32)
+        nodes = tinted[world.read("state", tinted) != FOLD]
+        patch = world.patch(nodes, {"state": pulsers(world.loops, nodes), "exposure": 0, "lineage": self.color})
+        return Edit.of({**patch.arrays, "tinted": tinted, "tint": np.array(self.color, np.uint8)})
+
+
+@dataclass(frozen=True)
+class AddSite(Action):
+    """Adds a fixed source of rings, with no mass. A star of mass 12 in its cell collapses into a well."""
+
+    worlds = ("pulse",)
+
+    at: Annotated[tuple[float, ...], PAIR, "Where it is."]
+
+    def resolve(self, world: Pulse) -> Edit:
+        return Edit.of({"sites": _place(world, "at", self.at)})
+
+
+@dataclass(frozen=True)
+class AddBody(Action):
+    """Adds dust, a star or a well. Before the big bang it waits where it is."""
+
+    worlds = ("pulse",)
+
+    at: Annotated[tuple[float, ...], PAIR, "Where it starts."]
+    mass: Annotated[int, Whole(1, MAX_MASS), "Dust up to 4, and a star above. From 48 it collapses."] = 1
+    velocity: Annotated[tuple[float, ...], PAIR, "In cells a flip. Light caps it."] = (0, 0)
+    well: Annotated[bool, Flag(), "Whether it is a well from the start."] = False
+    color: Annotated[tuple[int, ...], COLOUR, "Red, green and blue, from 0 to 255."] = PLAIN_COLOUR
+
+    def resolve(self, world: Pulse) -> Edit:
+        _require_room(world, 1)
+        at = np.array([complex(*_place(world, "at", self.at))])
+        body = new_bodies(at, complex(*self.velocity), self.mass, self.color)
+        body["well"] = self.well
+        return Edit.of(columns("new", body))
+
+
+@dataclass(frozen=True)
+class AddDisc(Action):
+    """Adds dust round a well, evenly in radius. It moves with the well, and circles it from +x toward +y."""
+
+    worlds = ("pulse",)
+
+    well: Annotated[int | None, Whole(0, 2**62), "The id of the well; by default the heaviest."] = None
+    count: Annotated[int, Whole(1, 1_000_000), "The number of bodies."] = 4000
+    inner: Annotated[float, RADIUS, "The least radius."] = 6
+    outer: Annotated[float, RADIUS, "The greatest radius."] = 28
+    color: Annotated[tuple[int, ...], COLOUR, "Red, green and blue, from 0 to 255."] = PLAIN_COLOUR
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.inner <= self.outer or self.outer == 0:
+            raise HopfloomError(f"outer must be above 0, and no less than inner ({self.inner:g}), not {self.outer:g}")
+
+    def resolve(self, world: Pulse) -> Edit:
+        _require_room(world, self.count)
+        if self.outer > world.side / 2:
+            raise refusal("outer", f"at most half of the field, {world.side // 2}", self.outer)
+        law, well, places = world.loops, self._chosen(world.wells), np.arange(self.count)
+        radii = self.inner + (self.outer - self.inner) * (places + 0.5) / self.count
+        outward = np.exp(2j * np.pi * law.rand(Purpose.DISC, places + (well["id"] << 32)))
+        circular = np.sqrt(law.gravity * well["mass"] / np.maximum(radii, 1e-9))
+        velocity = complex(well["vx"], well["vy"]) + 1j * outward * np.minimum(law.light, circular)
+        dust = new_bodies(complex(well["x"], well["y"]) + radii * outward, velocity, 1, self.color)
+        return Edit.of({**columns("new", dust), "caps": np.array([0, 0, np.count_nonzero(circular > law.light), 0])})
+
+    def _chosen(self, wells: Records) -> np.void:
+        if not len(wells):
+            raise HopfloomError("a disc needs a well to circle; add one first, as a body with well=True")
+        ids = wells["id"].tolist()
+        if self.well is not None and self.well not in ids:
+            raise refusal("well", f"the id of a well, such as {', '.join(map(str, ids[:8]))}", self.well)
+        return wells[0 if self.well is None else ids.index(self.well)]
+
+
+def _place(world: Pulse, name: str, point: tuple[float, ...]) -> NDArray[np.float64]:
+    """The field wraps, but a point more than half a side outside it is surely a mistake."""
+    side = world.side
+    if not all(-side / 2 <= part <= 1.5 * side for part in point):
+        raise HopfloomError(
+            f"{name} ({point[0]:g}, {point[1]:g}) is far outside the field, which runs from 0 to {side}"
+        )
+    return np.array(point) % side
+
+
+def _require_room(world: Pulse, count: int) -> None:
+    if (total := len(world.bodies) + count) > MAX_BODIES:
+        raise HopfloomError(f"that would make {total:,} bodies, and the limit is {MAX_BODIES:,}")

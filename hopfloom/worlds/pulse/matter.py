@@ -1,0 +1,163 @@
+"""Bodies, wells and sites, and one flip of their law. native/pulse has its inner loops."""
+
+import functools
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hopfloom._native import PulseLaw
+from hopfloom.worlds.pulse.moment import DECAY, Moment
+from hopfloom.worlds.pulse.rings import SOURCE, Records
+from hopfloom.worlds.pulse.settings import Purpose
+
+Doubles = NDArray[np.float64]
+
+# The same bytes as Body in native/pulse/law.hpp.
+BODY = np.dtype([
+    ("id", "i8"), ("x", "f8"), ("y", "f8"), ("vx", "f8"), ("vy", "f8"),
+    ("mass", "i8"), ("born", "i4"), ("color", "u1", 3), ("well", "?"),
+])  # fmt: skip
+COLLAPSE_MASS = 48
+CLUSTER_MASS, MOST_CLUSTERS = 16, 24
+MAX_BODIES, MAX_MASS = 4_000_000, 10**9  # their product is exact in a double
+
+
+def new_bodies(at: NDArray[np.complexfloating], velocity: ArrayLike, mass: ArrayLike, color: ArrayLike) -> Records:
+    """Positions and velocities are x + iy."""
+    bodies = np.zeros(len(at), BODY)
+    bodies["x"], bodies["y"], bodies["vx"], bodies["vy"] = at.real, at.imag, np.real(velocity), np.imag(velocity)
+    bodies["mass"], bodies["color"] = mass, color
+    return bodies
+
+
+def momentum(bodies: Records, mass: NDArray[np.int64]) -> Doubles:
+    return np.array([(bodies["vx"] * mass).sum(), (bodies["vy"] * mass).sum()])
+
+
+def cells_of(things: Records, side: int) -> NDArray[np.int64]:
+    return (things["y"] + 0.5).astype(np.int64) % side * side + (things["x"] + 0.5).astype(np.int64) % side
+
+
+def ranked(bodies: Records) -> Records:
+    return bodies.take(np.lexsort((bodies["id"], -bodies["mass"])))
+
+
+@functools.lru_cache(4)
+def green(side: int, gravity: float, softening: float) -> Doubles:
+    """From the spectrum of a sheet's mass to that of its potential, under the inverse-square law."""
+    k = 2 * np.pi * np.hypot(np.fft.rfftfreq(side), np.fft.fftfreq(side)[:, None])
+    return np.divide(-2 * np.pi * gravity * np.exp(-k * softening), k, out=np.zeros_like(k), where=k > 0)
+
+
+# The running totals, and what is there now.
+BOOKS = np.dtype([
+    ("injected", "i8"), ("present", "i8"), ("radiated", "i8"), ("stars", "i8"), ("caps", "i8", 4),
+    *((f"momentum_{name}", "f8", 2) for name in ("injected", "present", "capped", "radiated")),
+])  # fmt: skip
+
+
+@dataclass
+class Matter:
+    """The arrays of bodies and wells change in place."""
+
+    bodies: Records = field(default_factory=lambda: np.empty(0, BODY))  # without the wells, in order of id
+    wells: Records = field(default_factory=lambda: np.empty(0, BODY))  # in order of rank
+    sites: Records = field(default_factory=lambda: np.empty(0, SOURCE))
+    books: Records = field(default_factory=lambda: np.zeros((), BOOKS))
+    next_id: int = 0
+
+    def copy(self) -> Self:
+        return type(self)(self.bodies.copy(), self.wells.copy(), self.sites, self.books.copy(), self.next_id)
+
+    def add(self, law: PulseLaw, tick: int, new: Records) -> None:
+        new = new.copy()
+        new["id"], new["born"] = self.next_id + np.arange(len(new)), tick
+        for axis in "xy":
+            new[axis] = new[axis] % law.side % law.side  # once can round up to the side
+        self.next_id += len(new)
+        self.books["injected"] += new["mass"].sum()
+        self.books["momentum_injected"] += momentum(new, new["mass"])
+        self.bodies = np.concatenate([self.bodies, new.compress(~new["well"])])
+        self.wells = np.concatenate([self.wells, new.compress(new["well"])])
+        self.settle(law)
+
+    def add_sites(self, side: int, tick: int, places: NDArray[np.number]) -> None:
+        sites = np.column_stack([places % side % side, np.full(len(places), float(tick))])
+        self.sites = np.concatenate([self.sites, np.ascontiguousarray(sites).view(SOURCE)[:, 0]])
+
+    def sources(self) -> Records:
+        return np.concatenate([self.sites, self.wells[["x", "y", "born"]].astype(SOURCE)])
+
+    def clusters(self) -> Records:
+        """The heaviest bodies and wells, round which the cells glow."""
+        heavy = [group.compress(group["mass"] >= CLUSTER_MASS) for group in (self.wells, self.bodies)]
+        return ranked(np.concatenate(heavy))[:MOST_CLUSTERS]
+
+    def flip(self, law: PulseLaw, moment: Moment) -> None:
+        if not len(self.bodies) + len(self.wells):
+            return
+        for _ in range(moment.settings.substeps):
+            mesh = self._move(law, moment)
+        self._collapse(law.side, moment.clock.tick, law.merge(self.bodies, mesh, moment.settings.sticking))
+        law.swallow(self.bodies, self.wells)
+        self.wells = ranked(self.wells.compress(self.wells["mass"] > 0))
+        law.inspiral(self.wells)
+        if moment.epoch == DECAY:
+            self._radiate(moment)
+        self.settle(law)
+
+    def settle(self, law: PulseLaw) -> None:
+        """Drop what is gone, hold the rest to the speed of light, and count it."""
+        bodies, stars, mass, moving = law.sweep(self.bodies)
+        wells, _, well_mass, wells_moving = law.sweep(self.wells)
+        self.bodies, self.wells = self.bodies[:bodies], ranked(self.wells[:wells])
+        self.books["present"], self.books["stars"] = mass + well_mass, stars
+        self.books["momentum_present"] = np.add(moving, wells_moving)
+
+    def book_caps(self, law: PulseLaw) -> None:
+        """Once for each `law`, when it has done its work."""
+        self.books["caps"] += law.caps
+        self.books["momentum_capped"] += law.capped
+
+    def _move(self, law: PulseLaw, moment: Moment) -> Doubles:
+        from scipy import fft
+
+        settings, step = moment.settings, 1 / moment.settings.substeps
+        mesh, mass, mean_velocity = law.deposit(self.bodies, self.wells, step / 2)
+        spectrum = fft.rfft2(mass)
+        spectrum *= green(law.side, law.gravity, law.side / 32 if settings.softening is None else settings.softening)
+        potential = fft.irfft2(spectrum, overwrite_x=True)
+        turn = -step * settings.frame_drag * (1 - moment.tau)
+        law.kick(self.bodies, self.wells, mesh, potential, step, settings.viscosity, turn, mean_velocity)
+        return mesh
+
+    def _collapse(self, side: int, tick: int, heavy: NDArray[np.int32]) -> None:
+        """`heavy` holds the places of all bodies that are heavy enough to collapse on a site."""
+        if not len(heavy):
+            return
+        heavy = heavy[np.lexsort((heavy, -self.bodies["mass"][heavy]))]
+        heavy = heavy[self.bodies["mass"][heavy] > 0]
+        candidates = self.bodies.take(heavy)
+        collapsing = candidates["mass"] >= COLLAPSE_MASS
+        # The first body in rank takes the oldest site of its cell.
+        _, on_sites, used = np.intersect1d(cells_of(candidates, side), cells_of(self.sites, side), return_indices=True)
+        collapsing[on_sites] = True
+        if collapsing.any():
+            wells = candidates.compress(collapsing)
+            wells["born"], wells["well"] = tick, True
+            self.bodies["mass"][heavy[collapsing]] = 0
+            self.wells, self.sites = ranked(np.concatenate([self.wells, wells])), np.delete(self.sites, used)
+
+    def _radiate(self, moment: Moment) -> None:
+        flips_left = max(1, moment.settings.decay - moment.age + 1)
+        timeless = PulseLaw(moment.origin.side, 0, 1, moment.origin.seed, 0, 1)
+        gone = timeless.rand(Purpose.DECAY, self.bodies["id"]) < moment.fade
+        for group, lost in (
+            (self.wells, -(-self.wells["mass"] // flips_left)),
+            (self.bodies, self.bodies["mass"] * gone),
+        ):
+            self.books["radiated"] += lost.sum()
+            self.books["momentum_radiated"] += momentum(group, lost)
+            group["mass"] -= lost
