@@ -1,7 +1,91 @@
+#include <bit>
+#include <mutex>
+
 #include "bindings/arrays.hpp"
+#include "gas/engine.hpp"
 
 namespace hopfloom {
+namespace {
 
-void bind_gas(py::module_&) {}
+// An engine that Python threads take turns at, with the GIL released.
+struct SharedGas {
+    SharedGas(const Grid& grid, const std::string& kernel, const std::string& instruction_set, int threads,
+              uint32_t seed)
+        : engine(grid, kernel, instruction_set, threads, seed) {}
+
+    template <class Work>
+    auto use(Work work) {
+        return without_gil([&] {
+            const std::lock_guard lock(turn);
+            return work(engine);
+        });
+    }
+
+    gas::Engine engine;
+    std::mutex turn;
+};
+
+using Nodes = std::optional<Array<NodeId>>;
+using Values = std::array<int, sizeof(gas::Settings) / sizeof(int)>;
+
+gas::Selection selection(const Nodes& nodes) { return nodes ? gas::Selection(to_vector(*nodes)) : std::nullopt; }
+
+Array<int64_t> readings(int count) {
+    require(count >= 0 && count <= 1 << 20, "too many ticks at once");
+    return Array<int64_t>({count, int(sizeof(gas::Reading) / sizeof(int64_t))});
+}
+
+Array<int> velocities() { return Array<int>({gas::channels, 3}, &gas::velocity[0][0]); }
+
+}  // namespace
+
+void bind_gas(py::module_& module) {
+    module.def("gas_velocities", &velocities);
+
+    py::class_<gas::Snapshot>(module, "GasSnapshot").def_property_readonly("nbytes", &gas::Snapshot::bytes);
+
+    py::class_<SharedGas>(module, "GasEngine")
+        .def(py::init<const Grid&, const std::string&, const std::string&, int, uint32_t>())
+        .def("advance",
+             [](SharedGas& self, int64_t tick, int count, const Values& settings) {
+                 auto rows = readings(count);
+                 const std::span out(reinterpret_cast<gas::Reading*>(rows.mutable_data()), count);
+                 self.use([&](gas::Engine& e) { e.advance(tick, std::bit_cast<gas::Settings>(settings), out); });
+                 return rows;
+             })
+        .def("census",
+             [](SharedGas& self) {
+                 auto row = readings(1);
+                 *reinterpret_cast<gas::Reading*>(row.mutable_data()) =
+                     self.use([](gas::Engine& e) { return e.census(); });
+                 return row;
+             })
+        .def("read",
+             [](SharedGas& self, const std::vector<int>& planes, const Nodes& nodes) {
+                 const gas::Selection sites = selection(nodes);
+                 Array<uint8_t> values({planes.size(), self.engine.state.count(sites)});
+                 self.use([&, out = values.mutable_data()](gas::Engine& e) { e.state.read(planes, sites, out); });
+                 return values;
+             })
+        .def("write",
+             [](SharedGas& self, const std::vector<int>& planes, const Nodes& nodes, const Array<uint8_t>& values) {
+                 const std::span given(values.data(), values.size());  // any byte is valid, so it needs no copy
+                 self.use([&, sites = selection(nodes)](gas::Engine& e) { e.state.write(planes, sites, given); });
+             })
+        .def("combine",
+             [](SharedGas& self, const Array<int8_t>& weights, const Nodes& nodes) {
+                 require(weights.ndim() == 2 && weights.shape(1) == gas::plane_count, "a weight for each plane");
+                 const gas::Selection sites = selection(nodes);
+                 Array<int32_t> sums({size_t(weights.shape(0)), self.engine.state.count(sites)});
+                 self.use([&, given = to_vector(weights), out = sums.mutable_data()](gas::Engine& e) {
+                     e.state.combine(given, sites, out);
+                 });
+                 return sums;
+             })
+        .def("snapshot", [](SharedGas& self) { return self.use([](gas::Engine& e) { return e.state.snapshot(); }); })
+        .def("restore", [](SharedGas& self, const gas::Snapshot& snapshot) {
+            self.use([&](gas::Engine& e) { e.state.restore(snapshot); });
+        });
+}
 
 }  // namespace hopfloom

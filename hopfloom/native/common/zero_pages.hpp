@@ -1,0 +1,31 @@
+// Zeroed memory that costs nothing until it is used.
+#pragma once
+
+#include <sys/mman.h>
+
+#include <cstdint>
+#include <memory>
+#include <new>
+
+namespace hopfloom {
+
+// Not calloc, which clears a block that it has used before, and so touches every page of it.
+class ZeroPages {
+  public:
+    explicit ZeroPages(size_t bytes) : pages_(nullptr, Unmap{bytes}) {
+        void* const pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (pages == MAP_FAILED) throw std::bad_alloc();
+        pages_.reset(static_cast<uint8_t*>(pages));
+    }
+
+    uint8_t* data() const { return pages_.get(); }
+
+  private:
+    struct Unmap {
+        size_t bytes;
+        void operator()(uint8_t* pages) const { munmap(pages, bytes); }
+    };
+    std::unique_ptr<uint8_t, Unmap> pages_;
+};
+
+}  // namespace hopfloom

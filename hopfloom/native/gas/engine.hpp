@@ -1,0 +1,36 @@
+// A gas's state with the kernel that advances it.
+#pragma once
+
+#include <string>
+
+#include "gas/sweep.hpp"
+
+namespace hopfloom::gas {
+
+// What a tick moved, and a census of the state that it left.
+struct Reading {
+    Account escaped, exchanged, present;
+    int64_t moving, rest, parked, delayed, core, excitation, photons, light;
+};
+
+class Engine {
+  public:
+    Engine(const Grid& grid, const std::string& kernel, const std::string& instruction_set, int threads, uint32_t seed);
+
+    // Runs one tick for each reading.
+    void advance(int64_t tick, const Settings& settings, std::span<Reading> readings);
+
+    Reading census() const;
+
+  private:
+    const Kernel kernel_;
+    const uint32_t seed_;
+
+  public:
+    State state;
+
+  private:
+    Sweep sweep_;
+};
+
+}  // namespace hopfloom::gas

@@ -1,0 +1,123 @@
+// What the engine and the kernels share. Plain data only, since each side has its own instruction set.
+#pragma once
+
+#include <cstdint>
+
+namespace hopfloom::gas {
+
+inline constexpr int channels = 18, axes = 9, frequencies = 4, stages = 4;
+inline constexpr int at_rest = 18;  // the channel of velocity 0
+inline constexpr int velocity[channels + 1][3] = {{1, 1, 0},  {-1, 1, 0},  {1, 0, 1},  {-1, 0, 1},  {0, 1, 1},
+                                                  {0, -1, 1}, {2, 0, 0},   {0, 2, 0},  {0, 0, 2},   {-1, -1, 0},
+                                                  {1, -1, 0}, {-1, 0, -1}, {1, 0, -1}, {0, -1, -1}, {0, 1, -1},
+                                                  {-2, 0, 0}, {0, -2, 0},  {0, 0, -2}, {0, 0, 0}};
+static constexpr int opposite(int c) { return c < axes ? c + axes : c - axes; }
+
+// A plane is one byte for each site. A block is the planes that are stored, and skipped, together.
+namespace block {
+enum : int { moving, light, parked = light + frequencies, delayed, scalars = delayed + stages, phase, count };
+}
+namespace scalar {
+enum : int { rest, excitation, transit, cadence, core, count };
+}
+static constexpr int planes_in(int b) {
+    return b < block::scalars ? channels : b == block::scalars ? scalar::count : 1;
+}
+static constexpr int first_plane(int b) {
+    return b == block::phase ? first_plane(b - 1) + scalar::count : b * channels;
+}
+inline constexpr int plane_count = first_plane(block::phase) + 1;
+
+using Blocks = uint16_t;  // a bit for each
+static constexpr Blocks bit(int b) { return Blocks(1 << b); }
+inline constexpr Blocks not_vacuum = bit(block::phase) - 1;
+
+// What a site tells its neighbours in one tick. Each kind has 18 planes: plane c is for the neighbour along c.
+namespace message {
+enum : int { moving, light, verdicts = light + frequencies, drag_rolls, core, count };
+}
+using Messages = uint8_t;  // a bit for each
+
+// In the order of `GasSettings`.
+struct Settings {
+    int collisions, rest_collides, friction, friction_density, friction_heats, reflect_density, boil, radiate, latency,
+        capture, annihilation, decay, absorption, ablation, redshift, fusion, crossed_fusion, fusion_cadence, dwell,
+        core_capacity;
+    int scatter, scatter_inward, spectral_split, avoid_crowds, seek_crowds, clockwork, emission_cost, kick_cost,
+        bind_cost, light_blocks, light_opens, channel_limit, arrival_limit, boil_limit, nucleation, blueshift;
+};
+
+// For each ordered pair of channels, the pairs of the same total velocity, each as often as its weight.
+struct Outcomes {
+    struct List {
+        uint16_t start, size;
+    } lists[(channels + 1) * (channels + 1)];
+    uint16_t pairs[162 * 162];  // k, and above it l. The weights sum to 162.
+};
+
+struct Rules : Settings {
+    uint32_t seed;
+    int64_t tick;
+    bool periodic, open;
+    const Outcomes* outcomes;
+    int turns[channels];  // the channels in this tick's order
+};
+
+struct Account {
+    int64_t mass, energy, momentum[3];
+};
+
+// What a tick moved, and a census of the state that it left.
+struct Tally {
+    int64_t present[plane_count];
+    int64_t escaped[(1 + frequencies) * channels];  // of the first planes: moving mass and light
+    int64_t spent;
+    Account exchanged;  // only from a kernel that books each exchange
+};
+
+// A kernel's running sums for a `Tally`, a vector for each figure.
+struct alignas(64) Sums {
+    uint8_t bytes[64 * sizeof(Tally) / sizeof(int64_t)];
+};
+
+// Where a site lies in its layer. The bits of `edges` say which hops would cross a side.
+namespace mark {
+enum : int { edges, odd_x, real, count };
+}
+static constexpr int edge_bit(int axis, int hop) { return hop ? 1 << (4 * axis + (hop < 0 ? hop + 2 : hop + 1)) : 0; }
+
+// One layer of the box. A tile is as many consecutive sites as the kernel has lanes.
+struct LayerJob {
+    int tiles, row;
+    uint32_t first_site;
+    uint8_t* blocks[block::count];  // by tile, plane and lane
+    Blocks* held;                   // by tile: a block without its bit is all zeros
+    const uint8_t* marks;           // by tile, mark and lane
+
+    // Whole planes of the layers from two below to two above, each with two rows to spare at either end.
+    bool beyond[5];
+    const uint8_t* crowds[5];
+    uint8_t* messages[5];
+    int64_t stride;  // from one plane of messages to the next
+    uint8_t* next_crowd;
+    Messages* sent;            // by tile: a message without its bit is all zeros
+    const Messages* incoming;  // by tile: those that may reach it
+};
+
+struct Kernel {
+    int lanes;
+    bool books_exchanges;
+    void (*send)(const LayerJob&, const Rules&, Sums&);     // steps 1 to 4, and steering
+    void (*receive)(const LayerJob&, const Rules&, Sums&);  // the rest of the tick, and then `survey`
+    void (*survey)(const LayerJob&, Sums&);                 // finds `held` and `next_crowd`, and counts
+    void (*settle)(Sums&, Tally&);                          // adds the sums to the tally, and clears them
+};
+
+// clang-format off
+namespace reference { Kernel kernel(); }
+namespace baseline { Kernel kernel(); }
+namespace avx2 { Kernel kernel(); }
+namespace avx512 { Kernel kernel(); }
+// clang-format on
+
+}  // namespace hopfloom::gas
