@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-__all__ = ["FULL_MASS", "MAX_RING_SIDE", "PulseLaw", "Rings"]
+__all__ = ["FULL_MASS", "MAX_RING_SIDE", "PulseLaw", "Rings", "draw_stars"]
 
 FULL_MASS: int
 MAX_RING_SIDE: int
@@ -51,3 +51,5 @@ class Rings:
     def remember(
         self, seen: _Records, depths: NDArray[np.int32], time: float, beat: float, earlier_beat: float, /
     ) -> _Records: ...
+
+def draw_stars(picture: _Bytes, spots: _Floats, bodies: _Records, threads: int, /) -> None: ...

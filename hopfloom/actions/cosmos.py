@@ -136,9 +136,7 @@ def _place(world: Pulse, name: str, point: tuple[float, ...]) -> NDArray[np.floa
     """The field wraps, but a point more than half a side outside it is surely a mistake."""
     side = world.side
     if not all(-side / 2 <= part <= 1.5 * side for part in point):
-        raise HopfloomError(
-            f"{name} ({point[0]:g}, {point[1]:g}) is far outside the field, which runs from 0 to {side}"
-        )
+        raise HopfloomError(f"{name} ({point[0]:g}, {point[1]:g}) is far outside the field, which is {side} a side")
     return np.array(point) % side
 
 

@@ -3,6 +3,7 @@
 #include "bindings/arrays.hpp"
 #include "pulse/law.hpp"
 #include "pulse/rings.hpp"
+#include "pulse/stars.hpp"
 
 namespace hopfloom {
 namespace {
@@ -170,6 +171,19 @@ void bind_pulse(py::module_& module) {
     module.attr("FULL_MASS") = full_mass;
     bind_law(module);
     bind_rings(module);
+    module.def(
+        "draw_stars",
+        [](Bytes picture, const Array<float>& spots, const py::array& given, int threads) {
+            const auto bodies = records<const Body>(given);
+            require(picture.ndim() == 3 && picture.shape(2) == 4 && picture.shape(0) + picture.shape(1) < 1 << 20,
+                    "a picture has shape (height, width, 4)");
+            require(size_t(spots.nbytes()) == bodies.size() * sizeof(Spot), "each body needs a spot");
+            require(threads >= 1 && threads <= max_threads, "the threads are out of range");
+            const Pixels onto{picture.mutable_data(), int(picture.shape(1)), int(picture.shape(0))};
+            const std::span places(reinterpret_cast<const Spot*>(spots.data()), bodies.size());
+            without_gil([&] { draw_stars(onto, places, bodies, threads); });
+        },
+        py::arg().noconvert(), py::arg(), py::arg(), py::arg());
 }
 
 }  // namespace hopfloom

@@ -44,6 +44,10 @@ def core(side: int) -> Core:
     return Core(offsets, radii, inside, walls, *(np.stack([u.real, u.imag], -1).astype(np.float32) for u in flows))
 
 
+def wheel_colours(angles: NDArray[np.floating]) -> Bytes:
+    return np.rint((156, 143, 168) + (99, 82, 87) * np.cos(angles[:, None] - (0, 2, 4))).astype(np.uint8)
+
+
 def pulsers(law: PulseLaw, cells: NDArray[np.integer]) -> Bytes:
     """Lit or dark by chance, since a patch that is all in phase dies."""
     return np.where(law.rand(Purpose.PAINT, cells) < 0.5, LIT, DARK).astype(np.uint8)
@@ -66,10 +70,9 @@ class Cells(NamedTuple):
     def pinpoint(cls, law: PulseLaw, wheel: bool) -> Self:
         middle = core(law.side)
         disc = np.flatnonzero(middle.radii <= max(4, law.side / 24))
-        angles = np.angle(middle.offsets.ravel()[disc])[:, None]
-        colours = (156, 143, 168) + (99, 82, 87) * np.cos(angles - (0, 2, 4)) if wheel else PLAIN_COLOUR
+        colours = wheel_colours(np.angle(middle.offsets.ravel()[disc])) if wheel else np.array(PLAIN_COLOUR)
         walled = cls.empty(law.side)._replace(state=middle.walls)
-        return walled.patched(disc, {"state": pulsers(law, disc), "lineage": np.rint(colours)})
+        return walled.patched(disc, {"state": pulsers(law, disc), "lineage": colours})
 
     def patched(self, cells: NDArray[np.integer] | slice, values: dict[str, NDArray[Any]]) -> Self:
         changed = {name: getattr(self, name).copy() for name in values}

@@ -1,0 +1,1 @@
+"""How a pulse universe is coloured, and what is drawn over it."""

@@ -1,0 +1,193 @@
+"""The texture of a pulse: what its colours show, under each look, in each epoch. docs/pulse.md has the formulas."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hopfloom._native import FULL_MASS
+from hopfloom.render.pulse.light import Light, blurred, glowing, hsl, light, mix, screen, smeared, to_bytes
+from hopfloom.render.pulse.view import PulseView, rolled
+from hopfloom.render.style import Colouring, Colours, Legend
+from hopfloom.worlds.grid import Nodes
+from hopfloom.worlds.pulse.cells import DARK, FOLD, LIT, NULL, core, wheel_colours
+from hopfloom.worlds.pulse.matter import cells_of
+from hopfloom.worlds.pulse.moment import NOVA, PINPOINT
+from hopfloom.worlds.pulse.rings import Records
+from hopfloom.worlds.pulse.world import Pulse
+
+GROUND = light((8, 7, 10))
+STRING_COLOUR = (255, 214, 140)
+DUST, STAR, GIANT = light((120, 120, 130)), light((170, 200, 255)), light((255, 170, 70))
+STAR_KELVIN, CLUSTER_KELVIN = 5200, 4500
+DENSEST = 32  # the density at the end of its ramp
+MOST_CRYSTALS = 120
+OF_MATTER, OF_PHASE = ("motion", "density"), ("phase", "phase_grey")
+
+
+def paint(pulse: Pulse, view: PulseView, nodes: Nodes | None) -> Colours:
+    now = pulse.moment
+    picture = _with_matter(pulse, view) if now.has_matter else _before_matter(pulse, view)
+    if view.frame == "fixed":
+        picture = np.roll(picture, rolled(pulse, view), axis=1)
+        if now.frame_speed > 1:
+            picture = smeared(picture, now.frame_speed)
+    colours = to_bytes(np.minimum(np.maximum(picture * (1 - now.fade), GROUND), 1)).reshape(-1, 3)
+    return colours if nodes is None else colours[nodes]
+
+
+def _before_matter(pulse: Pulse, view: PulseView) -> Light:
+    if view.look == "glow" and view.color in OF_PHASE:
+        return _cells(pulse, view, 255) * pulse["intensity"]
+    burst, fill = pulse.moment.burst, pulse.fill
+    heat = glowing(pulse["temperature"], view.fit)
+    share, gain = (0.15 + 0.45 * fill, 0.75 + 0.5 * fill)
+    if pulse.epoch == NOVA:
+        share, gain = 0.6 * (1 - burst), 1.25 - 0.95 * burst
+    picture = _folded(pulse, mix(_cell_colours(pulse, view), heat, share), 255)
+    picture *= np.minimum(1, pulse["intensity"] * gain)
+    if view.look != "glow":
+        return picture
+    picture = _softened(picture)
+    picture = screen(picture, blurred(picture, (0.6, pulse.side / 32)))
+    if pulse.epoch == PINPOINT:
+        return picture
+    spread = (core(pulse.side).radii / (pulse.side * (0.05 + 0.4 * burst))).astype(np.float32)
+    return screen(picture, np.minimum(1, 2 * (1 - burst) ** 2 * np.exp(-(spread**2))) * heat)
+
+
+def _with_matter(pulse: Pulse, view: PulseView) -> Light:
+    if view.look == "glow" and view.color != "lineage":
+        if view.color in OF_PHASE:
+            return _cells(pulse, view, 255) * pulse["intensity"]
+        colours, presence = _matter_colours(pulse, view)
+        return colours * presence if view.color == "motion" else colours
+
+    late, glow = pulse.harmonic >= 4, pulse["glow"]
+    if view.look == "flat":
+        base, brightest, fold = 0.32, 1.0, 255
+    else:
+        base, brightest, fold = 0.08 if late or view.look == "glow" else 0.35, 0.8, 24 if late else 90
+    brightness = pulse["intensity"] * (base + (brightest - base) * glow)
+    if view.color in OF_MATTER:
+        colours, presence = _matter_colours(pulse, view)
+        brightness = np.maximum(brightness, presence)  # or matter would not show over null cells
+    else:
+        colours = _cell_colours(pulse, view)
+    picture = _folded(pulse, colours * brightness, fold)
+    if view.look == "flat":
+        return _painted_in(pulse, picture, bodies=view.color not in OF_MATTER)
+    if view.look == "skin":
+        return picture
+    picture = screen(_softened(picture), _starlight(pulse, view.fit))
+    return screen(picture, glow * np.sqrt(glow) * glowing(CLUSTER_KELVIN, view.fit)) * _outside_horizons(pulse)
+
+
+def _cells(pulse: Pulse, view: PulseView, fold: int) -> Light:
+    return _folded(pulse, _cell_colours(pulse, view), fold)
+
+
+def _folded(pulse: Pulse, picture: Light, grey: int) -> Light:
+    picture.reshape(3, -1)[:, np.flatnonzero(pulse["state"] == FOLD)] = grey / 255
+    return picture
+
+
+def _softened(picture: Light) -> Light:
+    return blurred(picture, (0.4, 0), (0.6, 0.8))
+
+
+def phases(pulse: Pulse) -> Light:
+    steady = np.zeros(4, np.float32)
+    steady[[DARK, LIT, FOLD]] = 0.5, 1, 1
+    state = pulse["state"]
+    return steady.take(state) + np.float32(1 / 255) * (pulse["exposure"] * (state == NULL))
+
+
+def _cell_colours(pulse: Pulse, view: PulseView) -> Light:
+    return _phase_colours(phases(pulse), view) if view.color in OF_PHASE else light(pulse["lineage"])
+
+
+def _phase_colours(phase: Light, view: PulseView) -> Light:
+    return hsl(phase / 2, 1, 0.5) if view.color == "phase" else hsl(phase, 0, phase)
+
+
+def _matter_colours(pulse: Pulse, view: PulseView) -> tuple[Light, Light]:
+    """The colours of motion or density, and how far matter is there to show them."""
+    mass = pulse["density"]
+    density = np.maximum(blurred(mass, (1, 1)), 0)
+    crowding = np.minimum(1, np.log1p(density) / np.float32(np.log1p(DENSEST)))
+    presence = np.minimum(1, 2 * np.sqrt(crowding))
+    if view.color == "density":
+        return _density_colours(crowding), presence
+    x, y = blurred(np.moveaxis(pulse["velocity"], -1, 0) * mass, (1, 1))
+    # Below this, a density is only the rounding of the blur.
+    speed = np.sqrt(x * x + y * y) / np.maximum(density, 1e-3) / pulse.light_speed
+    return hsl(np.arctan2(y, x) / np.float32(2 * np.pi), 0.9, 0.12 + 0.5 * np.minimum(1, speed) ** view.gamma), presence
+
+
+def _density_colours(crowding: Light) -> Light:
+    return hsl(0.66 - 0.55 * crowding, 0.9, 0.06 + 0.54 * crowding)
+
+
+def _starlight(pulse: Pulse, fit: str) -> Light:
+    shine = np.maximum(blurred(pulse["starlight"], (0.75, 0.5), (0.25, 3)), 1e-6)
+    strongest = shine.max(axis=0)
+    level = np.minimum(1, np.log1p(strongest / 0.8) / np.float32(np.log(101)))
+    return np.minimum(1, 1.4 * level * mix(shine / strongest, glowing(STAR_KELVIN, fit), level**2 * np.sqrt(level)))
+
+
+def _outside_horizons(pulse: Pulse) -> Light:
+    """0 inside a horizon, rising to 1 over the next cell so that its edge is round at any zoom."""
+    side = pulse.side
+    outside = np.ones((side, side), np.float32)
+    for x, y, horizon in pulse.wells[["x", "y", "horizon"]].tolist():
+        across, up = (((np.arange(side) - middle + side / 2) % side - side / 2) for middle in (x, y))
+        columns, rows = (np.flatnonzero(abs(offsets) < horizon + 1) for offsets in (across, up))
+        beyond = np.sqrt(across[columns] ** 2 + up[rows, None] ** 2) - horizon
+        outside[np.ix_(rows, columns)] *= np.clip(beyond / max(1e-9, min(1, horizon)), 0, 1)
+    return outside
+
+
+def deepest_crystals(pulse: Pulse) -> Records:
+    crystals = pulse.crystals
+    # Ties go by a hash of the place, or all would be taken from the first rows.
+    scatter = (crystals["x"] * 0.7548776662 + crystals["y"] * 0.5698402910) % 1
+    return crystals.take(np.argsort(scatter - crystals["depth"])[:MOST_CRYSTALS])
+
+
+def crystal_colours(depths: NDArray[Any]) -> Light:
+    return hsl(0.3 + 0.1 * depths, 0.9, 0.62)
+
+
+def _painted_in(pulse: Pulse, picture: Light, *, bodies: bool) -> Light:
+    side, cells = pulse.side, picture.reshape(3, -1)
+    strings, along = pulse.strings[:, None], np.linspace(0, 1, side)
+    x, y = (np.rint(strings[axis] + along * strings[f"d{axis}"]).astype(np.intp) % side for axis in "xy")
+    tied = np.unique(y * side + x)
+    cells[:, tied] = mix(cells[:, tied], light(STRING_COLOUR)[:, 0], 0.5)
+    for group in (pulse.bodies, pulse.wells) if bodies else ():
+        places, mass = cells_of(group, side), group["mass"]
+        cells[:, places] = DUST[:, 0]
+        cells[:, places[mass > FULL_MASS]] = STAR[:, 0]
+        rows, columns = np.divmod(places[mass > 3 * FULL_MASS, None], side)
+        picture[:, (rows + np.array([0, 0, 1, 1])) % side, (columns + np.array([0, 1, 0, 1])) % side] = GIANT
+    crystals = deepest_crystals(pulse)
+    picture[:, crystals["y"], crystals["x"]] = crystal_colours(crystals["depth"])[:, 0]
+    return picture
+
+
+def _legend(pulse: Pulse, view: PulseView) -> Legend:
+    ramp = np.linspace(0, 1, 61, dtype=np.float32)
+    if view.color in OF_PHASE:
+        return Legend("Phase", to_bytes(_phase_colours(ramp, view))[0], ["null", "dark", "lit"])
+    if view.color == "lineage" or not pulse.moment.has_matter:
+        title = "Lineage: where round the first disc the colour began"
+        return Legend(title, wheel_colours(2 * np.pi * ramp), ["0°", "120°", "240°", "360°"])
+    if view.color == "motion":
+        title = "Direction of motion; lighter is nearer the speed of light"
+        return Legend(title, to_bytes(hsl(ramp, 0.9, 0.4))[0], ["+x", "+y", "−x", "−y", "+x"])
+    labels = [f"{np.expm1(share * np.log1p(DENSEST)):.2g}" for share in ramp[::20]]
+    return Legend("Density, in mass a cell", to_bytes(_density_colours(ramp))[0], labels)
+
+
+COLOURINGS = dict.fromkeys(("lineage", *OF_PHASE, *OF_MATTER), Colouring(paint, _legend))

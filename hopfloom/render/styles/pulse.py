@@ -1,0 +1,53 @@
+"""How a pulse is drawn and pointed at."""
+
+from typing import Any
+
+import numpy as np
+
+from hopfloom.actions.cosmos import AddBody, AddDisc, AddSite, Paint
+from hopfloom.render.pulse.colours import COLOURINGS
+from hopfloom.render.pulse.view import PulseView, shift
+from hopfloom.render.style import Aim, Style, Tool
+from hopfloom.worlds.pulse.world import Pulse
+
+AMBER = (255, 170, 70)
+
+
+def _there(_: object, aim: Aim, __: Pulse) -> dict[str, Any]:
+    return {"at": aim.point}
+
+
+def _along_the_stroke(paint: Paint, aim: Aim, pulse: Pulse) -> dict[str, Any]:
+    return {"at": aim.point} if aim.previous is None else {"at": aim.previous, "through": [aim.point]}
+
+
+def _round_the_nearest_well(disc: AddDisc, aim: Aim, pulse: Pulse) -> dict[str, Any]:
+    wells = pulse.wells
+    offsets = (np.column_stack([wells["x"], wells["y"]]) - aim.point + pulse.side / 2) % pulse.side - pulse.side / 2
+    return {"well": wells["id"][(offsets**2).sum(axis=1).argmin()].item() if len(wells) else None}
+
+
+STYLE = Style(
+    view=PulseView,
+    colourings=COLOURINGS,
+    layers={2: "hopfloom.render.pulse.layer:PulseLayer"},
+    tools={
+        "paint": Tool(
+            "Drag to paint cells and bodies. The colour spreads with them.",
+            Paint((0, 0), color=AMBER),
+            ("radius", "color"),
+            _along_the_stroke,
+            strokes=True,
+        ),
+        "well": Tool("Click to drop a well.", AddBody((0, 0), 20_000, well=True), ("mass", "well"), _there),
+        "disc": Tool(
+            "Click near a well to put a disc of dust round it.",
+            AddDisc(color=AMBER),
+            ("count", "inner", "outer", "color"),
+            _round_the_nearest_well,
+        ),
+        "site": Tool("Click to add a source of rings. Show the rings to see it.", AddSite((0, 0)), (), _there),
+    },
+    charted="stars",
+    shift=shift,
+)
