@@ -1,4 +1,7 @@
 from .actions.beam import Beam as Beam
+from .actions.brushes import BRUSHES as BRUSHES
+from .actions.clear import Clear as Clear
+from .actions.configure import Configure as Configure
 from .actions.cosmos import AddBody as AddBody
 from .actions.cosmos import AddDisc as AddDisc
 from .actions.cosmos import AddSite as AddSite
@@ -12,6 +15,7 @@ from .actions.palette import Palette as Palette
 from .actions.patches import Patch as Patch
 from .actions.patches import sample as sample
 from .actions.pour import Pour as Pour
+from .actions.ramp import Ramp as Ramp
 from .actions.rings import Rings as Rings
 from .actions.stamp import Stamp as Stamp
 from .actions.streams import Streams as Streams

@@ -27,7 +27,7 @@ vec3 skin(sampler2D cells, vec2 shares, vec3 light) {
         colour = mix(texel(cells, lower ? low : high), 2.0 * FLAT_GROUND, 0.6 * seam);
     }
     float dark = clamp(1.0 - 3.2 * max(colour.r, max(colour.g, colour.b)), 0.0, 1.0);
-    colour = max(colour, dark * (wrapped > 0.5 ? TORUS_GROUND : FLAT_GROUND)) * light.r;
+    colour = max(colour, ambient * dark * (wrapped > 0.5 ? TORUS_GROUND : FLAT_GROUND)) * light.r;
     float sheen = light.g * light.g, rim = light.b * light.b;
-    return colour + (1.0 - colour) * (SHEEN * sheen * sheen + RIM * rim * rim);
+    return colour + (1.0 - colour) * (ambient * SHEEN * sheen * sheen + RIM * rim * rim);
 }

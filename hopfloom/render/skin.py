@@ -1,6 +1,8 @@
 """Draws a 2D world, flat or wrapped on a torus. skin.glsl finds each pixel's cell, and lights it."""
 
+import functools
 import math
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +14,7 @@ from hopfloom.render.camera import TORUS_MAJOR, TORUS_MINOR, Camera, torus_point
 from hopfloom.render.layer import Layer
 from hopfloom.render.style import Colours, style_of
 from hopfloom.render.view import View
-from hopfloom.worlds.grid import Grid, Points
+from hopfloom.worlds.grid import Grid, Nodes, Points
 from hopfloom.worlds.world import World
 
 MOST_TEXELS = 1200  # a side; of a larger world, only what can be seen is coloured
@@ -29,12 +31,16 @@ class SkinLayer(Layer):
         call = "gl_FragData[0] = vec4(skin(actortexture, tcoordVCVSOutput, vertexColorVSOutput.rgb), 1.0);"
         shaders.AddFragmentShaderReplacement("//VTK::TCoord::Impl", True, call, False)
         self._uniforms = shaders.GetFragmentCustomUniforms()
+        self._uniforms.SetUniformf("ambient", 1)
+
+    def paint(self, world: World[Any], view: View, nodes: Nodes | None) -> Colours:
+        return style_of(world).colourings[view.color].paint(world, view, nodes)
 
     def update(self, world: World[Any], view: View, camera: Camera, line_width: float) -> float:
         grid, wrapped = world.grid, view.mode == "torus"
         cells = np.array(grid.shape[::-1])
         first, last = (np.zeros(2, int), cells) if wrapped else _cells_in_sight(grid, camera)
-        colours, step = _colours(world, view, first, last, camera.fine)
+        colours, step = _colours(world, functools.partial(self.paint, world, view), first, last, camera.fine)
         texels = np.array(colours.shape[1::-1])
         cell_size = grid.extent / cells
         if wrapped:
@@ -63,16 +69,18 @@ def _cells_in_sight(grid: Grid, camera: Camera) -> tuple[Points, Points]:
     return first, np.clip(high + 3, first + 2, cells).astype(int)
 
 
-def _colours(world: World[Any], view: View, first: Points, last: Points, fine: bool) -> tuple[Colours, int]:
+def _colours(
+    world: World[Any], paint: Callable[[Nodes | None], Colours], first: Points, last: Points, fine: bool
+) -> tuple[Colours, int]:
     """The texture, and the cells that a texel of it spans. In motion those are sampled, and at rest averaged."""
-    grid, paint = world.grid, style_of(world).colourings[view.color].paint
+    grid = world.grid
     step = math.ceil((last - first).max() / MOST_TEXELS)
     if (last - first).prod() == grid.count and (fine or step == 1):
-        colours = paint(world, view, None).reshape(*grid.shape, 3)
+        colours = paint(None).reshape(*grid.shape, 3)
     else:
         columns, rows = (np.arange(a, b, 1 if fine else step, dtype=np.int32) for a, b in zip(first, last, strict=True))
         nodes = rows[:, None] * np.int32(grid.shape[1]) + columns
-        colours = paint(world, view, nodes.ravel()).reshape(*nodes.shape, 3)
+        colours = paint(nodes.ravel()).reshape(*nodes.shape, 3)
     return np.asarray(Image.fromarray(colours).reduce(step)) if fine and step > 1 else colours, step
 
 

@@ -36,8 +36,11 @@ class Engine(Protocol):
     law: int  # rises whenever the same state could lead to another result
     layout: Mapping[str, Register]
     reading_type: np.dtype[np.void]  # what is recorded for every tick
-    batch: int  # ticks that surely take under 0.1 s
     keyframe_interval: int  # ticks between snapshots, before any thinning
+
+    @property
+    def batch(self) -> int:
+        """Ticks that surely take under 0.1 s."""
 
     @property
     def settings(self) -> Checked: ...

@@ -102,8 +102,12 @@ class World(ABC, Generic[EngineT]):
     def configure(self, **settings: Any) -> None:
         """Change settings from this tick on. It is an edit like any other."""
         with self.lock:
-            changed = self.settings.replace(settings, "setting")
-            self._history.edit(Edit.of(settings={name: getattr(changed, name) for name in settings}), "configure")
+            self._history.edit(self.reconfigured(settings), "configure")
+
+    def reconfigured(self, settings: Mapping[str, Any]) -> Edit:
+        """For actions: a checked edit of the settings."""
+        changed = self.settings.replace(settings, "setting")
+        return Edit.of(settings={name: getattr(changed, name) for name in settings})
 
     def __setitem__(self, register: str, values: ArrayLike) -> None:
         with self.lock:
