@@ -74,6 +74,7 @@ void bind_field(py::module_& module) {
                  *reinterpret_cast<Tally*>(row.mutable_data()) = self.use([](FieldEngine& e) { return e.census(); });
                  return row;
              })
+        .def("flow", [](SharedEngine& self) { return to_array(self.use([](FieldEngine& e) { return e.flow(); })); })
         .def("read",
              [](SharedEngine& self, const std::string& name, const Nodes& nodes) {
                  const Register which = register_named(name);

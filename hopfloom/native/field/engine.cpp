@@ -48,14 +48,22 @@ void FieldEngine::advance(Rules rules, std::span<Tally> tallies) {
 }
 
 Tally FieldEngine::census() {
-    Tally tally{};
-    bool any_quiet = false;
+    Tally sum{};
     for (int layer = 0; layer < state.layout.layers; ++layer) {
-        kernel_.census(state.job(layer, state.live[layer]), tally);
-        any_quiet |= state.live[layer] != state.layout.all_tiles;
+        std::optional<Tally>& tally = state.counted[layer];
+        if (!tally) kernel_.census(state.job(layer, state.live[layer]), tally.emplace());
+        sum += *tally;
+        if (sum.peak_heat < vacuum_heat && state.live[layer] != state.layout.all_tiles) sum += empty_box;
     }
-    if (any_quiet) tally.peak_heat = std::max(tally.peak_heat, empty_box.peak_heat);
-    return tally;
+    sum.thermalized = sum.escaped = sum.unwound = 0;
+    return sum;
+}
+
+std::vector<int64_t> FieldEngine::flow() {
+    std::vector<int64_t> by_port(state.layout.grid.degree());
+    for (int layer = 0; layer < state.layout.layers; ++layer)
+        kernel_.flow(state.job(layer, state.live[layer]), by_port.data());
+    return by_port;
 }
 
 }  // namespace hopfloom

@@ -16,7 +16,11 @@ class FieldEngine {
     // Runs one tick for each tally, the first being `rules.tick`.
     void advance(Rules rules, std::span<Tally> tallies);
 
+    // Counts only the layers that were written to since they were last counted.
     Tally census();
+
+    // The quanta that are aimed along each port.
+    std::vector<int64_t> flow();
 
     State state;
 

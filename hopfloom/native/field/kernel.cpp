@@ -16,6 +16,8 @@ HOPFLOOM_INLINE void prefetch(const Tile& tile) {
     __builtin_prefetch(&tile.heat, 1, 2);
 }
 
+HOPFLOOM_INLINE Pairs add_unsigned_pairs(Unsigned a) { return (Pairs(a) & 0xFFFF) + Pairs(UnsignedPairs(a) >> 16); }
+
 HOPFLOOM_INLINE Node<Lanes> load_node(const Tile& tile, int lane) {
     const Lanes matter = load(tile.matter.at + lane), motion = load(tile.motion.at + lane);
     return {matter & 255, motion & 255, divide<256>(matter), divide<256>(motion), load(tile.heat.at + lane)};
@@ -170,6 +172,21 @@ void census(const LayerJob& job, Tally& tally) {
     }
 }
 
+template <class Lattice>
+[[gnu::flatten]] void flow(const LayerJob& job, int64_t* by_port) {
+    for (int word = 0; word < job.chosen_words; ++word) {
+        if (!job.chosen[word]) continue;
+        Unsigned sums[Lattice::degree]{};  // at most 256 vectors of 255
+        for_each_vector(job.chosen[word], word, [&](int64_t tile, int lane) {
+            const Node<Lanes> node = load_node(job.tiles[tile], lane);
+#pragma GCC unroll 12
+            for (int p = 0; p < Lattice::degree; ++p)
+                sums[p] += Unsigned(node.spin == int16_t(p + 1) ? node.quanta : Lanes{});
+        });
+        for (int p = 0; p < Lattice::degree; ++p) by_port[p] += total(add_unsigned_pairs(sums[p]));
+    }
+}
+
 template <class Lattice, bool Tension, bool Bursts>
 constexpr Pass pass = {emit<Lattice, Tension, Bursts>, update<Lattice, Tension, Bursts>};
 
@@ -179,6 +196,7 @@ constexpr Kernel kernel = {
     {4, {pass<Lattice, true, false>, pass<Lattice, true, true>}},
     {1, {{emit_owed, shear<Lattice>}, {emit_owed, shear<Lattice>}}},
     census,
+    flow<Lattice>,
 };
 
 }  // namespace

@@ -61,6 +61,7 @@ struct Stage {
 struct Kernel {
     Stage plain, tense, shear;  // a tick is `plain`, or `tense` and then `shear`
     void (*census)(const LayerJob&, Tally&);
+    void (*flow)(const LayerJob&, int64_t* by_port);  // adds the quanta that are aimed along each port
 };
 
 // clang-format off

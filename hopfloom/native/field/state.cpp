@@ -45,6 +45,7 @@ State::State(const Grid& grid)
     : layout(grid),
       live(layout.layers, TileSet(layout.tiles)),
       touched(live),
+      counted(layout.layers),
       tiles_(index(layout.layers, 0), vacuum) {}
 
 State::Place State::locate(NodeId node) const {
@@ -91,7 +92,7 @@ void State::write(Register which, const std::span<const NodeId>* nodes, std::spa
         require(which == Register::spin ? value <= grid.degree() || value == burst : value <= bits.mask,
                 "a value does not fit its register");
 
-    may_burst |= which == Register::spin;
+    may_burst |= which == Register::spin && std::ranges::find(values, burst) != values.end();
     const uint16_t* value = values.data();
     const auto put = [&](Place at) {
         Tile& tile = tiles_[index(at.layer, at.tile)];
@@ -99,6 +100,7 @@ void State::write(Register which, const std::span<const NodeId>* nodes, std::spa
             bits.set(tile, at.lane, *value);
             live[at.layer].add(at.tile);
             touched[at.layer].add(at.tile);
+            counted[at.layer].reset();
         }
         ++value;
     };
@@ -149,6 +151,7 @@ void State::restore(const Snapshot& snapshot) {
     for (int layer = 0; layer < layout.layers; ++layer) {
         touched[layer].for_each([&](int tile) { tiles_[index(layer, tile)] = vacuum; });
         touched[layer].clear();
+        counted[layer].reset();
     }
     for (size_t k = 0; k < snapshot.places.size(); ++k) {
         const uint32_t place = snapshot.places[k];

@@ -1,7 +1,7 @@
 // The registers of every node, and the ways in and out of them.
 #pragma once
 
-#include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -18,6 +18,16 @@ struct Snapshot {
     std::vector<Tile> tiles;
     int64_t bytes() const { return int64_t(tiles.capacity() * sizeof(Tile) + places.capacity() * sizeof(uint32_t)); }
 };
+
+inline void operator+=(Tally& sum, const Tally& part) {
+    sum.thermalized += part.thermalized;
+    sum.escaped += part.escaped;
+    sum.unwound += part.unwound;
+    sum.present += part.present;
+    sum.live += part.live;
+    sum.excess_heat += part.excess_heat;
+    sum.peak_heat = std::max(sum.peak_heat, part.peak_heat);
+}
 
 class State {
   public:
@@ -46,6 +56,8 @@ class State {
     const Layout layout;
     // By layer. A tile outside `live` is quiet, and one outside `touched` is vacuum.
     std::vector<TileSet> live, touched;
+    // By layer, the census of its live tiles. A tick leaves one, and a write takes it away.
+    std::vector<std::optional<Tally>> counted;
     bool may_burst = false;
 
   private:

@@ -64,16 +64,7 @@ void Sweep::run(const Rules& rules, Tally& tally) {
             update(s, layer, rules);
         }
     });
-    for (int s = 0; s < slab_count_; ++s) {
-        const Tally& part = slabs_[s].tally;
-        tally.thermalized += part.thermalized;
-        tally.escaped += part.escaped;
-        tally.unwound += part.unwound;
-        tally.present += part.present;
-        tally.live += part.live;
-        tally.excess_heat += part.excess_heat;
-        tally.peak_heat = std::max(tally.peak_heat, part.peak_heat);
-    }
+    for (int s = 0; s < slab_count_; ++s) tally += slabs_[s].tally;
 }
 
 Sweep::Signals& Sweep::seen_from(int s, int layer) {
@@ -127,8 +118,9 @@ void Sweep::update(int s, int layer, const Rules& rules) {
     const int16_t* around[max_degree];
     std::transform(pattern.hops.begin(), pattern.hops.end(), around,
                    [&](const Layout::Hop& hop) { return origin(*near[hop.layer + 1]) + hop.offset; });
-    stage_.passes[state_.may_burst].update(state_.job(layer, awake, plane_), rules, around, live.data(),
-                                           slabs_[s].tally);
+    Tally& tally = state_.counted[layer].emplace();
+    stage_.passes[state_.may_burst].update(state_.job(layer, awake, plane_), rules, around, live.data(), tally);
+    slabs_[s].tally += tally;
     state_.touched[layer].unite(awake);
 }
 
