@@ -6,20 +6,31 @@ import numpy as np
 from hopfloom.errors import HopfloomError
 from hopfloom.parameters import MAX_DISTANCE, POINT, Choice, Real, Several
 from hopfloom.worlds.edits import Action
-from hopfloom.worlds.grid import Grid, Nodes
+from hopfloom.worlds.grid import Grid, Nodes, Points
 
 DISTANCE = Real(0, MAX_DISTANCE)
 # The fields that shape each region, beyond its center.
 SHAPES = {"box": ("size",), "ball": ("radius",), "disc": ("radius", "depth"), "ring": ("radius", "inner", "depth")}
 
 
+@dataclass(frozen=True, kw_only=True)
+class Placed(Action):
+    """The base of actions that happen round a point."""
+
+    center: Annotated[tuple[float, ...] | None, POINT, "Its middle; by default that of the world."] = None
+    offset: Annotated[tuple[float, ...] | None, POINT, "A shift of its middle."] = None
+
+    def middle(self, grid: Grid) -> Points:
+        center = grid.center if self.center is None else grid.vector("center", self.center)
+        return center if self.offset is None else center + grid.vector("offset", self.offset)
+
+
 @dataclass(frozen=True)
-class Region(Action):
+class Region(Placed):
     """The base of actions on a region. It wraps round a periodic box, and is clipped by others."""
 
     region: Annotated[str, Choice(*SHAPES), "A box, a ball, or a disc or ring in the xy plane."] = "box"
     _: KW_ONLY
-    center: Annotated[tuple[float, ...] | None, POINT, "The region's middle; by default that of the world."] = None
     size: Annotated[
         tuple[float, ...] | None, Several(DISTANCE, 2, 3), "The sides of a box; by default the whole world's."
     ] = None
@@ -36,8 +47,24 @@ class Region(Action):
             if used and not given and name in ("radius", "inner"):
                 raise HopfloomError(f"a {self.region} needs its {name}")
 
+    @property
+    def everywhere(self) -> bool:
+        return self.region == "box" and self.size is self.center is self.offset is None
+
+    def share_along(self, grid: Grid, nodes: Nodes, direction: tuple[float, ...] | None) -> Points:
+        """From 0 to 1 across the region along `direction`, or with None outward from its middle."""
+        offsets = grid.points(nodes) - self.middle(grid)
+        if grid.boundary == "periodic":
+            offsets -= np.floor(offsets / grid.extent + 0.5) * grid.extent
+        if direction is None:
+            reach = np.linalg.norm(offsets, axis=1)
+        else:
+            heading = grid.vector("direction", direction)
+            reach = np.einsum("nd,d->n", offsets, heading / abs(heading).max())
+        return (reach - reach.min()) / (np.ptp(reach) or 1)
+
     def nodes(self, grid: Grid) -> Nodes:
-        center = grid.center if self.center is None else grid.vector("center", self.center)
+        center = self.middle(grid)
         if self.depth is not None and grid.dimensions == 2:
             raise HopfloomError(f"{grid.lattice} is flat, so a {self.region} on it has no depth")
         if self.radius is not None:
@@ -48,7 +75,7 @@ class Region(Action):
             distance = np.linalg.norm(offsets[:, :round_axes], axis=1)
             in_depth = (offsets[:, round_axes:] < depth / 2 - 1e-9).all(axis=1)
             nodes = nodes[in_depth & (distance <= self.radius + 1e-9) & (distance >= (self.inner or 0) - 1e-9)]
-        elif self.size is None and self.center is None:
+        elif self.everywhere:
             nodes = np.arange(grid.count, dtype=np.int32)
         else:
             half = (grid.extent if self.size is None else grid.vector("size", self.size)) / 2

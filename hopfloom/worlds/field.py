@@ -97,12 +97,12 @@ class FieldEngine:
         if edit.settings:
             self.settings = self.settings.replace(dict(edit.settings))
         arrays = edit.arrays
-        nodes = arrays.pop("nodes", None)
+        nodes, spilt = arrays.pop("nodes", None), arrays.pop("thermalized", np.int64(0)).sum()
         for register, values in arrays.items():
             self.native.write(register, nodes, values)
         before, self._reading = self._reading, np.append(0, self.native.census())
         self._reading[:_TOTALS] = before[:_TOTALS]
-        self._reading[0] += self._reading[_PRESENT] - before[_PRESENT]
+        self._reading[:2] += (self._reading[_PRESENT] - before[_PRESENT] + spilt, spilt)  # injected, thermalized
 
     def state(self) -> State:
         return {name: self.read(name, None).reshape(self.grid.shape) for name in self.layout}
@@ -158,8 +158,21 @@ class Field(World[FieldEngine]):
 
     @property
     def ledger(self) -> Ledger:
-        reading = np.frombuffer(self._engine.reading(), self._engine.reading_type)[0]
-        return Ledger(**{name: int(reading[name]) for name in Ledger.__annotations__})
+        reading = self._reading()
+        return Ledger(**{name: reading[name] for name in Ledger.__annotations__})
+
+    def readout(self) -> dict[str, str | float]:
+        """`phase alignment` is the length of the aimed quanta's mean direction: 1 in a beam, and 0 in a ring."""
+        with self.lock:
+            reading, by_port = self._reading(), self._engine.native.flow()
+        moving, momentum = int(by_port.sum()), by_port @ self.grid.directions[1 : len(by_port) + 1]
+        return {
+            "mean heat": VACUUM_HEAT + reading["excess_heat"] / self.grid.count,
+            "peak heat": reading["peak_heat"],
+            "live nodes": reading["live"],
+            "moving share": moving / max(1, reading["present"]),
+            "phase alignment": round(float(np.linalg.norm(momentum)) / max(1, moving), 9),
+        }
 
     def occupied(self) -> Nodes:
         """The nodes with quanta or a buffer, in order."""
@@ -170,11 +183,19 @@ class Field(World[FieldEngine]):
         arrays = super().exported(nodes)
         return {**arrays, "direction": self.grid.directions.astype(np.float32).take(arrays["spin"], axis=0)}
 
+    def _reading(self) -> dict[str, int]:
+        return dict(zip(READINGS, np.frombuffer(self._engine.reading(), np.int64).tolist(), strict=True))
+
     def _series(self, readings: NDArray[np.void]) -> dict[str, NDArray[Any]]:
         counts = {name: readings[name].copy() for name in (*Ledger.__annotations__, "live", "peak_heat")}
         return {**counts, "mean_heat": VACUUM_HEAT + readings["excess_heat"] / self.grid.count}
 
 
-def warm(quanta: NDArray[Any] | int) -> NDArray[np.int64]:
+def warm(quanta: NDArray[Any] | int) -> NDArray[np.int32]:
     """The heat with which actions lay matter."""
-    return np.maximum(VACUUM_HEAT, HEAT_PER_QUANTUM * np.asarray(quanta, np.int64))
+    return np.maximum(VACUUM_HEAT, HEAT_PER_QUANTUM * np.asarray(quanta, np.int32))
+
+
+def matter(quanta: NDArray[Any] | int, spin: NDArray[Any] | int, heat: int | None = None) -> dict[str, Any]:
+    """Every register of newly laid nodes."""
+    return {"quanta": quanta, "spin": spin, "buffer": 0, "tension": 0, "heat": warm(quanta) if heat is None else heat}

@@ -1,0 +1,76 @@
+"""A wide lane on a flat lattice: strands abreast, steered along a stroke.
+
+The strands' heads form a straight *front*. It faces a *sector*, the angle between two neighbouring ports, and lies
+along the difference of their hops, so it can step along either port and its strands never meet. To face the next
+sector it swings about its inner end. Nothing that has been laid is ever changed, so a stroke can come in pieces.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hopfloom.actions.sites import Sites
+from hopfloom.worlds.grid import Grid, Points
+
+SLACK = 0.2  # how far outside its sector a target may lie, so that a shaky hand does not swing the front
+
+
+class Front(NamedTuple):
+    x: float  # the point at its middle
+    y: float
+    sector: float = -1  # between the ports of this index and the next; -1 until it has set out
+    owed: float = 0.5  # the share of a hop that is due to the second port
+    travelled: float = 0
+
+
+class Band(NamedTuple):
+    sites: Sites
+    spins: NDArray[np.integer]
+    travelled: NDArray[np.integer]
+    front: Front
+
+
+def steer(grid: Grid, front: Front, targets: Points, half: int, arrive: bool) -> Band:
+    """`half` strands run on each side of the middle one. The front trails each target, unless it must `arrive`."""
+    hops: list[list[float]] = (grid.ports * grid.scale).tolist()
+    degree, lag = len(hops), 1.5 * (half + 2)  # a target that is nearer may lie inside the tightest turn
+    x, y, sector, owed = front.x, front.y, int(front.sector), front.owed
+    first_sector = sector
+    moves: list[
+        tuple[int, int, int]
+    ] = []  # a port, the middle strand's hops, and the extra for each strand to its left
+    legs = [(*target, lag) for target in targets.tolist()] + [(*targets[-1].tolist(), 0.75)] * arrive
+    for target_x, target_y, near in legs:
+        while math.hypot(dx := target_x - x, dy := target_y - y) > near:
+            if sector < 0:
+                first_sector = sector = int(math.atan2(dy, dx) / math.tau * degree // 1) % degree
+            left = (sector + 1) % degree
+            (rx, ry), (lx, ly) = hops[sector], hops[left]
+            to_right, to_left = dx * ly - dy * lx, dy * rx - dx * ry  # the target, in hops of the two ports
+            if near == lag and min(to_right, to_left) < -SLACK * max(to_right, to_left):
+                port, side = (left, 1) if to_right < to_left else (sector, -1)
+                shift = int(degree == 6 or port % 2)  # on oct8, fronts on both sides of an axis are parallel
+                move, sector = (port, half * shift + 1, -side * shift), (sector + side) % degree
+            elif to_right + to_left < 0.5:
+                break
+            else:
+                owed += min(1, max(0, to_left / (to_right + to_left)))
+                move, owed = (left if owed >= 1 else sector, 1, 0), owed % 1
+            moves.append(move)
+            x, y = x + move[1] * hops[move[0]][0], y + move[1] * hops[move[0]][1]
+
+    ports, middles, extras = np.array(moves, int).reshape(-1, 3).T
+    abreast = np.arange(-half, half + 1)
+    counts = middles + np.outer(abreast, extras)
+    move_of = np.tile(np.arange(len(moves)), len(abreast)).repeat(counts.ravel())
+    taken = grid.ports[ports[move_of]]
+    across = grid.ports[(first_sector + 1) % degree] - grid.ports[first_sector]
+    heads = np.rint(np.array(front[:2]) / grid.scale).astype(int) + np.outer(abreast, across)
+    spans = counts @ grid.ports[ports]  # one running sum serves every strand, less the strands before it
+    sites = (heads - spans.cumsum(axis=0) + spans).repeat(counts.sum(axis=1), axis=0) + taken.cumsum(axis=0) - taken
+    travelled = int(front.travelled) + middles.cumsum()
+    return Band(
+        sites, ports[move_of] + 1, travelled[move_of], Front(x, y, sector, owed, front.travelled + middles.sum())
+    )

@@ -1,0 +1,102 @@
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass
+from functools import partial
+from typing import Annotated, Any
+
+import numpy as np
+
+from hopfloom.actions.brushes import BRUSHES, OVERWRITE, Brush, repeated
+from hopfloom.actions.injection import Doses, inject
+from hopfloom.actions.patches import RADIUS, Patch
+from hopfloom.actions.stroke import Line, Stroke, line_through
+from hopfloom.errors import HopfloomError, blaming
+from hopfloom.parameters import DIRECTION, POINT, Choice, Flag, Real
+from hopfloom.worlds.edits import Action, Edit
+from hopfloom.worlds.field import Field
+from hopfloom.worlds.grid import Grid
+
+SUBJECT = "the stroke of a brush"
+
+
+class BrushName(Choice):
+    """Or a patch, which scenes and files hold as a table of its keys."""
+
+    def check(self, name: str, value: Any) -> Any:
+        if isinstance(value, Mapping):
+            with blaming(name):
+                return Patch.from_keys(value)
+        return value if isinstance(value, Patch) else super().check(name, value)
+
+    def plain(self, value: Any) -> Any:
+        return value.plain() if isinstance(value, Patch) else value
+
+
+class Dose(Real):
+    """None turns the channel off. A scene has no None, and says false."""
+
+    def check(self, name: str, value: Any) -> Any:
+        return None if value is None or value is False else super().check(name, value)
+
+
+DOSE = Dose(0, 1)
+
+
+@dataclass(frozen=True)
+class Stamp(Action):
+    """Lays a brush or a sampled patch through the injection matrix, at a point or along a stroke.
+
+    With neither `heat_dose` nor `spin_dose`, a brush turns on the channels that it needs to be what it is called.
+    """
+
+    brush: Annotated[str | Patch, BrushName(*BRUSHES), "A brush by name, or a patch from hl.sample."]
+    at: Annotated[tuple[float, ...], POINT, "Where it goes, or where the stroke starts."]
+    _: KW_ONLY
+    radius: Annotated[float, RADIUS, "The radius of a brush. A patch keeps its own."] = 4.0
+    through: Annotated[tuple[tuple[float, ...], ...], Line(0), "The stroke's further points."] = ()
+    joined: Annotated[bool, Flag(), "Whether this carries on the last stroke, which ended at `at`."] = False
+    direction: Annotated[
+        tuple[float, ...] | None, DIRECTION, "The way that fluid, gas, ice or a dab of lane is aimed."
+    ] = None
+    density_dose: Annotated[float | None, DOSE, "The share of the brush's quanta to add."] = 1.0
+    heat_dose: Annotated[float | None, DOSE, "The share of the brush's heat to add."] = None
+    spin_dose: Annotated[float | None, DOSE, "0 takes the direction of the flow around, and 1 imposes the brush's."] = (
+        None
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.density_dose is self.heat_dose is self.spin_dose is None:
+            raise HopfloomError("all three channels are off; give density_dose, heat_dose or spin_dose a value")
+
+    def resolve(self, world: Field) -> Edit:
+        grid, brush = world.grid, self._brush(world.grid)
+        line = line_through(grid, [self.at, *self.through])
+        if not self.joined and grid.boundary != "periodic":
+            reach = 1 + (self.brush.radius if isinstance(self.brush, Patch) else self.radius)
+            if (line.max(axis=0) < -reach).any() or (line.min(axis=0) > grid.extent + reach).any():
+                raise HopfloomError(f"the stamp is wholly outside the world ({grid}); check `at`")
+        name = self.brush if isinstance(self.brush, str) else "patch"
+        last = world.latest_edit(SUBJECT) if self.joined else None
+        memo = last.memo if last else {}
+        carried = memo.get(name) if np.array_equal(memo.get("end", ()), self.at) else None
+
+        mark = brush.draw(Stroke(grid, line, self.radius, self.direction, self.joined, carried))
+        edit = inject(world, mark.nodes, mark.registers, self._doses(brush), brush.removes)
+        return edit.about(SUBJECT, end=np.array([self.at, *self.through][-1]), **{name: mark.carried})
+
+    def _brush(self, grid: Grid) -> Brush:
+        if isinstance(patch := self.brush, str):
+            return BRUSHES[patch]
+        if patch.lattice != grid.lattice:
+            raise HopfloomError(
+                f"the patch is of {patch.lattice}, and cannot be stamped on {grid.lattice}; sample one here"
+            )
+        return Brush("", partial(repeated, offsets=patch.offsets, registers=patch.registers), OVERWRITE)
+
+    def _doses(self, brush: Brush) -> Doses:
+        if self.heat_dose is not None or self.spin_dose is not None:
+            return Doses(self.density_dose, self.heat_dose, self.spin_dose)
+        _, heat, spin = brush.doses if brush.insists else (None, None, None)
+        if self.direction and self.brush in ("fluid", "gas", "cryo"):
+            spin = 1
+        return Doses(self.density_dose, heat, spin)

@@ -1,0 +1,92 @@
+"""The line that a brush is drawn along, and the nodes that it covers."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hopfloom.actions.sites import nearest_sites
+from hopfloom.errors import HopfloomError, refusal
+from hopfloom.parameters import POINT, Kind
+from hopfloom.worlds.grid import Grid, Nodes, Points
+
+MAX_POINTS, MAX_LENGTH = 10_000, 200_000
+SHAKE = 3  # in node spacings
+
+
+class Line(Kind):
+    """A list of at least so many points."""
+
+    def __init__(self, least: int) -> None:
+        self.least = least
+
+    def check(self, name: str, value: Any) -> tuple[tuple[float, ...], ...]:
+        points = value.tolist() if isinstance(value, np.ndarray) else value
+        if not isinstance(points, tuple | list) or not self.least <= len(points) <= MAX_POINTS:
+            raise refusal(name, f"a list of {self.least} to {MAX_POINTS:,} points", value)
+        return tuple(POINT.check(f"each point of {name}", point) for point in points)
+
+
+def line_through(grid: Grid, points: Sequence[Sequence[float]]) -> Points:
+    """In a periodic box each step is the shortest, so the line may run out of the box."""
+    line = np.array([grid.vector("each point", point) for point in points])
+    steps = np.diff(line, axis=0)
+    if grid.boundary == "periodic":
+        steps -= np.rint(steps / grid.extent) * grid.extent
+    if np.linalg.norm(steps, axis=1).sum() > MAX_LENGTH:
+        raise HopfloomError(f"the line is too long; the limit is {MAX_LENGTH:,} node spacings")
+    line[1:] = line[0] + steps.cumsum(axis=0)
+    return line
+
+
+def divided(line: Points, longest: float) -> Points:
+    """The same line, in steps of some length and at most `longest`."""
+    pieces = [line[:1]]
+    for start, end in itertools.pairwise(line):
+        count = int(np.ceil(np.linalg.norm(end - start) / longest))
+        pieces.append(start + np.outer(np.arange(1, count + 1) / max(count, 1), end - start))
+    return np.concatenate(pieces)
+
+
+class Stroke(NamedTuple):
+    grid: Grid
+    line: Points
+    radius: float
+    direction: tuple[float, ...] | None
+    joined: bool
+    carried: NDArray[Any] | None  # what the brush kept from the piece before, if it kept anything
+
+    def cover(self) -> tuple[Nodes, Points, Nodes]:
+        """The nodes within the radius of the line, the offset of each from it, and the nodes to carry.
+
+        A joined piece leaves out the brush at its start, and the carried nodes: those just beyond the brush that were
+        covered already, and that a shaky hand would cover again.
+        """
+        grid = self.grid
+        # Any thinner, and a line would have gaps that a diagonal hop could pass through.
+        radius = max(self.radius, 0.71 * np.linalg.norm(grid.ports[0] * grid.scale)) + 1e-9
+        # Short pieces keep each one's box small, and within one lap of a periodic world.
+        longest = np.clip(grid.extent.min() - 2 * radius, max(1, radius / 4), max(32, 4 * radius))
+        line = divided(nearest_sites(grid, self.line) * grid.scale, longest)
+        pieces = list(itertools.pairwise(line)) or [(line[0], line[0])]
+        nodes, offsets = map(np.concatenate, zip(*(self._near(*piece, radius) for piece in pieces), strict=True))
+        if len(pieces) > 1:
+            order = (offsets**2).sum(axis=1).argsort(kind="stable")
+            nearest = order[np.unique(nodes[order], return_index=True)[1]]
+            nodes, offsets = nodes[nearest], offsets[nearest]
+        done = self._near(line[0], line[0], radius)[0] if self.joined else nodes[:0]
+        done = done if self.carried is None else np.append(done, self.carried)
+        fresh = ~np.isin(nodes, done)
+        around, from_end = self._near(line[-1], line[-1], radius + SHAKE)
+        rim = around[np.einsum("nd,nd->n", from_end, from_end) > radius**2]
+        return nodes[fresh], offsets[fresh], rim[np.isin(rim, np.append(done, nodes))]
+
+    def _near(self, start: Points, end: Points, radius: float) -> tuple[Nodes, Points]:
+        half = (end - start) / 2
+        nodes, offsets = self.grid.around(start + half, abs(half) + radius)
+        if half.any():
+            offsets -= np.outer(np.clip(np.einsum("nd,d->n", offsets, half) / (half @ half), -1, 1), half)
+        near = np.einsum("nd,nd->n", offsets, offsets) <= radius**2
+        return nodes[near], offsets[near]

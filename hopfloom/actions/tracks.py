@@ -1,0 +1,106 @@
+"""Paths that the law keeps to: no two share a node, and no hop turns by more than one port from the last."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hopfloom.actions.sites import Sites, nearest_spins, wheel
+from hopfloom.worlds.grid import Grid, Points
+from hopfloom.worlds.machine import require_memory
+
+
+class Nest(NamedTuple):
+    """Every site of a polygon or a disc. Those on a ring have a spin; `oct8` leaves some between its rings."""
+
+    offsets: Sites
+    ring: NDArray[np.int32]  # its radius, in node spacings
+    spins: NDArray[np.uint8]
+    along: NDArray[np.float64]  # the share of the way round
+
+
+def smallest_ring(grid: Grid) -> int:
+    return 2 if grid.lattice == "oct8" else 1
+
+
+def nest(grid: Grid, radius: int, shape: str) -> Nest:
+    """Rings that run anticlockwise, each the rim of the polygon or disc of its radius."""
+    spins = wheel(grid)
+    hops, square = grid.ports[spins - 1], len(spins) == 8
+    reach = radius + 1 if square else math.ceil(1.16 * (radius + 2))
+    require_memory(100 * (2 * reach) ** 2, "rings this large")
+    i, j = np.indices((2 * reach + 1,) * 2, np.int32) - reach  # hops along two of the plane's ports
+    x, y = (i, j) if square else (i + j / 2, j * math.sqrt(0.75))
+    if shape == "circle":
+        ring = np.rint(np.hypot(x, y)).astype(np.int32)
+    elif square:
+        ring = np.maximum(np.maximum(abs(i), abs(j)), np.ceil((abs(i) + abs(j) - 0.5) / math.sqrt(2)).astype(np.int32))
+    else:
+        ring = np.maximum(np.maximum(abs(i), abs(j)), abs(i + j))
+    touching = [(1, 0), (0, 1)] + [(1, -1)] * (not square)
+    beyond = np.maximum.reduce([np.roll(ring, (s * a, s * b), (0, 1)) for a, b in touching for s in (1, -1)])
+
+    inside = ring <= radius
+    offsets = np.outer(i[inside], hops[0]) + np.outer(j[inside], hops[1 + square])
+    ring, on_rim = ring[inside], np.flatnonzero(((beyond > ring) & (ring >= smallest_ring(grid)))[inside])
+    path = on_rim[np.lexsort((np.arctan2(y[inside][on_rim], x[inside][on_rim]), ring[on_rim]))]
+    found = Nest(offsets, ring, np.zeros(len(ring), np.uint8), np.zeros(len(ring)))
+    for _ in range(2):  # a disc's rim has corners that are too sharp, and the first round finds them
+        first, last = np.searchsorted(ring[path], ring[path]), np.searchsorted(ring[path], ring[path], "right")
+        place = np.arange(len(path)) - first
+        following = first + (place + 1) % (last - first)
+        aims = nearest_spins(grid, (offsets[path[following]] - offsets[path]) * grid.scale)
+        found.spins[:], found.spins[path], found.along[path] = 0, aims, place / (last - first)
+        path = np.delete(path, following[~gentle_turns(grid)[aims, aims[following]]])
+    return found
+
+
+def gentle_turns(grid: Grid) -> NDArray[np.bool_]:
+    """By two spins: whether a node keeps the second when quanta arrive along the first."""
+    return grid.directions @ grid.directions.T > 0.49
+
+
+def beaded(along: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The share of its peak that a strand holds, with a bead at each whole number. An even strand looks still."""
+    return 0.6 + 0.4 * np.cos(2 * np.pi * along)
+
+
+class Threads(NamedTuple):
+    sites: Sites
+    spins: NDArray[np.uint8]
+    heads: Sites  # where each goes on from
+    headings: NDArray[np.uint8]  # the last spin of each
+
+
+def follow(grid: Grid, curves: Points, heads: Sites, headings: NDArray[np.uint8]) -> Threads:
+    """A thread along each of `curves`, whose shape is (threads, points, dimensions) with points about a hop apart.
+
+    Each starts at its head, having come along its heading, which may be 0 for none.
+    """
+    steps = np.diff(curves, axis=1)
+    lengths = np.maximum(np.linalg.norm(steps, axis=-1), 1e-9)
+    tangents, hops = steps / lengths[..., None], grid.ports * grid.scale
+    units, allowed = grid.directions[1 : len(hops) + 1], gentle_turns(grid)[:, 1 : len(hops) + 1]
+    allowed[0] = True
+    widest = 0.7 if grid.lattice == "oct8" else 0.49  # the cosine at which a port no longer flanks the curve
+    heads, headings, places = heads.copy(), headings.copy(), np.zeros(len(curves), int)
+    sites, spins = [heads[:0]], [headings[:0]]
+    going = np.flatnonzero(places < steps.shape[1])
+    for _ in range(2 * int(lengths.sum(axis=1).max()) + 2 * len(hops)):
+        if not len(going):
+            break
+        here = going, places[going]
+        tangent = tangents[here]
+        landings = (heads[going] * grid.scale - curves[here])[:, None] + hops
+        ahead, aim = np.einsum("npd,nd->np", landings, tangent), np.einsum("pd,nd->np", units, tangent)
+        astray = (landings**2).sum(axis=-1) - ahead**2
+        costs = np.where(aim > widest, astray.round(9), 1e12 * (2 - aim))
+        ports = np.where(allowed[headings[going]], costs, np.inf).argmin(axis=1)
+        headings[going] = ports + 1
+        sites.append(heads[going])
+        spins.append(headings[going])
+        heads[going] += grid.ports[ports]
+        places[going] += np.clip(np.rint(ahead[np.arange(len(going)), ports] / lengths[here]), 0, 4).astype(int)
+        going = going[places[going] < steps.shape[1]]
+    return Threads(np.concatenate(sites), np.concatenate(spins), heads, headings)
