@@ -30,44 +30,10 @@ CHANNELS = np.concatenate([_HALF, -_HALF])
 BOUNDARIES = ("periodic", "wall", "open")
 # In the order of `Settings` in plain_gas.cpp.
 DEFAULTS = dict.fromkeys(
-    [
-        "collisions",
-        "rest_collides",
-        "friction",
-        "friction_density",
-        "friction_heats",
-        "reflect_density",
-        "boil",
-        "radiate",
-        "latency",
-        "capture",
-        "annihilation",
-        "decay",
-        "absorption",
-        "ablation",
-        "redshift",
-        "fusion",
-        "crossed_fusion",
-        "fusion_cadence",
-        "dwell",
-        "core_capacity",
-        "scatter",
-        "scatter_inward",
-        "spectral_split",
-        "avoid_crowds",
-        "seek_crowds",
-        "clockwork",
-        "emission_cost",
-        "kick_cost",
-        "bind_cost",
-        "light_blocks",
-        "light_opens",
-        "channel_limit",
-        "arrival_limit",
-        "boil_limit",
-        "nucleation",
-        "blueshift",
-    ],
+    """collisions rest_collides friction friction_density friction_heats reflect_density boil radiate latency
+    capture annihilation decay absorption ablation redshift fusion crossed_fusion fusion_cadence dwell core_capacity
+    scatter scatter_inward spectral_split avoid_crowds seek_crowds clockwork emission_cost kick_cost
+    bind_cost light_blocks light_opens channel_limit arrival_limit boil_limit nucleation blueshift""".split(),  # noqa: SIM905
     0,
 ) | {"collisions": 8, "friction_density": 8, "decay": 32, "absorption": 256, "dwell": 1}
 CANONICAL = {"friction": 128, "boil": 4, "radiate": 4}

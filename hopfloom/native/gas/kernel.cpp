@@ -44,10 +44,21 @@ void survey(const LayerJob& job, Sums& sums) {
         if (job.held[tile] & not_vacuum) survey_tile(job, tile, job.held[tile], books_in(sums));
 }
 
+// A large box is not in cache, and the rules visit a tile's blocks in too irregular an order for the processor to see.
+HOPFLOOM_INLINE void prefetch(const LayerJob& job, int tile) {
+    if (tile >= job.tiles) return;
+    const Registers registers(job, tile);
+    for (unsigned left = registers.held & (bit(block::scalars) - 1); left; left &= left - 1) {
+        const char* const bytes = reinterpret_cast<const char*>(registers.planes(__builtin_ctz(left)));
+        for (int line = 0; line < channels * lanes; line += 64) __builtin_prefetch(bytes + line);
+    }
+}
+
 void send(const LayerJob& job, const Rules& rules, Sums& sums) {
     for (int tile = 0; tile < job.tiles; ++tile) {
         if (job.held[tile] & not_vacuum) {
             Sites sites(job, rules, books_in(sums), tile);
+            prefetch(job, tile + 1);
             deliver(sites);
             react(sites);
             beat(sites);

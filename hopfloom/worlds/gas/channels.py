@@ -16,7 +16,7 @@ _WEIGHTS = np.append(np.where(abs(CHANNELS).max(axis=1) == 1, 8, 1), 60)  # thos
 
 def nearest_channel(directions: ArrayLike) -> NDArray[np.intp]:
     """For one direction, or for each row."""
-    return np.einsum("...k,ck->...c", directions, _DIRECTIONS).round(9).argmax(axis=-1)
+    return np.einsum("...k,ck->...c", np.asarray(directions, float), _DIRECTIONS).round(9).argmax(axis=-1)
 
 
 def sound_speed(rest_collides: bool) -> float:
