@@ -70,7 +70,7 @@ class Stamp(Action):
 
     def resolve(self, world: Field) -> Edit:
         grid, brush = world.grid, self._brush(world.grid)
-        line = line_through(grid, [self.at, *self.through])
+        line = line_through(grid, [self.at, *self.through], short_way=grid.boundary == "periodic")
         if not self.joined and grid.boundary != "periodic":
             reach = 1 + (self.brush.radius if isinstance(self.brush, Patch) else self.radius)
             if (line.max(axis=0) < -reach).any() or (line.min(axis=0) > grid.extent + reach).any():

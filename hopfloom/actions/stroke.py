@@ -29,11 +29,11 @@ class Line(Kind):
         return tuple(POINT.check(f"each point of {name}", point) for point in points)
 
 
-def line_through(grid: Grid, points: Sequence[Sequence[float]]) -> Points:
-    """In a periodic box each step is the shortest, so the line may run out of the box."""
+def line_through(grid: Grid, points: Sequence[Sequence[float]], short_way: bool) -> Points:
+    """With `short_way`, each step takes a seam if that is shorter, so the line may run out of the box."""
     line = np.array([grid.vector("each point", point) for point in points])
     steps = np.diff(line, axis=0)
-    if grid.boundary == "periodic":
+    if short_way:
         steps -= np.rint(steps / grid.extent) * grid.extent
     if np.linalg.norm(steps, axis=1).sum() > MAX_LENGTH:
         raise HopfloomError(f"the line is too long; the limit is {MAX_LENGTH:,} node spacings")

@@ -17,6 +17,7 @@ class Nest(NamedTuple):
     offsets: Sites
     ring: NDArray[np.int32]  # its radius, in node spacings
     spins: NDArray[np.uint8]
+    spins_back: NDArray[np.uint8]  # for the same rings to run clockwise
     along: NDArray[np.float64]  # the share of the way round
 
 
@@ -45,15 +46,20 @@ def nest(grid: Grid, radius: int, shape: str) -> Nest:
     offsets = np.outer(i[inside], hops[0]) + np.outer(j[inside], hops[1 + square])
     ring, on_rim = ring[inside], np.flatnonzero(((beyond > ring) & (ring >= smallest_ring(grid)))[inside])
     path = on_rim[np.lexsort((np.arctan2(y[inside][on_rim], x[inside][on_rim]), ring[on_rim]))]
-    found = Nest(offsets, ring, np.zeros(len(ring), np.uint8), np.zeros(len(ring)))
-    for _ in range(2):  # a disc's rim has corners that are too sharp, and the first round finds them
+    forward, back = np.zeros((2, len(ring)), np.uint8)
+    along = np.zeros(len(ring))
+    while True:  # a disc's rim has corners that are too sharp, and cutting them leaves none
         first, last = np.searchsorted(ring[path], ring[path]), np.searchsorted(ring[path], ring[path], "right")
         place = np.arange(len(path)) - first
         following = first + (place + 1) % (last - first)
         aims = nearest_spins(grid, (offsets[path[following]] - offsets[path]) * grid.scale)
-        found.spins[:], found.spins[path], found.along[path] = 0, aims, place / (last - first)
-        path = np.delete(path, following[~gentle_turns(grid)[aims, aims[following]]])
-    return found
+        if not len(corners := following[~gentle_turns(grid)[aims, aims[following]]]):
+            break
+        path = np.delete(path, corners)
+    degree = len(grid.ports)
+    forward[path], back[path[following]] = aims, (aims + degree // 2 - 1) % degree + 1
+    along[path] = place / (last - first)
+    return Nest(offsets, ring, forward, back, along)
 
 
 def gentle_turns(grid: Grid) -> NDArray[np.bool_]:

@@ -196,6 +196,8 @@ def warm(quanta: NDArray[Any] | int) -> NDArray[np.int32]:
     return np.maximum(VACUUM_HEAT, HEAT_PER_QUANTUM * np.asarray(quanta, np.int32))
 
 
-def matter(quanta: NDArray[Any] | int, spin: NDArray[Any] | int, heat: int | None = None) -> dict[str, Any]:
+def matter(
+    quanta: NDArray[Any] | int, spin: NDArray[Any] | int, heat: NDArray[Any] | int | None = None
+) -> dict[str, Any]:
     """Every register of newly laid nodes."""
     return {"quanta": quanta, "spin": spin, "buffer": 0, "tension": 0, "heat": warm(quanta) if heat is None else heat}

@@ -1,0 +1,71 @@
+import math
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+
+from hopfloom._native import MAX_FLUX
+from hopfloom.actions.region import Placed
+from hopfloom.actions.sites import nearest_sites
+from hopfloom.errors import HopfloomError
+from hopfloom.parameters import Choice, Direction, Real, Whole
+from hopfloom.worlds.edits import Edit
+from hopfloom.worlds.field import Field, matter
+from hopfloom.worlds.grid import Grid
+from hopfloom.worlds.machine import require_memory
+
+TAIL = 0.05  # the share of a comet's quanta that its stream holds far behind it
+HAZE_SPACING = 16
+
+
+@dataclass(frozen=True)
+class Streams(Placed):
+    """Fills a torus with parallel closed strands along a torus knot, and sets comets running on the middle ones."""
+
+    winding: Annotated[tuple[int, ...], Direction(Whole(-100, 100), 2), "Times round the torus along x and along y."]
+    quanta: Annotated[int, Whole(1, MAX_FLUX), "Quanta at the head of a comet."] = 160
+    width: Annotated[float, Real(0.1, 10_000), "Strands from a comet's middle to where it has fallen to 1/e."] = 8.0
+    comets: Annotated[int, Whole(1, 10_000), "Comets along the whole knot."] = 13
+    strands: Annotated[
+        str, Choice("all", "even", "odd"), "Which to lay. On oct8, the odd ones of a mirror image cross the even ones."
+    ] = "all"
+    haze: Annotated[int, Whole(0, MAX_FLUX), "Quanta on every 16th strand, away from the comets."] = 0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if (common := math.gcd(*self.winding)) > 1:
+            simplest = [turns // common for turns in self.winding]
+            raise HopfloomError(f"a strand cannot wind {list(self.winding)} without meeting itself; try {simplest}")
+
+    def resolve(self, world: Field) -> Edit:
+        grid = world.grid
+        if grid.dimensions != 2 or grid.boundary != "periodic":
+            raise HopfloomError(f"streams need a torus, which is a flat periodic field, and not {grid}")
+        require_memory(60 * grid.count, "streams this large")
+        first, second, firsts, seconds = self._mix(grid)
+        length, odd = firsts + seconds, self.strands == "odd"
+        if (room := grid.count // length) < 1 + odd:
+            raise HopfloomError(f"a strand that winds {list(self.winding)} does not fit the world ({grid})")
+        abreast = np.arange(-(room // 2), room - room // 2)[:, None]
+        abreast = abreast if self.strands == "all" else abreast[abreast[:, 0] % 2 == odd]
+
+        # The strands are one digital line, shifted by the difference of its two hops.
+        steps, hops = np.arange(length + 1), grid.ports[[first, second]]
+        turned = -(-steps * seconds // length)
+        line = nearest_sites(grid, self.middle(grid)[None]) + np.column_stack([steps - turned, turned])[:-1] @ hops
+        nodes = grid.nodes(line + abreast[..., None] * (hops[1] - hops[0]))
+        spins = np.broadcast_to(np.where(np.diff(turned), second, first) + 1, nodes.shape)
+
+        phase = self.comets * (steps[:-1] + abreast**2 / 8) / length % 1  # a comet's flanks trail its head
+        quanta = np.rint(self.quanta * np.exp(-((abreast / self.width) ** 2)) * (TAIL + (1 - TAIL) * phase**4))
+        hazy = ((abreast - odd) % HAZE_SPACING == HAZE_SPACING // 2) & (abs(abreast) > 2 * self.width)
+        return world.patch(
+            nodes.ravel(), matter(np.minimum(quanta + self.haze * hazy, MAX_FLUX).ravel(), spins.ravel())
+        )
+
+    def _mix(self, grid: Grid) -> tuple[int, int, int, int]:
+        """Two neighbouring ports, and the hops along each that add up to the winding."""
+        (x, y), hops = np.multiply(self.winding, grid.size).tolist(), grid.ports.tolist()
+        lefts = [(hop_x * y - hop_y * x) // grid.stride for hop_x, hop_y in hops]
+        second = next(port for port in range(len(hops)) if lefts[port - 1] >= 0 > lefts[port])
+        return (second - 1) % len(hops), second, -lefts[second], lefts[second - 1]
