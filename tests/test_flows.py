@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import hopfloom as hl
-from hopfloom.actions.ramp import Ramp
 
 SIZES = {"oct8": (130, 110), "hex6": (260, 126), "fcc12": (60, 60, 60)}
 
@@ -104,8 +103,15 @@ def test_foam_replaces_the_field_by_its_seed(lattice):
 def test_foam_thins_and_a_ramp_rises_across_a_seam():
     chances = (laid("oct8", hl.Foam(least=1, thinning=(-1, 0)))["quanta"] > 0).mean(axis=0)
     assert chances == pytest.approx(np.linspace(0, 1, 130) ** 2, abs=0.15)
-    field = laid("oct8", Ramp(center=(0, 5), offset=(1, 0), size=(5, 1), quanta=(10, 50), direction=(1, 0)))
+    field = laid("oct8", hl.Ramp(center=(0, 5), offset=(1, 0), size=(5, 1), quanta=(10, 50), direction=(1, 0)))
     assert field["quanta"][5, [-2, -1, 0, 1, 2, 3, 4]].tolist() == [0, 10, 20, 30, 40, 50, 0]
+
+
+@pytest.mark.parametrize("axis", "xyz")
+def test_a_disc_lies_across_its_axis(axis):
+    field = laid("fcc12", hl.Fill("disc", radius=9, depth=3, axis=axis, quanta=1))
+    spans = np.ptp(field.grid.sites(field.occupied()), axis=0)
+    assert spans.tolist() == [2 if along == axis else 18 for along in "xyz"]
 
 
 @pytest.mark.parametrize(

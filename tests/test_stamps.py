@@ -6,8 +6,6 @@ import numpy as np
 import pytest
 
 import hopfloom as hl
-from hopfloom.actions.brushes import BRUSHES
-from hopfloom.actions.clear import Clear
 
 SIZES = {"oct8": (120, 100), "hex6": (240, 116), "fcc12": (40, 40, 36)}
 FLAT = ["oct8", "hex6"]
@@ -82,7 +80,7 @@ def test_the_ledger_is_exact_under_random_stamps(lattice, boundary):
     field, random = small(lattice, boundary, tension=True), np.random.default_rng(4)
     extent, digests = field.grid.extent, []
     field.apply(hl.Foam(most=250, chance=0.4))
-    for brush in [*BRUSHES, hl.sample(field, extent / 2, 6)] * 4:
+    for brush in [*hl.BRUSHES, hl.sample(field, extent / 2, 6)] * 4:
         doses = {name: random.choice([None, 0, 1, random.random()]) for name in ("heat_dose", "spin_dose")}
         at, *through = random.random((random.integers(1, 4), len(extent))) * extent
         field.apply(
@@ -199,7 +197,7 @@ def test_a_lane_drawn_at_once_reaches_its_last_point_and_a_dab_needs_a_direction
     assert field.ledger.injected == 0
     field.apply(hl.Stamp("lane", start, through=[end], radius=2))
     assert hl.sample(field, end, 2.5).totals["aimed"] > 0
-    field.apply(Clear())
+    field.apply(hl.Clear())
     field.apply(hl.Stamp("lane", start, direction=field.grid.directions[2]))
     assert field.readout()["phase alignment"] == 1
 
@@ -216,7 +214,7 @@ def test_a_sample_is_stamped_as_it_was_even_across_a_seam(lattice):
     field, corner = small(lattice, "periodic"), np.zeros(len(SIZES[lattice]))
     field.apply(hl.Fill(quanta=(0, 255), spin=(0, 6), buffer=(0, 9), tension=(0, 9), heat=(2, 9000)))
     patch = hl.sample(field, corner, 6)
-    field.apply(Clear())
+    field.apply(hl.Clear())
     assert field.digest() == small(lattice, "periodic").digest()
     stamp = hl.Stamp(patch, corner - 2.2)
     field.apply(hl.Stamp.from_keys(stamp.plain()))

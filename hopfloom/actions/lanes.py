@@ -20,7 +20,8 @@ class Spacings(Real):
 
     def check(self, name: str, value: Any) -> Any:
         each = Real(self.low, self.high)
-        return Several(each, len(value)).check(name, value) if np.iterable(value) else each.check(name, value)
+        items = value.tolist() if isinstance(value, np.ndarray) else value
+        return (Several(each, len(items)) if isinstance(items, tuple | list) else each).check(name, items)
 
 
 @dataclass(frozen=True)

@@ -29,14 +29,15 @@ class Placed(Action):
 class Region(Placed):
     """The base of actions on a region. It wraps round a periodic box, and is clipped by others."""
 
-    region: Annotated[str, Choice(*SHAPES), "A box, a ball, or a disc or ring in the xy plane."] = "box"
+    region: Annotated[str, Choice(*SHAPES), "A box, a ball, or a disc or ring across an axis."] = "box"
     _: KW_ONLY
     size: Annotated[
         tuple[float, ...] | None, Several(DISTANCE, 2, 3), "The sides of a box; by default the whole world's."
     ] = None
     radius: Annotated[float | None, DISTANCE, "The radius of a ball or a disc, or the outer one of a ring."] = None
     inner: Annotated[float | None, DISTANCE, "The inner radius of a ring."] = None
-    depth: Annotated[float | None, DISTANCE, "The thickness along z of a disc or a ring in 3D; by default 1."] = None
+    depth: Annotated[float | None, DISTANCE, "The thickness of a disc or a ring in 3D; by default 1."] = None
+    axis: Annotated[str, Choice("z", "x", "y"), "The axis of a disc or a ring in 3D."] = "z"
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -46,6 +47,8 @@ class Region(Placed):
                 raise HopfloomError(f"a {self.region} has no {name}; it takes {' and '.join(SHAPES[self.region])}")
             if used and not given and name in ("radius", "inner"):
                 raise HopfloomError(f"a {self.region} needs its {name}")
+        if self.axis != "z" and "depth" not in SHAPES[self.region]:
+            raise HopfloomError(f"a {self.region} has no axis; only a disc or a ring has")
 
     @property
     def everywhere(self) -> bool:
@@ -65,13 +68,15 @@ class Region(Placed):
 
     def nodes(self, grid: Grid) -> Nodes:
         center = self.middle(grid)
-        if self.depth is not None and grid.dimensions == 2:
-            raise HopfloomError(f"{grid.lattice} is flat, so a {self.region} on it has no depth")
+        if (self.depth is not None or self.axis != "z") and grid.dimensions == 2:
+            raise HopfloomError(f"{grid.lattice} is flat, so a {self.region} on it has no depth or axis")
         if self.radius is not None:
             round_axes = grid.dimensions if self.region == "ball" else 2
             depth = 1 if self.depth is None else self.depth
             reach = [self.radius] * round_axes + [depth / 2] * (grid.dimensions - round_axes)
-            nodes, offsets = grid.around(center, reach)
+            turn = "zxy".index(self.axis)  # brings the axis last
+            nodes, offsets = grid.around(center, np.roll(reach, turn))
+            offsets = np.roll(offsets, -turn, axis=1)
             distance = np.linalg.norm(offsets[:, :round_axes], axis=1)
             in_depth = (offsets[:, round_axes:] < depth / 2 - 1e-9).all(axis=1)
             nodes = nodes[in_depth & (distance <= self.radius + 1e-9) & (distance >= (self.inner or 0) - 1e-9)]

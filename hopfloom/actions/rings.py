@@ -50,11 +50,11 @@ class Rings(Placed):
         quanta = np.rint(self.quanta * self._profile(ring - inner, self.radius - inner) * beaded(self.beads * along))
         backwards = self.clockwise ^ ((ring - inner) // (self.reverse_every or 2**30) * (ring >= inner) % 2 == 1)
         spins = np.where(backwards, spins_back, spins)
-        quanta, spins, rock = (values[laid[last]] for values in (quanta, spins, rock))
+        quanta, spins, rock = quanta[laid[last]], spins[laid[last]], rock[laid[last]]
         heat = np.where(rock, VACUUM_HEAT, warm(quanta))
         return world.patch(nodes, matter(np.where(rock, 255, quanta), spins * ~rock, heat))
 
     def _profile(self, place: NDArray[np.int32], last: int) -> NDArray[np.float64]:
         across = (place + 1) / (last + 2)
-        shares = {"flat": 1.0, "bell": np.sin(np.pi * across) ** 2, "fade": np.exp(-4 * (place / (last + 1)) ** 2)}
-        return shares[self.profile] * ((place >= 0) & (place <= last))
+        shapes = {"bell": np.sin(np.pi * across) ** 2, "fade": np.exp(-4 * (place / (last + 1)) ** 2)}
+        return shapes.get(self.profile, np.ones(1)) * ((place >= 0) & (place <= last))
