@@ -139,7 +139,7 @@ void bind_rings(py::module_& module) {
     rings.def(py::init([](int columns, int rows, double period, double speed, double eps, int max_rings) {
         require(std::min(columns, rows) >= 2 && std::max(columns, rows) <= max_ring_side, "a side is out of range");
         require(period >= 1e-3 && period <= latest && speed >= 0 && speed <= 1e4 && eps >= 0 && eps <= 1e4 &&
-                    max_rings >= 0 && max_rings <= 1 << 16,
+                    max_rings >= 0 && max_rings <= 1024,
                 "a setting of the rings is out of range");
         return Rings{columns, rows, period, speed, eps, max_rings};
     }));

@@ -2,105 +2,137 @@
 // and one running sum turns the marks into depths. So a source costs as much as its rings are long, not their area.
 #include "pulse/rings.hpp"
 
+#include <array>
+
 #include "pulse/space.hpp"
 
 namespace hopfloom::pulse {
 namespace {
 
-constexpr int unit = 256, unit_bits = 8;  // lengths are whole numbers of 1/256 cell
-constexpr int sources_per_thread = 256;   // fewer would not repay a second sheet of marks
+constexpr int unit = 256, unit_bits = 8;                 // lengths are whole numbers of 1/256 cell
+constexpr int sources_per_sheet = 256, most_sheets = 8;  // a thread has a sheet of marks, which it must repay
 
-int64_t units(double length) { return int64_t(std::floor(length * unit + 0.5)); }
+int wrapped_units(double position, int side) {
+    const int64_t span = side * unit;
+    return int((int64_t(std::floor(position * unit + 0.5)) % span + span) % span);
+}
 
 struct Band {
     int inner, outer;  // both included
+    bool operator==(const Band&) const = default;
 };
 
-// From the inside out. Rings that overlap are united, since a source covers a cell only once.
-void bands_of(const Rings& rings, double age, std::vector<Band>& bands) {
-    bands.clear();
-    const double newest = std::floor(age / rings.period);
-    for (int k = 0; k < rings.max_rings && k <= newest; ++k) {
-        const double radius = (age - (newest - k) * rings.period) * rings.speed;
-        if (!(radius <= std::max(rings.columns, rings.rows) / 2.0)) break;
-        if (radius < 2) continue;
-        const Band band{int(units(std::max(0.0, radius - rings.eps))), int(units(radius + rings.eps))};
-        if (!bands.empty() && band.inner <= bands.back().outer) bands.back().outer = band.outer;
-        else bands.push_back(band);
-    }
-}
+// All that the shape of a source's marks depends on, but for a shift along x or by whole rows.
+struct Shape {
+    int height = 0;           // above the row below it
+    std::vector<Band> bands;  // from the inside out; rings that overlap are united, since a cell is covered only once
 
-// One axis of a source: its place, and the cells that are nearer to it than to any of its images.
-struct Axis {
-    Axis(double position, int side)
-        : at(int((units(position) % (side * unit) + side * unit) % (side * unit))),
-          first((at - side * unit / 2 + unit - 1) >> unit_bits),
-          last(first + side - 1) {}
-    int from(int reach) const { return std::max(first, (at - reach + unit - 1) >> unit_bits); }
-    int to(int reach) const { return std::min(last, (at + reach) >> unit_bits); }
-    int at, first, last;
+    void take(const Rings& rings, const Source& source, double time) {
+        height = wrapped_units(source.y, rings.rows) % unit;
+        bands.clear();
+        const double age = time - source.born, newest = std::floor(age / rings.period);
+        for (int k = 0; k < rings.max_rings && k <= newest; ++k) {
+            const double radius = (age - (newest - k) * rings.period) * rings.speed;
+            if (radius > std::max(rings.columns, rings.rows) / 2.0) break;
+            if (radius < 2) continue;
+            const Band band{int(std::max(0.0, radius - rings.eps) * unit + 0.5),
+                            int((radius + rings.eps) * unit + 0.5)};
+            if (!bands.empty() && band.inner <= bands.back().outer) bands.back().outer = band.outer;
+            else bands.push_back(band);
+        }
+    }
+
+    // Equal shapes have equal keys, and others seldom do.
+    uint32_t key() const { return (bands.empty() ? 0 : uint32_t(bands.back().outer)) << unit_bits | height; }
+    bool operator==(const Shape&) const = default;
 };
 
 // The field with a margin all round, so that no mark needs wrapping.
-class Marks {
+class Sheet {
   public:
-    Marks(const Rings& rings, double reach)
-        : columns_(rings.columns),
-          rows_(rings.rows),
-          left_(int(std::min(reach, columns_ / 2.0)) + 2),
-          bottom_(int(std::min(reach, rows_ / 2.0)) + 2),
-          width_(columns_ + 2 * left_ + 1),
-          marks_(size_t(width_) * (rows_ + 2 * bottom_)),
-          halves_(rows_) {}
+    explicit Sheet(const Rings& rings)
+        : rings_(rings),
+          left_(margin(rings.columns)),
+          bottom_(margin(rings.rows)),
+          width_(rings.columns + 2 * left_ + 1),
+          marks_(width_ * (rings.rows + 2 * bottom_)) {}
 
-    // Adds `sign` to the cells whose squared distance is at most `squared`, which `reach` is the whole root of.
-    void disc(Axis x, Axis y, int reach, double squared, int sign) {
-        const int low = y.from(reach), count = y.to(reach) - low + 1, start = low * unit - y.at;
-        int* __restrict halves = halves_.data();
-        for (int k = 0; k < count; ++k) {  // exact, since the squares are far below 2^52
-            const double up = start + k * unit;
-            halves[k] = int(std::sqrt(squared - up * up));
+    // Sources of one shape are marked in a row, and share its square roots.
+    void mark(std::span<const Source> sources, double time) {
+        Shape shape, traced;
+        std::vector<uint64_t> order;
+        for (const Source& source : sources) {
+            shape.take(rings_, source, time);
+            order.push_back(uint64_t{shape.key()} << 32 | order.size());
         }
-        int32_t* __restrict row = marks_.data() + size_t(low + bottom_) * width_ + left_;
-        const size_t width = width_;
-        for (int k = 0; k < count; ++k, row += width) row[x.from(halves[k])] += sign, row[x.to(halves[k]) + 1] -= sign;
+        std::sort(order.begin(), order.end());
+        for (const uint64_t entry : order) {
+            const Source& source = sources[uint32_t(entry)];
+            shape.take(rings_, source, time);
+            if (shape != traced) trace(traced = shape);
+            const int64_t row = wrapped_units(source.y, rings_.rows) / unit,
+                          x = wrapped_units(source.x, rings_.columns);
+            int32_t* const origin = marks_.data() + (row + bottom_) * width_ + left_;
+            for (const auto [rise, fall] : steps_) ++origin[(x + rise) >> unit_bits], --origin[(x + fall) >> unit_bits];
+        }
     }
 
-    void add_to(int32_t* depths) {
-        for (int y = -bottom_; y < rows_ + bottom_; ++y) {
-            const int32_t* from = marks_.data() + size_t(y + bottom_) * width_;
-            int32_t* const to = depths + size_t((y + 2 * rows_) % rows_) * columns_;
-            for (int k = 0, x = (2 * columns_ - left_) % columns_, depth = 0; k < width_; x = 0)
-                for (const int stop = std::min(width_, k + columns_ - x); k < stop;) to[x++] += depth += from[k++];
+    void add_to(int32_t* depths) const {
+        const int columns = rings_.columns, rows = rings_.rows, width = int(width_);
+        for (int y = -bottom_; y < rows + bottom_; ++y) {
+            const int32_t* from = marks_.data() + (y + bottom_) * width_;
+            int32_t* const to = depths + size_t((y + 2 * rows) % rows) * columns;
+            for (int k = 0, x = (2 * columns - left_) % columns, depth = 0; k < width; x = 0)
+                for (const int stop = std::min(width, k + columns - x); k < stop;) to[x++] += depth += from[k++];
         }
     }
 
   private:
-    int columns_, rows_, left_, bottom_, width_;
+    int margin(int side) const {
+        return int(std::min(rings_.max_rings * rings_.period * rings_.speed + rings_.eps + 1, side / 2.0)) + 2;
+    }
+
+    void trace(const Shape& shape) {
+        steps_.clear();
+        for (const auto [inner, outer] : shape.bands) {
+            disc(shape.height, outer, double(outer) * outer, true);
+            if (inner > 0) disc(shape.height, inner - 1, double(inner) * inner - 1, false);
+        }
+    }
+
+    // The cells within a squared distance, of which `reach` is the whole root. Each is taken at its shortest offset.
+    void disc(int height, int reach, double squared, bool adding) {
+        const int across = rings_.columns * unit / 2, along = rings_.rows * unit / 2;
+        const int low = (height - std::min(reach, along) + unit - 1) >> unit_bits;
+        const int high = (height + std::min(reach, along - 1)) >> unit_bits;
+        for (int row = low; row <= high; ++row) {
+            const double up = row * unit - height;
+            const int half = int(std::sqrt(squared - up * up));  // exact, since the squares are far below 2^52
+            const int64_t start = row * width_ * unit - std::min(half, across) + unit - 1;
+            const int64_t end = row * width_ * unit + std::min(half, across - 1) + unit;
+            steps_.push_back({adding ? start : end, adding ? end : start});
+        }
+    }
+
+    const Rings& rings_;
+    int left_, bottom_;
+    int64_t width_;
     std::vector<int32_t> marks_;
-    std::vector<int> halves_;
+    std::vector<std::array<int64_t, 2>> steps_;  // where the depth rises and falls, in units from the source
 };
 
 }  // namespace
 
 void Rings::depths(std::span<const Source> sources, double time, int threads, int32_t* out) const {
-    const double reach = max_rings * period * speed + eps + 1;
-    const size_t parts = std::clamp<size_t>(sources.size() / sources_per_thread, 1, std::min(threads, 8));
-    std::vector<Marks> sheets;
-    for (size_t part = 0; part < parts; ++part) sheets.emplace_back(*this, reach);
+    const size_t count = sources.size();
+    const size_t parts = std::clamp<size_t>(count / sources_per_sheet, 1, std::min(threads, most_sheets));
+    std::vector<Sheet> sheets;
+    for (size_t part = 0; part < parts; ++part) sheets.emplace_back(*this);
     run_parallel(int(parts), [&](size_t part) {
-        std::vector<Band> bands;
-        for (size_t i = sources.size() * part / parts; i < sources.size() * (part + 1) / parts; ++i) {
-            const Axis x(sources[i].x, columns), y(sources[i].y, rows);
-            bands_of(*this, time - sources[i].born, bands);
-            for (const auto [inner, outer] : bands) {
-                sheets[part].disc(x, y, outer, double(outer) * outer, 1);
-                if (inner > 0) sheets[part].disc(x, y, inner - 1, double(inner) * inner - 1, -1);
-            }
-        }
+        sheets[part].mark(sources.first(count * (part + 1) / parts).subspan(count * part / parts), time);
     });
     std::fill_n(out, size_t(columns) * rows, 0);
-    for (Marks& sheet : sheets) sheet.add_to(out);
+    for (const Sheet& sheet : sheets) sheet.add_to(out);
 }
 
 std::vector<Sighting> Rings::remember(std::span<const Sighting> seen, const int32_t* depths, double time, double beat,

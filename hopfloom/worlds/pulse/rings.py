@@ -28,7 +28,7 @@ class RingRules(Checked):
     period: Annotated[float, Real(0.001, MAX_TICK), "The time between two rings of a source."] = 2
     speed: Annotated[float, Real(0, 10_000), "How fast a ring widens."] = 1
     eps: Annotated[float, Real(0, 10_000), "How near a ring must pass to cover a cell."] = 0.35
-    max_rings: Annotated[int, Whole(1, 4096), "The number of a source's newest rings that count."] = 10
+    max_rings: Annotated[int, Whole(1, 1024), "The number of a source's newest rings that count."] = 10
 
     def radii(self, ages: NDArray[np.number]) -> NDArray[np.float64]:
         """Shape (sources, max_rings), from the inside out, with NaN where there is no ring."""

@@ -39,8 +39,8 @@ class Purpose(IntEnum):
     """What a random number is for. native/pulse/law.hpp has those below 16."""
 
     PAINT = 16
-    NOISE = 17
-    JITTER_X = 18
-    JITTER_Y = 19
-    DISC = 20
-    DECAY = 21
+    DISC = 17
+    DECAY = 18
+    NOISE = 26
+    JITTER_X = 27
+    JITTER_Y = 28
