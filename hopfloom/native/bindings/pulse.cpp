@@ -126,8 +126,8 @@ void bind_law(py::module_& module) {
         return planes;
     });
 
-    law.def("nearest", [](const Law& self, double x, double y, const py::array& wells) {
-        return self.nearest({x, y}, records<Body>(wells));
+    law.def("nearest", [](const Law& self, double x, double y, const py::array& wells, bool by_pull) {
+        return self.nearest({x, y}, records<Body>(wells), by_pull);
     });
 }
 

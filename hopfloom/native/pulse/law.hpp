@@ -86,7 +86,7 @@ struct Law : Space {
     void inspiral(Bodies wells);
     void swirl(Bodies wells, Flow* flow, bool* inside);
     void glow(Bodies clusters, float* glow) const;
-    int nearest(Vector at, Bodies wells) const;  // -1 if there is none
+    int nearest(Vector at, Bodies wells, bool by_pull) const;  // or the one that pulls hardest; -1 for none
 
   private:
     void join(Body& survivor, Body& other) const {

@@ -92,17 +92,19 @@ void Law::swallow(Bodies bodies, Bodies wells) {
     }
 }
 
-int Law::nearest(Vector at, Bodies wells) const {
+int Law::nearest(Vector at, Bodies wells, bool by_pull) const {
     int found = -1;
     double least = INFINITY;
-    for (int i = 0; i < int(wells.size()); ++i)
-        if (const double squared = offset(at, wells[i].at).squared(); squared < least) found = i, least = squared;
+    for (int i = 0; i < int(wells.size()); ++i) {
+        const double remoteness = offset(at, wells[i].at).squared() / (by_pull ? double(wells[i].mass) : 1);
+        if (remoteness < least) found = i, least = remoteness;
+    }
     return found;
 }
 
 void Law::inspiral(Bodies wells) {
     for (size_t i = 1; i < wells.size(); ++i) {
-        Body &well = wells[i], &partner = wells[std::max(0, nearest(well.at, wells.first(i)))];
+        Body &well = wells[i], &partner = wells[std::max(0, nearest(well.at, wells.first(i), true))];
         const Vector away = offset(partner.at, well.at), relative = well.velocity - partner.velocity;
         const double mass = double(well.mass) + double(partner.mass), distance = away.length();
         if (distance == 0 || distance >= side / 16.0 + 32 * horizon(mass)) continue;

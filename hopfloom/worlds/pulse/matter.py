@@ -100,7 +100,9 @@ class Matter:
             return
         for _ in range(moment.settings.substeps):
             mesh = self._move(law, moment)
-        self._collapse(law.side, moment.clock.tick, law.merge(self.bodies, mesh, moment.settings.sticking))
+        heavy = law.merge(self.bodies, mesh, moment.settings.sticking)
+        if len(heavy) and moment.tau < 1:  # later wells would be born as fast as the last one swallows them
+            self._collapse(law.side, moment.clock.tick, heavy)
         law.swallow(self.bodies, self.wells)
         self.wells = ranked(self.wells.compress(self.wells["mass"] > 0))
         law.inspiral(self.wells)
@@ -135,8 +137,6 @@ class Matter:
 
     def _collapse(self, side: int, tick: int, heavy: NDArray[np.int32]) -> None:
         """`heavy` holds the places of all bodies that are heavy enough to collapse on a site."""
-        if not len(heavy):
-            return
         heavy = heavy[np.lexsort((heavy, -self.bodies["mass"][heavy]))]
         heavy = heavy[self.bodies["mass"][heavy] > 0]
         candidates = self.bodies.take(heavy)

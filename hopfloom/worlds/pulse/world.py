@@ -163,9 +163,9 @@ class Pulse(World[PulseEngine]):
         """
         with self.lock:
             law, wells, sites = self.loops, self._engine.matter.wells, self._engine.matter.sites
-            starts = [(x, y, wells[:rank]) for rank, (x, y) in enumerate(wells[["x", "y"]].tolist())]
-            starts += [(x, y, wells) for x, y, _ in sites.tolist()]
-            tied = [(x, y, 0, 0, law.nearest(x, y, among)) for x, y, among in starts if len(among)]
+            starts = [(x, y, wells[:rank], True) for rank, (x, y) in enumerate(wells[["x", "y"]].tolist())]
+            starts += [(x, y, wells, False) for x, y, _ in sites.tolist()]
+            tied = [(x, y, 0, 0, law.nearest(x, y, among, by_pull)) for x, y, among, by_pull in starts if len(among)]
             strings = np.array(tied, STRING)
             ends = wells.take(strings["well"])
         for axis in "xy":
