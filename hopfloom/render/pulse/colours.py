@@ -25,9 +25,10 @@ MOST_CRYSTALS = 120
 OF_MATTER, OF_PHASE = ("motion", "density"), ("phase", "phase_grey")
 
 
-def paint(pulse: Pulse, view: PulseView, nodes: Nodes | None) -> Colours:
+def paint(pulse: Pulse, view: PulseView, nodes: Nodes | None, haze: float = 0) -> Colours:
+    """With a `haze` of 1, starlight is only a dim backdrop, since the stars themselves are drawn over it."""
     now = pulse.moment
-    picture = _with_matter(pulse, view) if now.has_matter else _before_matter(pulse, view)
+    picture = _with_matter(pulse, view, haze) if now.has_matter else _before_matter(pulse, view)
     if view.frame == "fixed":
         picture = np.roll(picture, rolled(pulse, view), axis=1)
         if now.frame_speed > 1:
@@ -56,7 +57,7 @@ def _before_matter(pulse: Pulse, view: PulseView) -> Light:
     return screen(picture, np.minimum(1, 2 * (1 - burst) ** 2 * np.exp(-(spread**2))) * heat)
 
 
-def _with_matter(pulse: Pulse, view: PulseView) -> Light:
+def _with_matter(pulse: Pulse, view: PulseView, haze: float) -> Light:
     if view.look == "glow" and view.color != "lineage":
         if view.color in OF_PHASE:
             return _cells(pulse, view, 255) * pulse["intensity"]
@@ -79,7 +80,7 @@ def _with_matter(pulse: Pulse, view: PulseView) -> Light:
         return _painted_in(pulse, picture, bodies=view.color not in OF_MATTER)
     if view.look == "skin":
         return picture
-    picture = screen(_softened(picture), _starlight(pulse, view.fit))
+    picture = screen(_softened(picture, haze), _starlight(pulse, view.fit, haze))
     return screen(picture, glow * np.sqrt(glow) * glowing(CLUSTER_KELVIN, view.fit)) * _outside_horizons(pulse)
 
 
@@ -92,8 +93,8 @@ def _folded(pulse: Pulse, picture: Light, grey: int) -> Light:
     return picture
 
 
-def _softened(picture: Light) -> Light:
-    return blurred(picture, (0.4, 0), (0.6, 0.8))
+def _softened(picture: Light, haze: float = 0) -> Light:
+    return blurred(picture, (0.4 * (1 - haze), 0), (0.6 * (1 - haze), 0.8), (0.45 * haze, 2))
 
 
 def phases(pulse: Pulse) -> Light:
@@ -129,11 +130,14 @@ def _density_colours(crowding: Light) -> Light:
     return hsl(0.66 - 0.55 * crowding, 0.9, 0.06 + 0.54 * crowding)
 
 
-def _starlight(pulse: Pulse, fit: str) -> Light:
-    shine = np.maximum(blurred(pulse["starlight"], (0.75, 0.5), (0.25, 3)), 1e-6)
+def _starlight(pulse: Pulse, fit: str, haze: float) -> Light:
+    shine = np.maximum(
+        blurred(pulse["starlight"], (0.75 * (1 - haze), 0.5), (0.35 * haze, 0.9), (0.25 - 0.15 * haze, 3)), 1e-6
+    )
     strongest = shine.max(axis=0)
     level = np.minimum(1, np.log1p(strongest / 0.8) / np.float32(np.log(101)))
-    return np.minimum(1, 1.4 * level * mix(shine / strongest, glowing(STAR_KELVIN, fit), level**2 * np.sqrt(level)))
+    colour = mix(shine / strongest, glowing(STAR_KELVIN, fit), level**2 * np.sqrt(level))
+    return np.minimum(1, 1.4 * level * (1 - 0.4 * haze * (1 - level)) * colour)
 
 
 def _outside_horizons(pulse: Pulse) -> Light:

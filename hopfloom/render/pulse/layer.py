@@ -13,11 +13,13 @@ from hopfloom import _native
 from hopfloom.render.actors import Shape, _cells
 from hopfloom.render.camera import TORUS_MAJOR, Camera
 from hopfloom.render.pulse import labels, overlays
-from hopfloom.render.pulse.colours import OF_PHASE, crystal_colours, deepest_crystals, phases
+from hopfloom.render.pulse.colours import OF_PHASE, crystal_colours, deepest_crystals, paint, phases
 from hopfloom.render.pulse.light import to_bytes
 from hopfloom.render.pulse.sight import sight
 from hopfloom.render.pulse.view import PulseView, rolled
 from hopfloom.render.skin import SkinLayer
+from hopfloom.render.style import Colours
+from hopfloom.worlds.grid import Nodes
 from hopfloom.worlds.machine import thread_count
 from hopfloom.worlds.pulse.world import Pulse
 
@@ -50,18 +52,24 @@ class PulseLayer(SkinLayer):
         super().__init__(renderer)
         self._gems = Gems(renderer)
         self._touches: list[Callable[[Pixels], None]] = []
+        self._haze = 0.0
 
     def update(self, world: Any, view: Any, camera: Camera, line_width: float) -> float:
         of_texture = copy.copy(camera)
         of_texture.shift = camera.shift - (0, rolled(world, view))
+        starry = view.stars and view.look != "flat" and view.color == "lineage"
+        # Bodies that are close together in the picture may have less light each, and leave more to the skin.
+        room = min(1, (_cell_pixels(camera) / line_width / 2.5) ** 2)
+        self._haze = round(room, 1) * starry
         super().update(world, view, of_texture, line_width)
+        self._uniforms.SetUniformf("ambient", 0.2 if world.moment.has_matter else 0.5)
         soft = view.look == "glow" and view.color not in OF_PHASE
         if soft and not (view.grid or view.numbers):
             self._uniforms.SetUniformf("cellPixels", 0)  # light has no cells
 
         self._touches = []
-        if view.stars and view.look != "flat" and view.color == "lineage":
-            self._stars(world, camera, line_width)
+        if starry:
+            self._stars(world, camera, line_width, room)
         self._cell_marks(world, view, camera)
         self._lines(world, view, camera, line_width)
         crystals = deepest_crystals(world) if view.crystals else world.crystals[:0]
@@ -72,19 +80,20 @@ class PulseLayer(SkinLayer):
         )
         return BLOOM if soft and world.moment.has_matter else 0.1 * (view.mode == "torus")
 
+    def paint(self, world: Any, view: Any, nodes: Nodes | None) -> Colours:
+        return paint(world, view, nodes, self._haze)
+
     def retouch(self, pixels: Pixels, camera: Camera) -> None:
         for touch in self._touches:
             touch(pixels)
 
-    def _stars(self, pulse: Pulse, camera: Camera, line_width: float) -> None:
+    def _stars(self, pulse: Pulse, camera: Camera, line_width: float, room: float) -> None:
         bodies = pulse.bodies
         luck = (bodies["id"] * 40503 & 0xFFFF).astype(np.float32) / 0x10000  # even, and lasting
         x, y, facing = sight(camera, bodies["x"], bodies["y"], STAR_HEIGHT * luck)
         size = np.sqrt(np.sqrt(np.minimum(bodies["mass"].astype(np.float32), 48)))
-        # The nearer bodies are to each other in the picture, the less light each may have.
-        room = min(1, (_cell_pixels(camera) / line_width / 5) ** 1.5)
-        strength = np.sqrt(facing) * (0.2 + 0.6 * luck * luck) * size * (room * (1 - pulse.moment.fade))
-        spots = np.stack([x, y, size * (0.55 + 0.5 * line_width), strength], axis=-1)
+        strength = np.sqrt(facing) * (0.35 + 0.65 * luck * luck) * size * (room * (1 - pulse.moment.fade))
+        spots = np.stack([x, y, size * (0.4 + 0.65 * line_width), strength], axis=-1)
         self._touches.append(lambda pixels: _native.draw_stars(pixels, spots, bodies, thread_count()))
 
     def _cell_marks(self, pulse: Pulse, view: PulseView, camera: Camera) -> None:

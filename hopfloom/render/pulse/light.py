@@ -59,7 +59,7 @@ def _blur_spectrum(side: int, blurs: tuple[tuple[float, float], ...]) -> Light:
 
 
 def blurred(picture: Light, *blurs: tuple[float, float]) -> Light:
-    """A sum of Gaussian blurs, each a share and a σ. By the FFT, any number of them costs less than one filter."""
+    """A sum of Gaussian blurs, each a share and a deviation. By the FFT, they cost less than one filter."""
     from scipy import fft
 
     spectrum = fft.rfft2(picture.astype(np.float32, copy=False))
