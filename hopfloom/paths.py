@@ -1,23 +1,39 @@
 """Users' files: finding them, reading them, and writing them so that a failure leaves the old one whole."""
 
 import os
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from hopfloom.errors import HopfloomError, refusal
+
+_allowed: ContextVar[tuple[Path, ...] | None] = ContextVar("allowed", default=None)
+
+
+@contextmanager
+def confined_to(*paths: Path) -> Iterator[None]:
+    """Within the block no other file can be named. It is for reading a file that came from someone else."""
+    token = _allowed.set(paths)
+    try:
+        yield
+    finally:
+        _allowed.reset(token)
 
 
 def located(path: str | os.PathLike[str]) -> Path:
     if not isinstance(path, str | os.PathLike) or "\0" in os.fspath(path):
         raise refusal("path", "the name of a file", path)
+    if (allowed := _allowed.get()) is not None and Path(path) not in allowed:
+        raise HopfloomError("an uploaded file cannot name other files; open it from the command line")
     return Path(os.path.expanduser(path))
 
 
 def looks_like_a_path(text: str) -> bool:
     """As against a misspelt name."""
-    return "." in text or os.sep in text or os.path.lexists(text)
+    return "." in text or os.sep in text or (_allowed.get() is None and os.path.lexists(text))
 
 
 def read_text(path: Path, megabytes: int, errors: str = "strict") -> str:
@@ -44,6 +60,10 @@ def destination(path: str | os.PathLike[str], *suffixes: str) -> Path:
         raise HopfloomError(f"cannot write {target}: its name must end in {' or '.join(suffixes)}")
     if not os.path.isdir(target.parent):
         raise HopfloomError(f"cannot write {target}: there is no folder {target.parent}")
+    if os.path.isdir(target):
+        raise HopfloomError(f"cannot write {target}: it is a folder")
+    if not os.access(target if os.path.exists(target) else target.parent, os.W_OK):
+        raise HopfloomError(f"cannot write {target}: permission denied")
     return target
 
 
@@ -55,6 +75,10 @@ def replacing(target: Path) -> Iterator[Path]:
         with tempfile.TemporaryDirectory(dir=real.parent, prefix=".hopfloom-") as folder:
             draft = Path(folder, "draft" + target.suffix.lower())
             yield draft
+            with draft.open("r+b") as written:
+                os.fsync(written)  # or a power cut could leave the new name with nothing behind it
+            if real.exists():
+                shutil.copymode(real, draft)
             draft.replace(real)
     except OSError as error:
         raise HopfloomError(f"cannot write {target}: {error.strerror or error}") from error

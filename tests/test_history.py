@@ -196,7 +196,7 @@ def test_keyframes_thin_out_away_from_the_present():
     field = hl.Field("oct8", (64, 64), history_mb=0.6)
     field.apply(hl.Fill(quanta=(0, 60), spin=(1, 8)))
     field.step(12_000)
-    gaps = np.diff(field._history.keyframes._ticks)
+    gaps = np.diff([keyframe.tick for keyframe in field.history.keyframes])
     assert 0.5e6 < field.keyframe_bytes <= 0.6e6
     assert gaps[-3:].max() < gaps[:3].min()
     assert gaps.max() < 4 * gaps.mean()

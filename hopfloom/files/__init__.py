@@ -1,1 +1,1 @@
-"""Opening worlds, and exporting them."""
+"""Opening worlds, saving them and exporting them."""

@@ -1,17 +1,68 @@
 import os
+import zipfile
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any, BinaryIO
 
-from hopfloom.errors import refusal
+from hopfloom.errors import HopfloomError, blaming, refusal
+from hopfloom.files import runs
+from hopfloom.parameters import Text
+from hopfloom.paths import located, looks_like_a_path
 from hopfloom.render.view import view_of
-from hopfloom.scenes.loader import load
+from hopfloom.scenes.loader import BUILT_IN, Heading, load
 from hopfloom.worlds.world import World
+
+RESOURCES = ("threads", "history_mb")  # keys of [world] that change no result
+HEADINGS = ("title", "about", "ticks", "start_tick")
 
 
 def open(source: str | os.PathLike[str], overrides: Mapping[str, Any] | None = None) -> World[Any]:
-    """A world from a scene's name or file. An override names its table or action: `{"throw.quanta": 10}`."""
+    """A world from a scene's name, a scene file or a saved run.
+
+    An override names its table or action: `{"throw.quanta": 10}`.
+    """
     if not isinstance(overrides, Mapping | None):
         raise refusal("overrides", "a dict, such as {'throw.quanta': 10}", overrides)
-    world = load(source, overrides or {})
+    if is_run(source):
+        with blaming(f"run {os.fspath(source)}"):
+            world = open_run(located(source), overrides or {})
+    else:
+        world = load(source, overrides or {})
     view_of(world)  # a mistake in [view] should show now, and not first when something is drawn
     return world
+
+
+def is_run(source: str | os.PathLike[str]) -> bool:
+    if isinstance(source, str) and (source.lower() in BUILT_IN or not looks_like_a_path(source)):
+        return False
+    path = located(source)
+    return path.suffix.lower() == runs.SUFFIX or (os.path.isfile(path) and zipfile.is_zipfile(path))  # noqa: PTH113
+
+
+def open_run(file: Path | BinaryIO, overrides: Mapping[str, Any]) -> World[Any]:
+    """The past is as it was saved, so a setting is changed by an edit at the tick where the run opens."""
+    tables = run_overrides(overrides)
+    world = runs.read(file, {key: tables["world"].pop(key) for key in RESOURCES if key in tables["world"]})
+    notes = {key: value for key, value in asdict(world.notes).items() if key in HEADINGS}
+    heading = Heading.from_keys(notes | {"start_tick": world.tick} | tables[""])
+    view = {**world.notes.view, **tables["view"]}
+    world.notes = replace(world.notes, title=heading.title, about=heading.about, ticks=heading.ticks, view=view)
+    world.seek(heading.start_tick)
+    if tables["world"]:
+        world.configure(**tables["world"])
+    return world
+
+
+def run_overrides(overrides: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+    """By table, with the headings under ""."""
+    tables: dict[str, dict[str, Any]] = {"": {}, "world": {}, "view": {}}
+    for key, value in overrides.items():
+        table, _, name = Text().check("an override's key", key).strip().rpartition(".")
+        if table.lower() not in tables or not (table or name in HEADINGS):
+            raise HopfloomError(
+                f"{key!r} cannot be changed in a saved run, whose actions have been resolved; it takes world.SETTING, "
+                f"view.OPTION, {', '.join(HEADINGS)}"
+            )
+        tables[table.lower()][name] = value
+    return tables

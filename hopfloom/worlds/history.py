@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -10,7 +11,8 @@ from hopfloom.errors import HopfloomError
 from hopfloom.worlds.edits import Action, Edit
 from hopfloom.worlds.engine import Engine
 from hopfloom.worlds.interrupts import HeldInterrupt
-from hopfloom.worlds.keyframes import INTERVAL, Keyframes
+from hopfloom.worlds.keyframes import Keyframe, Keyframes
+from hopfloom.worlds.packing import PackedState, digest_of
 from hopfloom.worlds.timeline import Appointment, Event, Future, Timeline
 
 Resolver = Callable[[Action], Edit]
@@ -23,11 +25,21 @@ class History:
     def __init__(self, engine: Engine, budget: float) -> None:
         self.engine = engine
         self.tick, self.revision = 0, object()
-        self.timeline = Timeline(engine.reading())
-        self.keyframes = Keyframes(engine.snapshot(), budget)
+        self.timeline = Timeline(engine.reading_type.itemsize)
+        self.timeline.extend(engine.reading())
+        self.keyframes = Keyframes(Keyframe(0, engine.snapshot()), budget)
         self.done: list[Change] = []
         self.undone: list[Change] = []
         self._group: Change | None = None
+        self._reported: frozenset[int] = frozenset()  # the keyframes after which a replay was seen to go astray
+
+    def adopt(self, timeline: Timeline, keyframes: list[Keyframe], present: Keyframe) -> None:
+        """Make a saved run the past of a new world. Its engine already holds the `present`."""
+        self.timeline, self.tick, self.revision = timeline, present.tick, object()
+        self.keyframes = Keyframes(keyframes[0], self.keyframes.budget)
+        for keyframe in (*keyframes[1:], present):
+            if self.keyframes.wants(keyframe.tick):
+                self.keyframes.add(keyframe)
 
     def fork(self) -> History:
         self._refuse_in_group("fork")
@@ -40,8 +52,11 @@ class History:
 
     def seek(self, target: int, resolve: Resolver) -> None:
         with HeldInterrupt() as interrupt:
-            backwards = target < self.tick
-            if backwards or self.keyframes.latest(target)[0] > self.tick:
+            backwards, keyframe = target < self.tick, self.keyframes.latest(target)
+            if isinstance(keyframe.state, PackedState) and 0 < keyframe.tick - self.tick <= self.engine.batch:
+                self._compare(keyframe, keyframe.state.digest)
+                self._restore(target)
+            elif backwards or keyframe.tick > self.tick:
                 self._restore(target)
             foothold = target - target % FOOTHOLD if backwards else 0
             while self.tick < target:
@@ -50,6 +65,8 @@ class History:
                 self._advance(foothold if self.tick < foothold else target, foothold)
                 if not replaying:
                     self._keep_appointments(resolve)
+                elif not self._matches_record():
+                    self._report_astray()
 
     def edit(self, edit: Edit, label: str, action: Action | None = None) -> None:
         with self.group(), HeldInterrupt():
@@ -64,6 +81,7 @@ class History:
             self._branch(self.timeline.count_through(self.tick) - len(lifted))
             self.timeline.schedule.append(appointment)
             if lifted:
+                self.keyframes.drop_after(self.tick - bool(self.keyframes.latest(self.tick).edits))
                 self._reload(self.tick)
             if due_now:
                 self._record(Event(self.tick, appointment.action.verb(), False, resolve(appointment.action)), *lifted)
@@ -102,6 +120,8 @@ class History:
         with HeldInterrupt() as interrupt:
             destination.append(self._swap(source.pop()))
             self._reload(destination[-1][-1].tick, interrupt.deliver)
+            if not self._matches_record():
+                self._report_astray()
 
     def _refuse_in_group(self, verb: str) -> None:
         if self._group is not None:
@@ -127,9 +147,10 @@ class History:
         self.timeline.extend(self.engine.reading())
 
     def _restore(self, tick: int) -> None:
-        self.tick, snapshot = self.keyframes.latest(tick)
-        self.engine.restore(snapshot)
-        self._replay_edits()
+        keyframe = self.keyframes.latest(tick)
+        keyframe.restore(self.engine)
+        self.tick = keyframe.tick
+        self._replay_edits(slice(keyframe.edits, None))
 
     def _reload(self, tick: int, on_the_way: Callable[[], None] = lambda: None) -> None:
         """Go to a recorded tick, whatever the engine holds."""
@@ -140,20 +161,46 @@ class History:
 
     def _advance(self, target: int, foothold: int = 0) -> None:
         """Run the law towards `target`, as far as it can go without a pause."""
-        next_keyframe = (self.tick // INTERVAL + 1) * INTERVAL
+        interval = self.engine.keyframe_interval
+        next_keyframe = (self.tick // interval + 1) * interval
         stop = min(target, next_keyframe, self.tick + self.engine.batch, self.timeline.next_stop(self.tick))
         readings = self.engine.advance(self.tick, stop - self.tick)
         self.tick = stop
         if stop > self.timeline.last_tick:
             self.timeline.extend(readings)
-        if stop in (next_keyframe, foothold) and self.keyframes.wants(stop):
-            self.keyframes.add(stop, self.engine.snapshot())
+        wanted = stop in (next_keyframe, foothold) and self.keyframes.wants(stop)
+        keyframe = Keyframe(stop, self.engine.snapshot()) if wanted else None
         self._replay_edits()
+        if keyframe and self._matches_record():
+            self.keyframes.add(keyframe)
 
-    def _replay_edits(self) -> None:
+    def _replay_edits(self, which: slice = slice(None)) -> None:
         self.revision = object()
-        for event in self.timeline.events_at(self.tick):
+        for event in self.timeline.events_at(self.tick)[which]:
             self.engine.write(event.edit)
+
+    def _matches_record(self) -> bool:
+        return self.engine.reading() == self.timeline.reading_at(self.tick)
+
+    def _compare(self, keyframe: Keyframe, digest: str) -> None:
+        """Replay as far as a keyframe from a file, to see whether this machine's law leads to it."""
+        while self.tick < keyframe.tick - 1:
+            self._advance(keyframe.tick - 1)
+        self.engine.advance(self.tick, 1)
+        self.tick = keyframe.tick
+        self._replay_edits(slice(keyframe.edits))
+        if digest_of(self.engine.state()) != digest:
+            self._report_astray()
+
+    def _report_astray(self) -> None:
+        stored = [keyframe.tick for keyframe in self.keyframes if keyframe.from_file and keyframe.tick < self.tick]
+        if (since := max(stored, default=0)) not in self._reported:
+            self._reported |= {since}
+            logging.getLogger("hopfloom").warning(
+                "the replay from tick %d differs from the original run by tick %d, as it can on another machine or "
+                "under a later law; the stored keyframes are the original, and the ticks between them are not",
+                *(since, self.tick),
+            )
 
     def _keep_appointments(self, resolve: Resolver) -> None:
         tick = self.tick

@@ -1,59 +1,90 @@
-"""Snapshots along a run, within a memory budget."""
+"""States along a run, within a memory budget."""
 
 import bisect
 import copy
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from operator import attrgetter
 from typing import Self
 
 import numpy as np
 
-from hopfloom.worlds.engine import Snapshot
+from hopfloom.worlds.engine import Engine, Snapshot
+from hopfloom.worlds.packing import PackedState
 
-INTERVAL = 128  # ticks between snapshots, before any thinning
 MOST = 512  # however small they are, since thinning looks at them all
+_tick_of = attrgetter("tick")
+
+
+@dataclass
+class Keyframe:
+    """The law's result at `tick`, with the first `edits` of that tick's edits. Forks share it."""
+
+    tick: int
+    state: Snapshot | PackedState  # packed if it came from a file
+    edits: int = 0  # only the state that a run was saved in has any
+    _packed: PackedState | None = None
+
+    def restore(self, engine: Engine) -> None:
+        if isinstance(self.state, PackedState):
+            self.state.load_into(engine)
+        else:
+            engine.restore(self.state)
+
+    @property
+    def from_file(self) -> bool:
+        return isinstance(self.state, PackedState)
+
+    def packed(self, spare: Callable[[], Engine]) -> PackedState:
+        """It is kept, so that saving again costs little. `spare` gives an engine to work it out in."""
+        if isinstance(self.state, PackedState):
+            return self.state
+        if self._packed is None:
+            self.restore(engine := spare())
+            self._packed = PackedState.of(engine)
+        return self._packed
 
 
 class Keyframes:
-    """Each holds the law's result at its tick, before that tick's edits. The one at tick 0 is always kept."""
+    """The one at tick 0 is always kept, outside the budget."""
 
-    def __init__(self, start: Snapshot, budget: float) -> None:
-        self._budget = budget
-        self._ticks, self._snapshots = [0], [start]
-        self.nbytes = 0
+    def __init__(self, start: Keyframe, budget: float) -> None:
+        self.budget, self.nbytes = budget, 0
+        self._frames = [start]
+
+    def __iter__(self) -> Iterator[Keyframe]:
+        return iter(self._frames)
 
     def copy(self) -> Self:
         twin = copy.copy(self)
-        twin._ticks, twin._snapshots = self._ticks.copy(), self._snapshots.copy()
+        twin._frames = self._frames.copy()
         return twin
 
-    def latest(self, tick: int) -> tuple[int, Snapshot]:
+    def latest(self, tick: int) -> Keyframe:
         """The last one at or before `tick`."""
-        index = bisect.bisect_right(self._ticks, tick) - 1
-        return self._ticks[index], self._snapshots[index]
+        return self._frames[bisect.bisect_right(self._frames, tick, key=_tick_of) - 1]
 
     def wants(self, tick: int) -> bool:
-        return self._budget > 0 and self.latest(tick)[0] != tick
+        return self.budget > 0 and self.latest(tick).tick != tick
 
-    def add(self, tick: int, snapshot: Snapshot) -> None:
-        """`tick` is taken to be the present."""
-        if snapshot.nbytes > self._budget:
+    def add(self, keyframe: Keyframe) -> None:
+        """Its tick is taken to be the present."""
+        if keyframe.state.nbytes > self.budget:
             return
-        index = bisect.bisect_right(self._ticks, tick)
-        self._ticks.insert(index, tick)
-        self._snapshots.insert(index, snapshot)
-        self.nbytes += snapshot.nbytes
-        while self.nbytes > self._budget or len(self._ticks) > MOST:
-            self._drop(self._least_missed(tick))
+        bisect.insort(self._frames, keyframe, key=_tick_of)
+        self.nbytes += keyframe.state.nbytes
+        while self.nbytes > self.budget or len(self._frames) > MOST:
+            self._drop(self._least_missed(keyframe.tick))
 
     def drop_after(self, tick: int) -> None:
-        while self._ticks[-1] > tick:
+        while self._frames[-1].tick > tick:
             self._drop(-1)
 
     def _least_missed(self, present: int) -> int:
         # Gaps grow as the root of the distance: short steps back are instant, and far seeks stay quick.
-        ticks = np.array([*self._ticks, 2 * self._ticks[-1] + INTERVAL])
+        ticks = np.array([*map(_tick_of, self._frames), 3 * self._frames[-1].tick])
         gap_left = ticks[2:] - ticks[:-2]
         return int(np.argmin(gap_left / np.sqrt(abs(ticks[1:-1] - present) + 1))) + 1
 
     def _drop(self, index: int) -> None:
-        del self._ticks[index]
-        self.nbytes -= self._snapshots.pop(index).nbytes
+        self.nbytes -= self._frames.pop(index).state.nbytes

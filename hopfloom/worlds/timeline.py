@@ -2,6 +2,7 @@
 
 import bisect
 import copy
+import functools
 import heapq
 from collections.abc import Iterator
 from operator import attrgetter
@@ -14,6 +15,7 @@ from hopfloom.worlds.edits import Action, Edit
 BLOCK = 1024  # readings that are compressed together
 NEVER = 2**62
 _tick_of = attrgetter("tick")
+_opened = functools.lru_cache(maxsize=2)(zstandard.decompress)  # a replay reads one block again and again
 
 
 class Event(NamedTuple):
@@ -45,13 +47,13 @@ class Future(NamedTuple):
 
 
 class Timeline:
-    def __init__(self, first_reading: bytes) -> None:
+    def __init__(self, reading_size: int) -> None:
         self.events: list[Event] = []  # in the order in which they happen
         self.schedule: list[Appointment] = []
         self._agenda: list[tuple[int, int]] | None = None  # a heap of (next tick, place in the schedule)
-        self._reading_size = len(first_reading)
+        self._reading_size = reading_size
         self._blocks: list[bytes] = []
-        self._tail = bytearray(first_reading)
+        self._tail = bytearray()
 
     def copy(self) -> Self:
         twin = copy.copy(self)
@@ -88,6 +90,15 @@ class Timeline:
 
     def readings(self) -> bytes:
         return b"".join([*map(zstandard.decompress, self._blocks), self._tail])
+
+    def reading_at(self, tick: int) -> bytes | bytearray:
+        block, row = divmod(tick, BLOCK)
+        rows = _opened(self._blocks[block]) if block < len(self._blocks) else self._tail
+        return rows[row * self._reading_size : (row + 1) * self._reading_size]
+
+    def blocks(self) -> list[bytes]:
+        """All the readings, as Zstandard frames."""
+        return [*self._blocks, zstandard.compress(self._tail)]
 
     def extend(self, readings: bytes) -> None:
         self._tail += readings

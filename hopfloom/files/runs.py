@@ -1,0 +1,209 @@
+"""Saved runs: a world with its whole history, to a record and back. docs/files.md states the format."""
+
+import functools
+import logging
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.lib import format as npy
+
+from hopfloom.errors import HopfloomError
+from hopfloom.files import container
+from hopfloom.files.container import Record, damaged
+from hopfloom.files.recipes import action_from, every_key, fingerprint, recipe_of, unpacked
+from hopfloom.parameters import Checked, Flag, Text, Whole
+from hopfloom.paths import destination, replacing
+from hopfloom.worlds.edits import Action, Edit, Packed
+from hopfloom.worlds.engine import State
+from hopfloom.worlds.history import History
+from hopfloom.worlds.keyframes import Keyframe
+from hopfloom.worlds.kinds import world_class
+from hopfloom.worlds.machine import require_memory
+from hopfloom.worlds.packing import PackedArray, PackedState, digest_of
+from hopfloom.worlds.timeline import NEVER, Appointment, Event, Timeline
+from hopfloom.worlds.world import MAX_TICK, TICK, Notes, World, a_world
+
+SUFFIX = ".hopf"
+
+
+def save(world: World[Any], path: str | os.PathLike[str]) -> None:
+    """Write a .hopf file, which `open` brings back at this tick with its past, its future, its schedule and its view.
+
+    It takes the place of a file of that name only once it is complete.
+    """
+    with replacing(destination(path, SUFFIX)) as draft:
+        write(a_world(world), draft)
+
+
+def write(world: World[Any], file: Path | BinaryIO) -> None:
+    with world.lock:
+        history, engine, notes = world.history, world.history.engine, world.notes
+        state, edits = engine.state(), len(history.timeline.events_at(world.tick))
+        present = _moment(world.tick, edits, engine.settings, engine.reading(), digest_of(state), list(state))
+        record = {
+            "kind": world.kind,
+            "law": engine.law,
+            "arguments": world.arguments,
+            "history_mb": history.keyframes.budget / 1e6,
+            "notes": {"title": notes.title, "about": notes.about, "ticks": notes.ticks, "view": dict(notes.view)},
+            "present": present,
+            "keyframes": _keyframe_records(history),
+            "readings": [PackedArray.flat(engine.reading_type, block) for block in history.timeline.blocks()],
+            **_timeline_record(history.timeline),
+        }
+        container.write(file, record, state)
+
+
+def read(file: Path | BinaryIO, resources: Mapping[str, Any] = {}) -> World[Any]:
+    """`resources` may give `threads` and `history_mb`, which change no result."""
+    with container.refusing_damage():
+        record, state = container.read(file)
+        if digest_of(state) != record["present"]["digest"]:
+            raise damaged("its state does not match its digest")
+        keys = record["arguments"] | record["keyframes"][0]["settings"] | {"history_mb": record["history_mb"]}
+        world = world_class(record["kind"])(**unpacked(keys) | resources)
+        _check_law(record, world.history.engine.law)
+        _adopt(world, record, state)
+        title, about, ticks, view = (unpacked(record["notes"][key]) for key in ("title", "about", "ticks", "view"))
+        world.notes = Notes(Text().check("title", title), Text().check("about", about), TICK.check("ticks", ticks))
+        world.notes = replace(world.notes, view=dict(view))
+    return world
+
+
+def identity(world: World[Any]) -> str:
+    """Two worlds with the same one are the same run, however far each has gone."""
+    history = world.history
+    start = history.keyframes.latest(0).packed(history.engine.sibling)
+    schedule = [(recipe_of(action), _timing(ticks)) for action, ticks in history.timeline.schedule]
+    by_hand = [(event.tick, _edit_record(event.edit)) for event in history.timeline.events if event.by_hand]
+    return fingerprint([world.kind, world.arguments, every_key(start.settings), schedule, by_hand])
+
+
+# To a record
+
+
+def _moment(tick: int, edits: int, settings: Checked, reading: bytes, digest: str, state: Any) -> Record:
+    keys = {"tick": tick, "edits": edits, "settings": every_key(settings), "reading": reading.hex()}
+    return keys | {"digest": digest, "state": state}
+
+
+def _keyframe_records(history: History) -> list[Record]:
+    spare, records = functools.cache(history.engine.sibling), []
+    for keyframe in history.keyframes:
+        if keyframe.from_file or keyframe.tick % history.engine.keyframe_interval == 0:  # not those that rewinds leave
+            packed = keyframe.packed(spare)
+            records.append(
+                _moment(keyframe.tick, keyframe.edits, packed.settings, packed.reading, packed.digest, packed.arrays)
+            )
+    return records
+
+
+def _timeline_record(timeline: Timeline) -> Record:
+    edits: dict[Edit, int] = {}
+    actions: dict[int, tuple[int, Action]] = {}  # by identity, since some hold arrays
+
+    def number(action: Action | None) -> int | None:
+        return None if action is None else actions.setdefault(id(action), (len(actions), action))[0]
+
+    events = [
+        (tick, label, by_hand, edits.setdefault(edit, len(edits)), number(action))
+        for tick, label, by_hand, edit, action in timeline.events
+    ]
+    return {
+        "events": events,
+        "schedule": [{"action": number(action), **_timing(ticks)} for action, ticks in timeline.schedule],
+        "edits": list(map(_edit_record, edits)),
+        "actions": [recipe_of(action) for _, action in actions.values()],
+    }
+
+
+def _timing(ticks: range) -> Record:
+    every, until = (None if value == NEVER else value for value in (ticks.step, ticks.stop))
+    return {"tick": ticks.start, "every": every, "until": until}
+
+
+def _edit_record(edit: Edit) -> Record:
+    def arrays(packed: Packed) -> dict[str, PackedArray]:
+        return {name: PackedArray.flat(np.dtype(dtype), frame) for name, dtype, frame in packed}
+
+    changes = {"arrays": arrays(edit.packed), "settings": dict(edit.settings)}
+    return changes | {"subject": edit.subject, "memo": arrays(edit.packed_memo)}
+
+
+# From a record
+
+
+def _check_law(record: Record, law: int) -> None:
+    made = f"hopfloom {record['written_by']} ran it under version {record['law']} of the {record['kind']}'s law"
+    if record["law"] > law:
+        raise HopfloomError(f"{made}, and this release has version {law}; upgrade hopfloom")
+    if record["law"] < law:
+        logging.getLogger("hopfloom").warning("%s; replays and new ticks follow version %d", made, law)
+
+
+def _adopt(world: World[Any], record: Record, state: State) -> None:
+    engine = world.history.engine
+    timeline = _timeline(record, engine.reading_type)
+
+    def keyframe(moment: Record, arrays: dict[str, PackedArray]) -> tuple[Keyframe, PackedState]:
+        tick = Whole(0, timeline.last_tick).check("a keyframe's tick", moment["tick"])
+        edits = Whole(0, len(timeline.events_at(tick))).check("a keyframe's edits", moment["edits"])
+        settings, reading = (
+            world.settings_type.from_keys(unpacked(moment["settings"])),
+            bytes.fromhex(moment["reading"]),
+        )
+        if len(reading) != engine.reading_type.itemsize or arrays.keys() != state.keys():
+            raise damaged(f"the keyframe at tick {tick} is not whole")
+        packed = PackedState(arrays, moment["digest"], settings, reading)
+        return Keyframe(tick, packed, edits), packed
+
+    keyframes = [keyframe(moment, moment["state"])[0] for moment in record["keyframes"]]
+    if keyframes[0].tick != 0:
+        raise damaged("it has no keyframe at tick 0")
+    present, packed = keyframe(record["present"], {name: PackedArray.of(values) for name, values in state.items()})
+    engine.load(state, packed.settings, packed.reading)
+    world.history.adopt(timeline, keyframes, present)
+
+
+def _timeline(record: Record, reading_type: np.dtype[np.void]) -> Timeline:
+    timeline = Timeline(reading_type.itemsize)
+    require_memory(sum(block.unpacked_bytes for block in record["readings"]), "its series")
+    for block in record["readings"]:
+        if block.dtype != reading_type:
+            raise damaged(f"its readings are {npy.dtype_to_descr(block.dtype)}, which are not a {record['kind']}'s")
+        timeline.extend(block.unpack().tobytes())
+
+    edits = dict(enumerate(map(_edit, record["edits"])))
+    actions = dict(enumerate(map(action_from, record["actions"])))
+    timeline.events = [
+        Event(
+            int(tick),
+            str(label),
+            Flag().check("by_hand", by_hand),
+            edits[edit],
+            None if action is None else actions[action],
+        )
+        for tick, label, by_hand, edit, action in record["events"]
+    ]
+    if any(a > b for a, b in pairwise([0, *(event.tick for event in timeline.events), timeline.last_tick])):
+        raise damaged("its events are out of order")
+    for entry in record["schedule"]:
+        until, every = (
+            NEVER if entry[k] is None else Whole(1, MAX_TICK).check(k, entry[k]) for k in ("until", "every")
+        )
+        ticks = range(TICK.check("tick", entry["tick"]), until, every)
+        timeline.schedule.append(Appointment(actions[entry["action"]], ticks))
+    return timeline
+
+
+def _edit(record: Record) -> Edit:
+    def packed(arrays: dict[str, PackedArray]) -> Packed:
+        return tuple((name, array.dtype.str, array.frame) for name, array in arrays.items())
+
+    settings = tuple(unpacked(record["settings"]).items())
+    return Edit(packed(record["arrays"]), settings, record["subject"], packed(record["memo"]))

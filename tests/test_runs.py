@@ -1,0 +1,320 @@
+import hashlib
+import io
+import json
+import resource
+import subprocess
+import sys
+import tracemalloc
+import zipfile
+from dataclasses import dataclass, replace
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+import pytest
+
+import hopfloom as hl
+from hopfloom.files import runs
+from hopfloom.paths import confined_to
+from hopfloom.worlds.field import FieldEngine
+from hopfloom.worlds.packing import PackedState
+
+DATA = Path(__file__).with_name("data")
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "run.hopf"
+
+
+@pytest.fixture
+def eventful():
+    """It stands at tick 200 of 300, just after an edit, and has actions still to come."""
+    world = hl.Field(size=(40, 30, 24), boundary="periodic", dissipation=9)
+    world.apply(hl.Weave(hl.curves("trefoil"), name="knot", radius=9))
+    world.schedule(hl.Tow((1, 0, 0), "knot"), 10, every=50)
+    world.schedule(hl.Fill("ball", center=(2, 2, 2), radius=1, quanta=np.full(1, 7), spin=(1, 12)), 128, 100, 500)
+    world.seek(150)
+    world.configure(redshift=1, tension=True)
+    world.seek(200)
+    world.apply(hl.Throw((5, 5, 2), (1, 1, 0), quanta=30))
+    world.seek(300)
+    world.seek(200)
+    world.notes = replace(world.notes, title="Füße", ticks=77, view={"mode": "slice", "pan": (np.float32(0.5), 0)})
+    return world
+
+
+def reopened(world, path, overrides=None):
+    hl.save(world, path)
+    return hl.open(path, overrides)
+
+
+def assert_alike(world, other, ticks):
+    for tick in ticks:
+        world.seek(tick)
+        other.seek(tick)
+        assert (world.digest(), world.ledger) == (other.digest(), other.ledger)
+
+
+def rewrite(path, change=lambda record: None, members={}, sign=True):  # noqa: B006
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()} | members
+    record = json.loads(parts["run.json"])
+    change(record)
+    parts["run.json"] = json.dumps(record).encode()
+    if sign:
+        parts["SHA256SUMS"] = "".join(
+            f"{hashlib.sha256(parts[name]).hexdigest()}  {name}\n" for name in ("run.json", "arrays.zst")
+        )
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, data in parts.items():
+            archive.writestr(name, data)
+
+
+def test_a_run_reopens_whole_and_goes_on_alike(eventful, path, caplog):
+    world = reopened(reopened(eventful, path), path)
+    assert (world.tick, world.last_tick, world.notes, world.settings) == (200, 300, eventful.notes, eventful.settings)
+    assert [event[:4] for event in world.events] == [event[:4] for event in eventful.events]
+    assert [event.action for event in world.events if event.label == "throw"] == [
+        hl.Throw((5, 5, 2), (1, 1, 0), 2.5, 30)
+    ]
+    assert all(np.array_equal(values, eventful.series[name]) for name, values in world.series.items())
+    assert_alike(world, eventful, [200, 0, 127, 128, 149, 150, 199, 200, 201, 300, 600])
+    assert world.events[-1].tick == 560  # the tow has kept hold of its knot
+    assert not caplog.records
+
+
+def test_edits_at_the_tick_of_saving_are_made_once(eventful, path):
+    world = reopened(eventful, path)
+    for each in (world, eventful):
+        each.apply(hl.Fill("ball", radius=2, quanta=9))
+        each.schedule(hl.Fill(quanta=1), 200)
+    assert_alike(world, eventful, [200, 0, 200, 230])
+    for each in (world, eventful, world, eventful):
+        each.undo()
+    assert_alike(world, eventful, [200, 300])
+
+
+def test_an_old_run_does_not_depend_on_todays_actions(path):
+    world = hl.Field(size=(40, 40, 40))
+    world.schedule(hl.Weave("trefoil"), 0)
+    world.schedule(hl.Throw((9, 9, 9), (1, 1, 0)), 50)
+    world.seek(20)
+    hl.save(world, path)
+    defaults = mock.patch.object(hl.Throw.__init__, "__defaults__", (6.0, 7, None))
+    with defaults, mock.patch.object(hl.Weave, "resolve", side_effect=AssertionError):
+        assert hl.Throw((9, 9, 9), (1, 1, 0)).quanta == 7
+        assert_alike(hl.open(path), world, [0, 60])
+
+
+def test_an_action_that_cannot_be_made_again_costs_only_its_future(path):
+    @dataclass(frozen=True)
+    class Throw(hl.Throw):
+        pass
+
+    world = hl.Field(size=(20, 20, 20))
+    world.schedule(Throw((9, 9, 9), (1, 1, 0)), 0, every=10)
+    world.seek(15)
+    opened = reopened(reopened(world, path), path)
+    assert_alike(opened, world, [0, 19])
+    with pytest.raises(hl.HopfloomError, match="tick 20 failed: it was saved with the run"):
+        opened.step()
+
+
+def test_a_replay_that_disagrees_is_reported_and_the_keyframes_stand(smash, path, caplog):
+    smash.seek(300)
+    world, advance = reopened(smash, path), FieldEngine.advance
+
+    def drifting(engine, tick, count):
+        if tick <= 130 < tick + count:
+            engine.native.write("tension", np.zeros(1, np.int32), np.ones(1, np.uint16))  # no reading shows it
+        if tick <= 270 < tick + count:
+            engine.settings = replace(engine.settings, dissipation=99)
+        return advance(engine, tick, count)
+
+    with mock.patch.object(FieldEngine, "advance", drifting):
+        world.seek(120)
+        world.seek(128)
+        assert not caplog.records
+        for tick in (250, 256, 280, 290):
+            world.seek(tick)
+    assert [record.args for record in caplog.records] == [(128, 256), (256, 280)]
+    assert_alike(reopened(world, path), smash, [300, 256, 272])
+
+
+def test_numpy_alone_reads_the_state(smash, path):
+    smash.seek(1000)
+    hl.save(smash, path)
+    with np.load(path) as run:
+        assert all(np.array_equal(run[f"state/{name}"], smash[name]) for name in smash.registers)
+        assert json.loads(run["run.json"])["present"]["tick"] == 1000
+    assert path.stat().st_size < 2e6
+
+
+def test_saving_again_packs_only_the_new_keyframes(smash, path):
+    smash.seek(300)
+    hl.save(smash.fork(), path)
+    for tick in (170, 90, 400):  # the keyframes that rewinds leave are not stored
+        smash.seek(tick)
+    with mock.patch.object(PackedState, "of", side_effect=PackedState.of) as pack:
+        hl.save(smash.fork(), path)
+        hl.save(hl.open(path), path)
+    assert pack.call_count == 1
+
+
+def test_overrides_of_a_saved_run(eventful, path):
+    changes = {"world.history_mb": 0, "world.threads": 1, "view.zoom": 2, "start_tick": 140, "world.dissipation": 3}
+    world = reopened(eventful, path, changes)
+    eventful.seek(140)
+    eventful.configure(dissipation=3)
+    assert (world.keyframe_bytes, world.notes.view["zoom"], world.notes.view["mode"]) == (0, 2, "slice")
+    assert_alike(world, eventful, [140, 0, 250])
+    with pytest.raises(hl.HopfloomError, match=r"'throw\.quanta' cannot be changed in a saved run"):
+        hl.open(path, {"throw.quanta": 3})
+
+
+def test_a_renamed_run_opens(smash, path):
+    hl.save(smash, path)
+    assert hl.open(path.rename(path.with_name("run (1).zip"))).digest() == smash.digest()
+
+
+def test_version_1_opens_as_it_was_saved(caplog):
+    world = hl.open(DATA / "field-1.hopf")
+    assert (world.tick, world.last_tick, world.notes.title, world.notes.view["mode"]) == (200, 300, "Füße", "slice")
+    found = {}
+    for tick in (200, 0, 149, 300, 600):
+        world.seek(tick)
+        registers = b"".join(world[name].tobytes() for name in ("quanta", "spin", "buffer", "tension", "heat"))
+        found[tick] = hashlib.sha256(registers).hexdigest()[:12], world.ledger.present
+    assert found == {
+        200: ("6822440036d9", 2579),
+        0: ("39b889735ece", 1602),
+        149: ("ab902fa76044", 1609),
+        300: ("b31b02eb9784", 1838),
+        600: ("d2fbfdc39234", 503),
+    }
+    assert not caplog.records
+
+
+def test_no_damage_is_misread():
+    world = hl.Field("oct8", (6, 4))
+    world.apply(hl.Fill(quanta=(0, 99), spin=(1, 8)))
+    world.step(130)
+    runs.write(world, file := io.BytesIO())
+    whole, refused = file.getvalue(), 0
+    flipped = [whole[:k] + bytes([whole[k] ^ 1 << k % 8]) + whole[k + 1 :] for k in range(len(whole))]
+    for data in flipped + [whole[:k] for k in range(0, len(whole), 7)]:
+        try:
+            opened = runs.read(io.BytesIO(data))
+        except hl.HopfloomError:
+            refused += 1
+        else:  # the byte was one of the zip's own, such as a date
+            assert (len(data), runs.identity(opened)) == (len(whole), runs.identity(world))
+            assert_alike(opened, world, [130, 129, 0])
+    assert refused > 0.8 * len(whole)
+
+
+def enormous_npy():
+    header = io.BytesIO()
+    np.lib.format.write_array_header_1_0(header, {"descr": "|u1", "fortran_order": False, "shape": (10**9,)})
+    return header.getvalue()
+
+
+def pickled_npy():
+    np.save(file := io.BytesIO(), np.array([print]))
+    return file.getvalue()
+
+
+def enormous_member(path):
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.getinfo("state/heat.npy").file_size = 10**12
+        archive.comment = b"so that the directory is written again"
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda path: path.unlink(), "No such file"),
+        (lambda path: path.write_bytes(b""), "is empty"),
+        (lambda path: path.write_text("title = 'a scene'"), "not a saved run"),
+        (lambda path: path.write_bytes(path.read_bytes()[:-100]), "cut short"),
+        (lambda path: zipfile.ZipFile(path, "w").close(), "no run.json"),
+        (lambda path: rewrite(path, lambda run: run.pop("format")), "another program's"),
+        (lambda path: rewrite(path, lambda run: run.update(version=2), sign=False), "format 2.*upgrade"),
+        (lambda path: rewrite(path, lambda run: run.update(law=9)), "version 9 of the field's law.*upgrade"),
+        (lambda path: rewrite(path, lambda run: run["present"].update(tick=9), sign=False), "checksums"),
+        (lambda path: rewrite(path, lambda run: run["present"].update(tick=999)), "from 0 to 300"),
+        (lambda path: rewrite(path, lambda run: run["events"].reverse()), "out of order"),
+        (lambda path: rewrite(path, lambda run: run.pop("edits")), "missing"),
+        (lambda path: rewrite(path, lambda run: run["keyframes"].pop(0)), "tick 0"),
+        (lambda path: rewrite(path, lambda run: run["arguments"].update(size=[30, 40, 24])), "not the registers"),
+        (lambda path: rewrite(path, lambda run: run["arguments"].update(size=[60000] * 3)), "the limit is"),
+        (lambda path: rewrite(path, lambda run: run["readings"][0]["$array"][1].append(10**9)), "stated shape"),
+        (lambda path: rewrite(path, members={"state/heat.npy": enormous_npy()}), "damaged"),
+        (lambda path: rewrite(path, members={"state/heat.npy": pickled_npy()}), "damaged"),
+        (enormous_member, "claims 1,000,000,000,000 bytes"),
+    ],
+)
+def test_a_bad_file_is_refused_with_the_cause_and_in_little_memory(path, spoil, message):
+    path.write_bytes((DATA / "field-1.hopf").read_bytes())
+    spoil(path)
+    tracemalloc.start()
+    with pytest.raises(hl.HopfloomError, match=f"run.hopf: .*{message}"):
+        hl.open(path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 20e6
+
+
+def test_a_run_or_a_confined_scene_reaches_no_other_file(path, tmp_path):
+    np.savetxt(curve := tmp_path / "curve.txt", hl.curves("trefoil")[0])
+    world = hl.Field()
+    world.schedule(hl.Weave("trefoil"), 1)
+    hl.save(world, path)
+    rewrite(path, lambda run: run["actions"][0]["keys"].update(curves=str(curve)))
+    with pytest.raises(hl.HopfloomError, match="cannot name other files"):
+        hl.open(path).step()
+    (scene := tmp_path / "scene.toml").write_text("[[actions]]\ndo = 'weave'\ncurves = 'curve.txt'")
+    with confined_to(scene), pytest.raises(hl.HopfloomError, match="cannot name other files"):
+        hl.open(scene)
+    assert hl.open(scene).ledger.present
+
+
+def test_a_full_disk_leaves_the_old_file_whole(smash, path):
+    hl.save(smash, path)
+    path.chmod(0o600)
+    before, limits = path.read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    smash.seek(300)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (len(before), limits[1]))
+    try:
+        with pytest.raises(hl.HopfloomError, match="cannot write"):
+            hl.save(smash, path)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert [file.read_bytes() for file in path.parent.iterdir()] == [before]
+    assert (reopened(smash, path).tick, path.stat().st_mode & 0o777) == (300, 0o600)
+
+
+def test_a_kill_during_a_save_leaves_the_old_file_whole(smash, path):
+    hl.save(smash, path)
+    script = (
+        "import os, sys, zipfile, hopfloom as hl\n"
+        "zipfile.ZipFile.writestr = lambda *_: os.kill(os.getpid(), 9)\n"
+        "hl.save(hl.Field(), sys.argv[1])"
+    )
+    assert subprocess.run([sys.executable, "-c", script, path]).returncode == -9
+    assert hl.open(path).digest() == smash.digest()
+
+
+@pytest.mark.parametrize("kind", ["gas", "pulse"])
+def test_other_kinds_of_world(kind, path, caplog):
+    if kind == "gas":
+        world = hl.Gas((24, 12, 12), seed=3, friction=128, boil=4, radiate=4)
+        world["rest"] = 32
+    else:
+        world = hl.Pulse(level=4, seed=3)
+        world.schedule(hl.AddBody((5, 5), mass=9), 170, every=20)
+    world.seek(190)
+    hl.save(world, path)
+    assert_alike(runs.read(path), world, [190, 0, 63, 64, 65, 175, 220])
+    assert not caplog.records
