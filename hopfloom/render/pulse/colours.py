@@ -33,7 +33,7 @@ def paint(pulse: Pulse, view: PulseView, nodes: Nodes | None, haze: float = 0) -
         picture = np.roll(picture, rolled(pulse, view), axis=1)
         if now.frame_speed > 1:
             picture = smeared(picture, now.frame_speed)
-    colours = to_bytes(np.minimum(np.maximum(picture * (1 - now.fade), GROUND), 1)).reshape(-1, 3)
+    colours = to_bytes(np.minimum(np.maximum(picture * (1 - now.fade), GROUND * (1 - 0.6 * haze)), 1)).reshape(-1, 3)
     return colours if nodes is None else colours[nodes]
 
 
@@ -132,12 +132,12 @@ def _density_colours(crowding: Light) -> Light:
 
 def _starlight(pulse: Pulse, fit: str, haze: float) -> Light:
     shine = np.maximum(
-        blurred(pulse["starlight"], (0.75 * (1 - haze), 0.5), (0.35 * haze, 0.9), (0.25 - 0.15 * haze, 3)), 1e-6
+        blurred(pulse["starlight"], (0.75 * (1 - haze), 0.5), (0.6 * haze, 0.8), (0.25 - 0.15 * haze, 3)), 1e-6
     )
     strongest = shine.max(axis=0)
     level = np.minimum(1, np.log1p(strongest / 0.8) / np.float32(np.log(101)))
     colour = mix(shine / strongest, glowing(STAR_KELVIN, fit), level**2 * np.sqrt(level))
-    return np.minimum(1, 1.4 * level * (1 - 0.4 * haze * (1 - level)) * colour)
+    return np.minimum(1, 1.4 * level * (1 - 0.35 * haze * (1 - level)) * colour)
 
 
 def _outside_horizons(pulse: Pulse) -> Light:

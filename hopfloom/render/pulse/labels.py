@@ -51,5 +51,5 @@ def draw_numbers(pixels: Pixels, camera: Camera, phase: NDArray[np.float32], exp
             if cell.size:
                 label = _label(f"{phase[row, column]:.2f}\n{exposure[row, column] / 255:.2f}", width)
                 cover = label[max(0, -bottom) :, max(0, -left) :][: cell.shape[0], : cell.shape[1]]
-                ink = np.float32(0 if cell[0, 0, 1] > 140 else 225)
+                ink = np.float32(0 if cell[len(cell) // 2, cell.shape[1] // 2, 1] > 140 else 225)
                 cell[:] = cell + cover * (ink - cell)

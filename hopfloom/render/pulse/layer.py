@@ -60,7 +60,7 @@ class PulseLayer(SkinLayer):
         starry = view.stars and view.look != "flat" and view.color == "lineage"
         # Bodies that are close together in the picture may have less light each, and leave more to the skin.
         room = min(1, (_cell_pixels(camera) / line_width / 2.5) ** 2)
-        self._haze = round(room, 1) * starry
+        self._haze = round(room, 1) if starry and world.moment.has_matter else 0
         super().update(world, view, of_texture, line_width)
         self._uniforms.SetUniformf("ambient", 0.2 if world.moment.has_matter else 0.5)
         soft = view.look == "glow" and view.color not in OF_PHASE
@@ -90,10 +90,10 @@ class PulseLayer(SkinLayer):
     def _stars(self, pulse: Pulse, camera: Camera, line_width: float, room: float) -> None:
         bodies = pulse.bodies
         luck = (bodies["id"] * 40503 & 0xFFFF).astype(np.float32) / 0x10000  # even, and lasting
-        x, y, facing = sight(camera, bodies["x"], bodies["y"], STAR_HEIGHT * luck)
+        x, y, facing, stretch = sight(camera, bodies["x"], bodies["y"], STAR_HEIGHT * luck)
         size = np.sqrt(np.sqrt(np.minimum(bodies["mass"].astype(np.float32), 48)))
-        strength = np.sqrt(facing) * (0.35 + 0.65 * luck * luck) * size * (room * (1 - pulse.moment.fade))
-        spots = np.stack([x, y, size * (0.4 + 0.65 * line_width), strength], axis=-1)
+        strength = np.sqrt(facing) * (0.4 + 0.7 * luck * luck) * size * (room * (1 - pulse.moment.fade))
+        spots = np.stack([x, y, size * np.sqrt(stretch) * (0.45 + 0.62 * line_width), strength], axis=-1)
         self._touches.append(lambda pixels: _native.draw_stars(pixels, spots, bodies, thread_count()))
 
     def _cell_marks(self, pulse: Pulse, view: PulseView, camera: Camera) -> None:
@@ -106,8 +106,8 @@ class PulseLayer(SkinLayer):
 
     def _lines(self, pulse: Pulse, view: PulseView, camera: Camera, line_width: float) -> None:
         places, lights, linked = [], [], []
-        for points, colour, alpha, lift in overlays.paths(pulse, view, _cell_pixels(camera)):
-            x, y, facing = sight(camera, points.real, points.imag, np.float32(lift))
+        for points, colour, alpha, lift in overlays.paths(pulse, view, camera.shift, _cell_pixels(camera)):
+            x, y, facing, _ = sight(camera, points.real, points.imag, np.float32(lift))
             shown = np.minimum(1, 4 * facing) * alpha * (1 - pulse.moment.fade)
             links = (facing[:, :-1] > 0) & (facing[:, 1:] > 0)
             if view.mode == "flat":  # not across the picture, where a path wraps
@@ -119,7 +119,7 @@ class PulseLayer(SkinLayer):
             links = np.concatenate(linked)
             used = links | np.roll(links, 1)
             following = np.where(links[used], np.arange(1, used.sum() + 1, dtype=np.int32), -1)
-            lines = np.concatenate(places)[used], np.concatenate(lights)[used], following, 0.7 * line_width
+            lines = np.concatenate(places)[used], np.concatenate(lights)[used], following, 0.85 * line_width
             self._touches.append(lambda pixels: _native.draw_lines(pixels, *lines, thread_count()))
 
 

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from hopfloom.render.pulse.colours import STRING_COLOUR
 from hopfloom.render.pulse.view import PulseView, focus
+from hopfloom.worlds.grid import Points
 from hopfloom.worlds.pulse.world import Pulse
 
 RING_COLOUR, HALO_COLOUR = (90, 220, 255), (200, 240, 255)
@@ -24,7 +25,7 @@ class Paths(NamedTuple):
     lift: ArrayLike = 0
 
 
-def paths(pulse: Pulse, view: PulseView, cell_pixels: float) -> Iterator[Paths]:
+def paths(pulse: Pulse, view: PulseView, shift: Points, cell_pixels: float) -> Iterator[Paths]:
     side = pulse.side
     along = np.linspace(0, 1, side // 2 + 1)
     if view.rings:
@@ -34,7 +35,7 @@ def paths(pulse: Pulse, view: PulseView, cell_pixels: float) -> Iterator[Paths]:
         starts, ways = strings["x"] + 1j * strings["y"], strings["dx"] + 1j * strings["dy"]
         yield Paths(starts + ways * along, STRING_COLOUR, 0.5)
     if view.throat:
-        yield Paths(side * (along[None] + 0.5j), THROAT_COLOUR, 0.8)
+        yield Paths(side * along[None] + 1j * (side / 2 - shift[1]), THROAT_COLOUR, 0.8)  # the skin slides under it
     if view.spin:
         yield from _spin(pulse)
 

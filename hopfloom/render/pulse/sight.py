@@ -14,26 +14,24 @@ class Sight(NamedTuple):
     x: Floats  # pixels, from the bottom left
     y: Floats
     facing: Floats  # the cosine between the skin's normal and the way to the eye, or 0 where it is hidden
+    stretch: Floats  # the area of a cell there, over the mean
 
 
 def sight(camera: Camera, x: Floats, y: Floats, lift: Floats | float = 0) -> Sight:
     """As `camera.place` and `camera.project`, in single precision and by planes: it runs on every body each frame."""
-    side = camera.grid.size[0]
-    u, v = (
-        np.add(along, shift + 0.5, dtype=np.float32) / side for along, shift in zip((x, y), camera.shift, strict=True)
-    )
+    side, (right, up) = camera.grid.size[0], camera.shift + 0.5
+    u, v = np.add(x, right, dtype=np.float32) / side, np.add(y, up, dtype=np.float32) / side
     if camera.mode == "flat":
-        point, facing = [(share - np.floor(share)) * side - 0.5 for share in (u, v)], np.ones_like(u)
+        point = [(share - np.floor(share)) * side - 0.5 for share in (u, v)]
+        facing = stretch = np.ones_like(u)
     else:
         cos_u, sin_u, cos_v, sin_v = (wave(2 * np.pi * share) for share in (u, v) for wave in (np.cos, np.sin))
-        normal = [cos_v * cos_u, cos_v * sin_u, sin_v]
-        middle = [TORUS_MAJOR * cos_u, TORUS_MAJOR * sin_u, 0]
-        foot, point = (
-            [m + r * n for m, n in zip(middle, normal, strict=True)] for r in (TORUS_MINOR, TORUS_MINOR + lift)
-        )
+        stretch, normal = 1 + TORUS_MINOR / TORUS_MAJOR * cos_v, [cos_v * cos_u, cos_v * sin_u, sin_v]
+        foot = [TORUS_MAJOR * stretch * cos_u, TORUS_MAJOR * stretch * sin_u, TORUS_MINOR * sin_v]
+        point = [start + lift * outward for start, outward in zip(foot, normal, strict=True)]
         facing = _facing(foot, normal, camera.eye.tolist())
-    across, up, depth = (_dot(point, row) + row[3] for row in camera.projection.tolist())
-    return Sight(across / depth, up / depth, facing)
+    across, above, depth = (_dot(point, row) + row[3] for row in camera.projection.tolist())
+    return Sight(across / depth, above / depth, facing, stretch)
 
 
 def _dot(first: list[Any], second: list[Any]) -> Floats:
