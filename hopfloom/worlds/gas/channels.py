@@ -1,7 +1,7 @@
 """The channels that quanta move along, and how a gas in equilibrium shares its quanta among them."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from hopfloom import _native
 from hopfloom.errors import HopfloomError
@@ -14,9 +14,13 @@ _WITH_REST = np.vstack([CHANNELS, [0, 0, 0]])
 _WEIGHTS = np.append(np.where(abs(CHANNELS).max(axis=1) == 1, 8, 1), 60)  # those of the collisions
 
 
-def nearest_channel(directions: ArrayLike) -> NDArray[np.intp]:
-    """For one direction, or for each row."""
-    return np.einsum("...k,ck->...c", np.asarray(directions, float), _DIRECTIONS).round(9).argmax(axis=-1)
+def nearest_channels(directions: NDArray[np.float64]) -> NDArray[np.intp]:
+    """For each row. Of channels equally near, the lowest."""
+    return np.einsum("nk,ck->nc", directions, _DIRECTIONS).round(9).argmax(axis=1)
+
+
+def channel_towards(direction: NDArray[np.float64]) -> int:
+    return int(nearest_channels(direction[None] / abs(direction).max())[0])
 
 
 def sound_speed(rest_collides: bool) -> float:

@@ -70,10 +70,13 @@ class GasEngine:
     def reading(self) -> bytes:
         return self._reading.tobytes()
 
+    def read_planes(self, numbers: NDArray[np.int16], nodes: Nodes | None) -> NDArray[np.uint8]:
+        values = self.native.read(numbers.ravel().tolist(), nodes)
+        return values.reshape(*numbers.shape, values.shape[1])
+
     def read(self, register: str, nodes: Nodes | None) -> NDArray[Any]:
         if register in PLANES:
-            values = self.native.read(PLANES[register].ravel().tolist(), nodes)
-            return values.reshape(*PLANES[register].shape, values.shape[1])
+            return self.read_planes(PLANES[register], nodes)
         if register == "velocity":
             sums = self.native.combine(np.vstack([planes.FLUX, planes.MASS]), nodes)
             return _ratio(sums[:3].T, sums[3, :, None] * self.settings.dwell)

@@ -31,6 +31,7 @@ def weights(**registers: ArrayLike) -> NDArray[np.int8]:
 
 
 MASS = weights(moving=1, rest=1, parked=1, delayed=1, core=1)
+FLYING = weights(moving=1, delayed=1)
 LIGHT, PHOTONS = weights(photons=ENERGIES), weights(photons=1)
 FLUX = np.array([weights(moving=v, delayed=v[:, None]) for v in CHANNELS.T])
 MOMENTUM = FLUX + np.array([weights(parked=v, photons=np.outer(v, ENERGIES)) for v in CHANNELS.T])

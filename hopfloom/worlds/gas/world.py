@@ -80,6 +80,19 @@ class Gas(World[GasEngine]):
         with self.lock:
             return self._engine.native.combine(np.atleast_2d(weights), nodes)
 
+    def sample(self, weights: NDArray[np.int8], most: int) -> NDArray[np.int32]:
+        """For pictures: about `most` of the packets on the planes that have a weight, the fuller ones more often.
+
+        Each row has a node, a plane, and 24 random bits. A packet keeps those, and its place here, along a flight.
+        """
+        with self.lock:
+            return self._engine.native.sample(weights, self.tick, most)
+
+    def read_planes(self, numbers: NDArray[np.int16], nodes: Nodes | None) -> NDArray[np.uint8]:
+        """For actions: some of `planes.PLANES`, in the shape of `numbers` and then of the nodes."""
+        with self.lock:
+            return self._engine.read_planes(numbers, nodes)
+
     def patch_planes(self, nodes: Nodes, numbers: ArrayLike, values: ArrayLike) -> Edit:
         """For actions: an edit that overwrites some of `planes.PLANES`. `values` broadcasts to (planes, nodes)."""
         chosen = np.ravel(numbers).astype(np.int16)
