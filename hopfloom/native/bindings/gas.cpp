@@ -3,6 +3,7 @@
 
 #include "bindings/arrays.hpp"
 #include "gas/engine.hpp"
+#include "render/volume.hpp"
 
 namespace hopfloom {
 namespace {
@@ -37,9 +38,49 @@ Array<int64_t> readings(int count) {
 
 Array<int> velocities() { return Array<int>({gas::channels, 3}, &gas::velocity[0][0]); }
 
+Pixels pixels_of(Array<uint8_t>& array) {
+    require(array.ndim() == 3 && array.shape(2) == 4 && array.size() > 0 && array.size() < INT32_MAX,
+            "a picture has shape (height, width, 4)");
+    return {array.mutable_data(), int(array.shape(1)), int(array.shape(0))};
+}
+
+Lens lens_of(const std::array<Vector, 4>& frame, float focal) {
+    return {frame[0], frame[1], frame[2], frame[3], focal};
+}
+
+void bind_volume(py::module_& module) {
+    module.def(
+        "draw_balls",
+        [](Array<uint8_t> picture, const Grid& grid, const std::array<Vector, 4>& frame, float focal,
+           const Array<NodeId>& nodes, const Array<float>& radii, const Array<uint8_t>& tints,
+           const Array<uint8_t>& glows, int threads) {
+            const Pixels onto = pixels_of(picture);
+            const Balls balls{to_vector(nodes), to_vector(radii), to_vector(tints), to_vector(glows)};
+            Array<float> depths({onto.height, onto.width});
+            without_gil([&, out = depths.mutable_data()] {
+                draw_balls(onto, out, grid, lens_of(frame, focal), balls, threads);
+            });
+            return depths;
+        },
+        py::arg().noconvert(), py::arg(), py::arg(), py::arg(), py::arg(), py::arg(), py::arg(), py::arg(), py::arg());
+
+    module.def(
+        "draw_fog",
+        [](Array<uint8_t> picture, const Grid& grid, const std::array<Vector, 4>& frame, float focal,
+           const Array<uint8_t>& colours, float gain, const std::optional<Array<float>>& depths, int threads) {
+            const Pixels onto = pixels_of(picture);
+            require(!depths || 4 * depths->size() == picture.size(), "each pixel needs a depth");
+            const Fog fog{to_vector(colours), gain};
+            const float* const solid = depths ? depths->data() : nullptr;
+            without_gil([&] { draw_fog(onto, solid, grid, lens_of(frame, focal), fog, threads); });
+        },
+        py::arg().noconvert(), py::arg(), py::arg(), py::arg(), py::arg(), py::arg(), py::arg(), py::arg());
+}
+
 }  // namespace
 
 void bind_gas(py::module_& module) {
+    bind_volume(module);
     module.def("gas_velocities", &velocities);
 
     py::class_<gas::Snapshot>(module, "GasSnapshot").def_property_readonly("nbytes", &gas::Snapshot::bytes);
@@ -81,6 +122,12 @@ void bind_gas(py::module_& module) {
                      e.state.combine(given, sites, out);
                  });
                  return sums;
+             })
+        .def("sample",
+             [](SharedGas& self, const Array<int8_t>& weights, int64_t tick, int most) {
+                 require(weights.size() == gas::plane_count, "a weight for each plane");
+                 return to_array(self.use(
+                     [&, given = to_vector(weights)](gas::Engine& e) { return e.state.sample(given, tick, most); }));
              })
         .def("snapshot", [](SharedGas& self) { return self.use([](gas::Engine& e) { return e.state.snapshot(); }); })
         .def("restore", [](SharedGas& self, const gas::Snapshot& snapshot) {

@@ -13,7 +13,8 @@ namespace hopfloom {
 class ZeroPages {
   public:
     explicit ZeroPages(size_t bytes) : pages_(nullptr, Unmap{bytes + 2 * huge_page}) {
-        void* const pages = mmap(nullptr, bytes + 2 * huge_page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        void* const pages =
+            mmap(nullptr, bytes + 2 * huge_page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         if (pages == MAP_FAILED) throw std::bad_alloc();
         pages_.reset(static_cast<uint8_t*>(pages));
 #ifdef MADV_HUGEPAGE

@@ -75,9 +75,11 @@ struct Tally {
     Account exchanged;  // only from a kernel that books each exchange
 };
 
+inline constexpr int max_lanes = 64;
+
 // A kernel's running sums for a `Tally`, a vector for each figure.
 struct alignas(64) Sums {
-    uint8_t bytes[64 * sizeof(Tally) / sizeof(int64_t)];
+    uint8_t bytes[max_lanes * sizeof(Tally) / sizeof(int64_t)];
 };
 
 // Where a site lies in its layer. The bits of `edges` say which hops would cross a side.

@@ -93,6 +93,34 @@ void State::combine(std::span<const int8_t> weights, const Selection& sites, int
     }
 }
 
+std::vector<std::array<int32_t, 3>> State::sample(std::span<const int8_t> weights, int64_t tick, int most) const {
+    int64_t quanta = 1;
+    for (int p = 0; p < first_plane(block::scalars); ++p) quanta += weights[p] ? totals[p] : 0;
+    const uint32_t chance = uint32_t(std::clamp<int64_t>((int64_t{most} << 23) / quanta, 0, 1 << 23));
+    const auto label = [](const int* v) { return 0x9E3779B1u * v[0] + 0x85EBCA77u * v[1] + 0xC2B2AE3Du * v[2]; };
+
+    std::vector<std::array<int32_t, 3>> chosen;
+    for_each_run({}, [&](size_t tile, int, int length, size_t first) {
+        const unsigned held = held_[tile] & (bit(block::scalars) - 1);
+        uint32_t labels[max_lanes];
+        for (int l = 0; held && l < length; ++l) labels[l] = label(layout.grid.site(NodeId(first + l)).data());
+        for_each_block(held, [&](int b) {
+            for (int c = 0, plane = first_plane(b); c < channels; ++c, ++plane) {
+                if (!weights[plane]) continue;
+                const uint8_t* const counts = at(b, tile) + c * layout.lanes;
+                const uint32_t flight = 0x27D4EB2Fu * plane - uint32_t(tick) * label(velocity[c]);
+                for (int l = 0; l < length; ++l) {
+                    uint32_t h = labels[l] + flight;
+                    h = (h ^ h >> 15) * 0x7FEB352Du;
+                    if (h >> 9 < counts[l] * chance)
+                        chosen.push_back({int32_t(first + l), plane, int32_t(h * 0x846CA68Bu >> 8)});
+                }
+            }
+        });
+    });
+    return chosen;
+}
+
 Snapshot State::snapshot() const {
     Snapshot snapshot{layout.grid.size, layout.lanes, {}, {}, {}, totals};
     size_t planes = 0;

@@ -37,6 +37,10 @@ class State {
     // A weighted sum of the planes, for each row of `weights`.
     void combine(std::span<const int8_t> weights, const Selection& sites, int32_t* sums) const;
 
+    // About `most` of the packets on the planes with a weight, each as often as it has quanta: its node, its plane,
+    // and a random number that it keeps while it flies straight.
+    std::vector<std::array<int32_t, 3>> sample(std::span<const int8_t> weights, int64_t tick, int most) const;
+
     Snapshot snapshot() const;
     void restore(const Snapshot& snapshot);
 

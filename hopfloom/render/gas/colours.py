@@ -1,0 +1,233 @@
+"""Ways to colour the sites of a gas, each with its legend. Brightness is amount, so that vacuum is black."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hopfloom.render.blackbody import encode, planck_light
+from hopfloom.render.style import Colouring, Colours, Legend
+from hopfloom.worlds.gas import planes
+from hopfloom.worlds.gas.world import Gas
+from hopfloom.worlds.grid import Nodes
+
+if TYPE_CHECKING:
+    from hopfloom.render.styles.gas import GasView
+
+Amounts = NDArray[np.float32]
+
+FULL = 64  # the quanta on a site at which colours are brightest, at an exposure of 1
+STEPS = 1024
+SPECTRUM = np.array([(255, 112, 46), (150, 235, 80), (60, 200, 255), (190, 110, 255)], np.uint8)  # by frequency
+SOLID = ((56, 76, 150), (96, 150, 235), (150, 215, 255), (225, 245, 255))
+GAS = ((0, 0, 0), (22, 48, 140), (40, 120, 225), (110, 205, 255), (240, 250, 255))
+MASS = ((0, 0, 0), (52, 26, 122), (176, 48, 136), (252, 136, 72), (255, 244, 196))
+PRESSURE = ((190, 240, 255), (60, 170, 255), (24, 66, 170), (0, 0, 0), (190, 70, 24), (255, 176, 60), (255, 248, 215))
+
+EXCITATION = planes.weights(excitation=1)
+BY_FREQUENCY = np.array([planes.weights(photons=row) for row in np.diag(planes.ENERGIES)])
+
+
+def solid_weights(gas: Gas) -> NDArray[np.int8]:
+    """Of the mass that stays put. Resting quanta that collide are part of the fluid."""
+    return planes.weights(rest=not gas.settings.rest_collides, parked=1, core=1)
+
+
+def amounts(gas: Gas, view: GasView, weights: NDArray[np.int8], nodes: Nodes | None) -> Amounts:
+    """Shape (k, n): sums of the registers, smoothed as the view asks."""
+    if not view.smoothing:
+        return gas.weighed(weights, nodes).astype(np.float32)
+    from scipy.ndimage import gaussian_filter
+
+    grid, sums = gas.grid, gas.weighed(weights)
+    box, rows = np.zeros((len(sums), *grid.size[::-1]), np.float32), sums.reshape(-1, *grid.shape)
+    staggers = [(np.s_[:, z::2, y::2], np.s_[:, z::2, y::2, (y + z) % 2 :: 2]) for z in (0, 1) for y in (0, 1)]
+    for in_rows, in_box in staggers:
+        box[in_box] = rows[in_rows]
+    edges = "wrap" if grid.boundary == "periodic" else "mirror"
+    box = gaussian_filter(box, view.smoothing, mode=edges, truncate=3, axes=(1, 2, 3))
+    # The share of the blur that falls on sites, from 1 when it is narrow to a half.
+    taps = gaussian_filter(np.array([1.0, 0.0]), view.smoothing, mode="wrap", truncate=3)
+    smooth = np.empty(rows.shape, np.float32)
+    for in_rows, in_box in staggers:
+        smooth[in_rows] = box[in_box] * (2 / (1 + (taps[0] - taps[1]) ** 3))
+    return smooth.reshape(len(sums), -1)[:, np.s_[:] if nodes is None else nodes]
+
+
+@functools.cache
+def _table(stops: tuple[tuple[int, int, int], ...]) -> Colours:
+    places = np.linspace(0, len(stops) - 1, STEPS + 1)
+    return np.stack([np.interp(places, range(len(stops)), part) for part in zip(*stops, strict=True)], 1).astype(
+        np.uint8
+    )
+
+
+def _looked_up(table: Colours, shares: Amounts) -> Colours:
+    return table.take((STEPS * shares + 0.5).astype(np.intp), axis=0, mode="clip")
+
+
+def level(amount: Amounts, view: GasView) -> Amounts:
+    """By the root, so that a few quanta show beside many."""
+    return np.sqrt(amount * np.float32(view.exposure / FULL))
+
+
+def _amount_labels(view: GasView) -> list[str]:
+    return [f"{FULL / view.exposure * share**2:.3g}" for share in (0, 0.25, 0.5, 0.75, 1)]
+
+
+def _kelvin(excitation: NDArray[np.float64]) -> NDArray[np.float64]:
+    return 1100 + 70 * excitation + excitation**2
+
+
+@functools.cache
+def _glow_table() -> Colours:
+    levels = np.linspace(0, 1, STEPS + 1)
+    return encode(planck_light(_kelvin(FULL * levels**2)) * -np.expm1(-9 * levels[:, None] ** 2.4))
+
+
+def glow(excitation: Amounts, view: GasView) -> Colours:
+    return _looked_up(_glow_table(), level(excitation, view))
+
+
+def _spectrum(energies: Amounts, view: GasView) -> Colours:
+    """Frequencies mix by their energy."""
+    total = energies.sum(axis=0)
+    scale = np.minimum(level(total, view), 1) / np.maximum(total, np.float32(1e-6))
+    return np.einsum("fn,fc->nc", energies * scale, SPECTRUM.astype(np.float32)).astype(np.uint8)
+
+
+def _screened(*layers: Colours) -> Colours:
+    dark = (~layers[0]).astype(np.uint16)
+    for layer in layers[1:]:
+        dark = dark * (~layer) // 255
+    return ~dark.astype(np.uint8)
+
+
+def _matter(gas: Gas, view: GasView, nodes: Nodes | None, with_solids: bool = True) -> Colours:
+    solid = solid_weights(gas)
+    sums = amounts(gas, view, np.vstack([planes.MASS - solid, solid, EXCITATION, BY_FREQUENCY]), nodes)
+    layers = [_looked_up(_table(GAS), level(sums[0], view)), glow(sums[2], view), _spectrum(sums[3:], view)]
+    if with_solids:
+        layers.append(_looked_up(_table(((0, 0, 0), (70, 90, 125))), level(sums[1], view)))
+    return _screened(*layers)
+
+
+def _matter_legend(*_: object) -> Legend:
+    some = np.linspace(0.25, 1, 12, dtype=np.float32)
+    parts = [
+        _looked_up(_table(GAS), some),
+        _looked_up(_table(SOLID), some),
+        _looked_up(_glow_table(), some),
+        SPECTRUM.repeat(3, 0),
+    ]
+    return Legend("Matter and light", np.vstack(parts), ["gas", "solid", "excited", "light"])
+
+
+def _of_amount(title: str, weights: NDArray[np.int8], stops: tuple[tuple[int, int, int], ...]) -> Colouring:
+    return Colouring(
+        lambda gas, view, nodes: _looked_up(_table(stops), level(amounts(gas, view, weights, nodes)[0], view)),
+        lambda _, view: Legend(title, _table(stops)[::16], _amount_labels(view)),
+    )
+
+
+def _light(gas: Gas, view: GasView, nodes: Nodes | None) -> Colours:
+    return _spectrum(amounts(gas, view, BY_FREQUENCY, nodes), view)
+
+
+def _light_legend(*_: object) -> Legend:
+    return Legend("Light, by frequency", SPECTRUM.repeat(15, axis=0), [str(nu) for nu in planes.ENERGIES])
+
+
+def _excitation(gas: Gas, view: GasView, nodes: Nodes | None) -> Colours:
+    return glow(amounts(gas, view, EXCITATION, nodes)[0], view)
+
+
+def _excitation_legend(_: Gas, view: GasView) -> Legend:
+    levels = np.linspace(0, 1, 3) ** 2 * FULL
+    labels = [
+        f"{n / view.exposure:.3g} ({round(kelvin, -2):,.0f} K)"
+        for n, kelvin in zip(levels, _kelvin(levels), strict=True)
+    ]
+    return Legend("Excitation, as a blackbody", _glow_table()[::16], labels)
+
+
+def _ambient(gas: Gas) -> float:
+    """The mean density of the middle half of a sample of sites, which a small dense region does not move."""
+    nodes = np.random.default_rng(0).integers(gas.grid.count, size=4000, dtype=np.int32)
+    return max(np.sort(gas.read("density", nodes))[1000:3000].mean(), 1)
+
+
+def _compression(gas: Gas, view: GasView, nodes: Nodes | None) -> Colours:
+    excess = amounts(gas, view, planes.MASS, nodes)[0] / np.float32(_ambient(gas)) - 1
+    return _looked_up(_table(PRESSURE), 0.5 + np.clip(excess * (view.exposure / 2), -0.5, 0.5))
+
+
+def _compression_legend(gas: Gas, view: GasView) -> Legend:
+    labels = [f"−{1 / view.exposure:.0%}", f"{_ambient(gas):.0f} a site", f"+{1 / view.exposure:.0%}"]
+    return Legend("Density, against the usual", _table(PRESSURE)[::16], labels)
+
+
+def heading(vectors: Amounts) -> Amounts:
+    """Shape (n, 3), from 0 to 255, for (3, n): a wheel of hues round z, paler upwards and deeper downwards."""
+    x, y, z = vectors / np.maximum(np.sqrt(np.einsum("kn,kn->n", vectors, vectors)), np.float32(1e-9))
+    red, green, blue = 150 + 98 * x + 36 * y + 60 * z, 145 - 50 * x + 52 * y + 85 * z, 165 - 22 * x - 88 * y + 60 * z
+    return np.stack([red, green, blue], axis=1).clip(0, 255)
+
+
+def _flow(gas: Gas, view: GasView, nodes: Nodes | None) -> Colours:
+    flux = amounts(gas, view, planes.FLUX, nodes)
+    strength = np.minimum(np.sqrt(np.einsum("kn,kn->n", flux, flux)) * np.float32(2 * view.exposure / FULL), 1)
+    return (heading(flux) * strength[:, None]).astype(np.uint8)
+
+
+def _flow_legend(_: Gas, view: GasView) -> Legend:
+    angles = np.linspace(0, 2 * np.pi, 61, dtype=np.float32)
+    colours = heading(np.array([np.cos(angles), np.sin(angles), 0 * angles])).astype(np.uint8)
+    title = f"Flow of mass, brightest at {FULL / 2 / view.exposure:.3g} a tick"
+    return Legend(title, colours, ["+x", "+y", "−x", "−y", "+x"])
+
+
+def _hot_metal(gas: Gas, view: GasView, nodes: Nodes) -> tuple[Colours, Colours]:
+    solid, excitation = gas.weighed(np.vstack([solid_weights(gas), EXCITATION]), nodes).astype(np.float32)
+    heat = glow(excitation, view)
+    return (_looked_up(_table(SOLID), np.sqrt(solid / 255)) * (1 - heat[:, :1] / 262) ** 2).astype(np.uint8), heat
+
+
+def _by_mass(gas: Gas, view: GasView, nodes: Nodes) -> tuple[Colours, Colours]:
+    colours = LOOKS["mass"].colouring.paint(gas, view, nodes)
+    return colours, colours // 5
+
+
+def _by_momentum(gas: Gas, _: GasView, nodes: Nodes) -> tuple[Colours, Colours]:
+    colours = heading(gas.read("momentum", nodes).T.astype(np.float32)).astype(np.uint8)
+    return colours, colours // 8
+
+
+class Look(NamedTuple):
+    """A colouring, and how the volume shows it."""
+
+    colouring: Colouring
+    fog: Callable[[Gas, GasView, None], Colours] | None = None  # while solids are balls; by default the colouring
+    balls: Callable[[Gas, GasView, Nodes], tuple[Colours, Colours]] = _hot_metal  # what they reflect, and give off
+    mass_sparks: bool = False
+    light_sparks: bool = False
+
+
+LOOKS = {
+    "matter": Look(
+        Colouring(_matter, _matter_legend),
+        functools.partial(_matter, with_solids=False),
+        mass_sparks=True,
+        light_sparks=True,
+    ),
+    "mass": Look(_of_amount("Mass, in quanta a site", planes.MASS, MASS), balls=_by_mass),
+    "moving": Look(_of_amount("Moving mass, in quanta a site", planes.FLYING, GAS), mass_sparks=True),
+    "flow": Look(Colouring(_flow, _flow_legend), balls=_by_momentum, mass_sparks=True),
+    "compression": Look(Colouring(_compression, _compression_legend)),
+    "excitation": Look(Colouring(_excitation, _excitation_legend)),
+    "light": Look(Colouring(_light, _light_legend), light_sparks=True),
+}
