@@ -127,7 +127,7 @@ def test_native_code_refuses_what_it_cannot_use(nodes, spins, curve, polygon, vi
         lambda: engine.advance(*rules),
         lambda: engine.restore(_native.FieldEngine(_native.Grid("oct8", (4, 4, 1), "open"), "baseline", 1).snapshot()),
         lambda: _native.Grid("hex6", rules[2:5], "wall"),
-        lambda: _native.trace(grid, spins, nodes),
+        lambda: (engine.trace(), engine.flow()),
         lambda: _native.route(grid, [curve, curve], nodes),
         lambda: _native.linking([polygon, polygon[::-1]]),
         lambda: _native.simple_diagram(_native.shrink([polygon, polygon // 2])),

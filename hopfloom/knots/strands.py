@@ -131,14 +131,16 @@ class Topology:
 
     def _heading(self) -> str:
         count = len(self.strands)
-        linked = f"; total linking {self.total_linking:,}" if 1 < count <= _native.MAX_LINKED else ""
+        linkable = 1 < count <= _native.MAX_LINKED and self.strands[0].grid.dimensions == 3
+        linked = f"; total linking {self.total_linking:,}" if linkable else ""
         return f"{count:,} closed strand{'s' * (count != 1)}{f': {self.summary}' * (count > 0)}{linked}"
 
     def _rows(self) -> list[list[str]]:
         if not 1 < len(self.strands) <= MOST_SHOWN:
             return []
-        rows = [[str(k), str(len(s.nodes)), s.label, *map(str, self.linking[k])] for k, s in enumerate(self.strands)]
-        return [["strand", "nodes", "knot", *map(str, range(len(rows)))], *rows]
+        links = self.linking if self.strands[0].grid.dimensions == 3 else self.linking[:, :0]
+        rows = [[str(k), str(len(s.nodes)), s.label, *map(str, links[k])] for k, s in enumerate(self.strands)]
+        return [["strand", "nodes", "knot", *map(str, range(links.shape[1]))], *rows]
 
     def _repeats(self, chosen: list[int]) -> list[tuple[int, Polygon]]:
         """The shifted copies of strands that a periodic box brings within reach of the strands themselves."""
@@ -160,7 +162,4 @@ def topology(field: World[Any]) -> Topology:
     if not isinstance(field, Field):
         raise refusal("the world", "a Field", field)
     with field.lock:
-        spins, occupied = field.read("spin", None), field.occupied()
-    return Topology(
-        [Strand(field.grid, nodes, spins[nodes]) for nodes in _native.trace(field.grid.native, spins, occupied)]
-    )
+        return Topology([Strand(field.grid, nodes, field.read("spin", nodes)) for nodes in field.cycles()])

@@ -19,6 +19,7 @@ from hopfloom.worlds.grid import Grid, Nodes
 from hopfloom.worlds.world import World
 
 BYTES_PER_NODE = 48  # the engine's 6 to 16, and the copies that reading and editing make
+NODES_A_BATCH, SPARSE_BATCH = 12_800_000, 16
 HEAT_PER_QUANTUM = 18  # about what a strand settles at, so that new matter is visible at once
 
 
@@ -67,9 +68,15 @@ class FieldEngine:
         # Rows are padded by up to three nodes, which counts in a narrow box.
         machine.require_memory(BYTES_PER_NODE * grid.count // grid.shape[-1] * (grid.shape[-1] + 3), f"{grid}")
         self.grid, self.settings, self.threads = grid, settings, threads
-        self.batch = max(1, 12_800_000 // grid.count)
         self.native = _native.FieldEngine(grid.native, machine.instruction_set(), threads)
         self._reading = np.append(0, self.native.census())
+
+    @property
+    def batch(self) -> int:
+        """A sparse box ticks quickly whatever its size. It may fill up, but not by much in a few ticks."""
+        if (surely := NODES_A_BATCH // self.grid.count) >= SPARSE_BATCH:
+            return surely
+        return max(1, surely, min(SPARSE_BATCH, NODES_A_BATCH // (1 + 512 * self.native.live_tiles())))
 
     def advance(self, tick: int, count: int) -> bytes:
         rules = self.settings
@@ -178,6 +185,11 @@ class Field(World[FieldEngine]):
         """The nodes with quanta or a buffer, in order."""
         with self.lock:
             return self._engine.native.occupied()
+
+    def cycles(self) -> list[Nodes]:
+        """The closed paths of three or more aimed nodes that hold some quanta. `hl.topology` makes strands of them."""
+        with self.lock:
+            return self._engine.native.trace()
 
     def exported(self, nodes: Nodes | None) -> dict[str, NDArray[Any]]:
         arrays = super().exported(nodes)

@@ -2,6 +2,7 @@
 
 #include "bindings/arrays.hpp"
 #include "field/engine.hpp"
+#include "topology/topology.hpp"
 
 namespace hopfloom {
 namespace {
@@ -91,6 +92,15 @@ void bind_field(py::module_& module) {
              })
         .def("occupied",
              [](SharedEngine& self) { return to_array(self.use([](FieldEngine& e) { return e.state.occupied(); })); })
+        .def("trace",
+             [](SharedEngine& self) {
+                 return to_arrays(self.use([](FieldEngine& e) {
+                     const auto spin_at = [&](Site site) { return e.state.spin_at(site); };
+                     return trace(e.state.layout.grid, spin_at, e.state.occupied());
+                 }));
+             })
+        .def("live_tiles",
+             [](SharedEngine& self) { return self.use([](FieldEngine& e) { return e.state.live_tiles(); }); })
         .def("snapshot", [](SharedEngine& self) { return self.use([](FieldEngine& e) { return e.state.snapshot(); }); })
         .def("restore", [](SharedEngine& self, const Snapshot& snapshot) {
             self.use([&](FieldEngine& e) { e.state.restore(snapshot); });

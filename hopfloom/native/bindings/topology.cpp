@@ -11,13 +11,6 @@ void bind_topology(py::module_& module) {
     module.attr("MAX_CROSSINGS") = max_crossings;
     py::register_exception<TooTangled>(module, "TooTangled", PyExc_ValueError);
 
-    module.def("trace", [](const Grid& grid, const Array<uint8_t>& spins, const Array<NodeId>& occupied) {
-        auto work = [&, s = to_vector(spins), o = to_vector(occupied)]() mutable {
-            return trace(grid, std::move(s), o);
-        };
-        return to_arrays(without_gil(std::move(work)));
-    });
-
     module.def("clearance", [](const std::vector<Array<double>>& curves, double at_most) {
         return without_gil([&, c = to_curves(curves)] { return clearance(c, at_most); });
     });

@@ -22,17 +22,11 @@ class TileSet {
     void fill() { std::fill(bits_.begin(), bits_.end(), ~uint64_t{0}); }
     void clear() { std::fill(bits_.begin(), bits_.end(), 0); }
 
-    bool empty() const {
-        return std::all_of(data(), data() + words_, [](uint64_t word) { return word == 0; });
-    }
-
     int count() const {
         int tiles = 0;
-        for (int w = 0; w < words_; ++w) tiles += data()[w] ? __builtin_popcountll(data()[w]) : 0;
+        for (int w = 0; w < words_; ++w) tiles += __builtin_popcountll(data()[w]);
         return tiles;
     }
-
-    bool operator==(const TileSet& other) const { return std::equal(data(), data() + words_, other.data()); }
 
     void unite(const TileSet& other) {
         for (int w = 0; w < words_; ++w) data()[w] |= other.data()[w];

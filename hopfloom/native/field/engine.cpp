@@ -50,10 +50,10 @@ void FieldEngine::advance(Rules rules, std::span<Tally> tallies) {
 Tally FieldEngine::census() {
     Tally sum{};
     for (int layer = 0; layer < state.layout.layers; ++layer) {
-        std::optional<Tally>& tally = state.counted[layer];
-        if (!tally) kernel_.census(state.job(layer, state.live[layer]), tally.emplace());
-        sum += *tally;
-        if (sum.peak_heat < vacuum_heat && state.live[layer] != state.layout.all_tiles) sum += empty_box;
+        Summary& summary = state.summaries[layer];
+        if (!summary.census) kernel_.census(state.job(layer, summary.live), summary.census.emplace());
+        sum += *summary.census;
+        if (summary.live_count < state.layout.tiles) sum += empty_box;
     }
     sum.thermalized = sum.escaped = sum.unwound = 0;
     return sum;
@@ -62,7 +62,7 @@ Tally FieldEngine::census() {
 std::vector<int64_t> FieldEngine::flow() {
     std::vector<int64_t> by_port(state.layout.grid.degree());
     for (int layer = 0; layer < state.layout.layers; ++layer)
-        kernel_.flow(state.job(layer, state.live[layer]), by_port.data());
+        kernel_.flow(state.job(layer, state.summaries[layer].live), by_port.data());
     return by_port;
 }
 

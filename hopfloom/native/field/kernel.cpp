@@ -100,17 +100,38 @@ template <class Lattice, bool Tension, bool Bursts>
         });
 }
 
+// Those of some quiet tiles that a neighbour offers anything to. A live tile wakes all the tiles that its ports
+// reach, but a thin strand reaches few of them.
+template <class Lattice, bool Tension>
+HOPFLOOM_INLINE uint64_t stirred(uint64_t quiet, int word, const int16_t* const* around, int64_t plane) {
+    uint64_t found = 0;
+    for_each_vector(quiet, word, [&](int64_t tile, int lane) {
+        Lanes shares{}, warmth{};
+#pragma GCC unroll 12
+        for (int p = 0; p < Lattice::degree; ++p) {
+            const int16_t* at = around[p] + tile * tile_nodes + lane;
+            shares |= load(at) | (Tension ? load(at + 3 * plane) : Lanes{});
+            warmth |= load(at + 2 * plane);
+        }
+        found |= uint64_t{any((shares & 255) | warmth)} << (tile & 63);
+    });
+    return found;
+}
+
 template <class Lattice, bool Tension, bool Bursts>
-[[gnu::flatten]] void update(const LayerJob& layer, const Rules& rules, const int16_t* const* around, uint64_t* live,
-                             Tally& tally) {
+[[gnu::flatten]] int update(const LayerJob& layer, const Rules& rules, const int16_t* const* around, uint64_t* live,
+                            Tally& tally) {
     const LayerJob job = layer;
     const Law<Lattice, Tension, Bursts, Lanes> law(rules);
+    int live_count = 0;
     for (int word = 0; word < job.chosen_words; ++word) {
-        if (!job.chosen[word]) continue;
+        const uint64_t quiet = job.chosen[word] & ~live[word];
+        const uint64_t awake = live[word] | stirred<Lattice, Tension>(quiet, word, around, job.plane);
+        if (!awake) continue;
         Counter counter;
         uint64_t active = 0;
         for (int first = 0; first < 64; first += batch_tiles) {
-            const uint64_t batch = job.chosen[word] & (~uint64_t{0} >> (64 - batch_tiles)) << first;
+            const uint64_t batch = awake & (~uint64_t{0} >> (64 - batch_tiles)) << first;
             Inflow<Lanes> inflows[batch_tiles * tile_nodes / lane_count], *inflow = inflows;
             for_each_vector(batch, word, [&](int64_t tile, int lane) {
                 *inflow++ = law.gather(load_node(job.tiles[tile], lane), load(job.real[tile].at + lane),
@@ -128,8 +149,10 @@ template <class Lattice, bool Tension, bool Bursts>
             });
         }
         live[word] = active;
+        live_count += __builtin_popcountll(active);
         counter.add_to(tally);
     }
+    return live_count;
 }
 
 void emit_owed(const LayerJob& job, int16_t, int16_t* signals) {
@@ -141,10 +164,11 @@ void emit_owed(const LayerJob& job, int16_t, int16_t* signals) {
 }
 
 template <class Lattice>
-[[gnu::flatten]] void shear(const LayerJob& layer, const Rules& rules, const int16_t* const* around, uint64_t* live,
-                            Tally& tally) {
+[[gnu::flatten]] int shear(const LayerJob& layer, const Rules& rules, const int16_t* const* around, uint64_t* live,
+                           Tally& tally) {
     const LayerJob job = layer;
     const Law<Lattice, true, false, Lanes> law(rules);
+    int live_count = 0;
     for (int word = 0; word < job.chosen_words; ++word) {
         if (!job.chosen[word]) continue;
         Counter counter;
@@ -158,8 +182,10 @@ template <class Lattice>
             active |= uint64_t{any(activity<true>(outcome.node))} << (tile & 63);
         });
         live[word] = active;
+        live_count += __builtin_popcountll(active);
         counter.add_to(tally);
     }
+    return live_count;
 }
 
 void census(const LayerJob& job, Tally& tally) {

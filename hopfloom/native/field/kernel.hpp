@@ -49,8 +49,8 @@ struct LayerJob {
 // One sweep over the box: every layer emits signals, and is then updated from those of its neighbours.
 struct Pass {
     void (*emit)(const LayerJob&, int16_t edge_crowd, int16_t* signals);
-    // Sets the bits of `live` for the tiles that are not quiet afterwards.
-    void (*update)(const LayerJob&, const Rules&, const int16_t* const* around, uint64_t* live, Tally&);
+    // Sets the bits of `live` for the tiles that are not quiet afterwards, and returns their number.
+    int (*update)(const LayerJob&, const Rules&, const int16_t* const* around, uint64_t* live, Tally&);
 };
 
 struct Stage {

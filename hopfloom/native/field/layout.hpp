@@ -42,6 +42,8 @@ class Layout {
 
     int row_start(int row, int layer) const { return place((row + layer) & (grid.stride - 1), row); }
 
+    int place(int x, int row) const { return (x + pitch() * row) >> (grid.stride - 1); }
+
     const Grid grid;
     const int layers, rows;
     const int tiles;   // in a layer
@@ -51,7 +53,6 @@ class Layout {
   private:
     // An odd pitch keeps x + pitch * row of one parity throughout a staggered layer.
     int pitch() const { return grid.size[0] + 3; }
-    int place(int x, int row) const { return (x + pitch() * row) >> (grid.stride - 1); }
     Pattern make_pattern(int parity) const;
 
     std::array<Pattern, 2> patterns_;

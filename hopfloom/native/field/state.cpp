@@ -43,9 +43,7 @@ Bits bits_of(Register which) {
 
 State::State(const Grid& grid)
     : layout(grid),
-      live(layout.layers, TileSet(layout.tiles)),
-      touched(live),
-      counted(layout.layers),
+      summaries(layout.layers, {TileSet(layout.tiles), TileSet(layout.tiles), 0, {}}),
       tiles_(index(layout.layers, 0), vacuum) {}
 
 State::Place State::locate(NodeId node) const {
@@ -98,9 +96,10 @@ void State::write(Register which, const std::span<const NodeId>* nodes, std::spa
         Tile& tile = tiles_[index(at.layer, at.tile)];
         if (bits.get(tile, at.lane) != *value) {
             bits.set(tile, at.lane, *value);
-            live[at.layer].add(at.tile);
-            touched[at.layer].add(at.tile);
-            counted[at.layer].reset();
+            Summary& summary = summaries[at.layer];
+            summary.census.reset();
+            if (!summary.live.has(at.tile))
+                summary.live.add(at.tile), summary.touched.add(at.tile), ++summary.live_count;
         }
         ++value;
     };
@@ -119,7 +118,8 @@ std::vector<NodeId> State::occupied() const {
     std::vector<NodeId> nodes;
     for (int layer = 0; layer < layout.layers; ++layer) {
         int row = 0;
-        live[layer].for_each([&](int tile) {
+        if (!summaries[layer].live_count) continue;
+        summaries[layer].live.for_each([&](int tile) {
             const Words& matter = tiles_[index(layer, tile)].matter;
             for (int lane = 0; lane < tile_nodes; ++lane) {
                 if (!matter.at[lane]) continue;
@@ -132,10 +132,22 @@ std::vector<NodeId> State::occupied() const {
     return nodes;
 }
 
+int State::spin_at(Site site) const {
+    const bool deep = layout.grid.dimensions == 3;
+    const int place = layout.place(site[0], deep ? site[1] : 0);
+    return tiles_[index(site[1 + deep], tile_of(place))].motion.at[place % tile_nodes] & 255;
+}
+
+int64_t State::live_tiles() const {
+    int64_t count = 0;
+    for (const Summary& summary : summaries) count += summary.live_count;
+    return count;
+}
+
 Snapshot State::snapshot() const {
     Snapshot snapshot{layout.grid, {}, {}};
     for (int layer = 0; layer < layout.layers; ++layer)
-        touched[layer].for_each([&](int tile) {
+        summaries[layer].touched.for_each([&](int tile) {
             const size_t place = index(layer, tile);
             if (std::memcmp(&tiles_[place], &vacuum, sizeof vacuum)) snapshot.places.push_back(uint32_t(place));
         });
@@ -149,23 +161,24 @@ void State::restore(const Snapshot& snapshot) {
     require(snapshot.grid.size == layout.grid.size && snapshot.grid.ports == layout.grid.ports,
             "the snapshot is of another box");
     for (int layer = 0; layer < layout.layers; ++layer) {
-        touched[layer].for_each([&](int tile) { tiles_[index(layer, tile)] = vacuum; });
-        touched[layer].clear();
-        counted[layer].reset();
+        Summary& summary = summaries[layer];
+        summary.touched.for_each([&](int tile) { tiles_[index(layer, tile)] = vacuum; });
+        summary.touched.clear();
+        summary.census.reset();
     }
     for (size_t k = 0; k < snapshot.places.size(); ++k) {
         const uint32_t place = snapshot.places[k];
         tiles_[place] = snapshot.tiles[k];
-        touched[place / layout.tiles].add(int(place % layout.tiles));
+        summaries[place / layout.tiles].touched.add(int(place % layout.tiles));
     }
-    live = touched;
+    for (Summary& summary : summaries) summary.wake_touched();
     may_burst = true;
 }
 
 void State::allow_tension(bool on) {
     if (on == !owed_.empty()) return;
     owed_ = std::vector<Words>(on ? tiles_.size() : 0);
-    live = touched;
+    for (Summary& summary : summaries) summary.wake_touched();
 }
 
 LayerJob State::job(int layer, const TileSet& chosen, int64_t plane) {

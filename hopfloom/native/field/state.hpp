@@ -29,6 +29,15 @@ inline void operator+=(Tally& sum, const Tally& part) {
     sum.peak_heat = std::max(sum.peak_heat, part.peak_heat);
 }
 
+// What is known of a layer without a look at its nodes.
+struct Summary {
+    TileSet live, touched;  // a tile outside `live` is quiet, and one outside `touched` is vacuum
+    int live_count = 0;
+    std::optional<Tally> census;  // of the live tiles. A tick leaves one, and a write takes it away.
+
+    void wake_touched() { live = touched, live_count = live.count(); }
+};
+
 class State {
   public:
     explicit State(const Grid& grid);
@@ -45,6 +54,10 @@ class State {
     // The nodes that hold quanta, in order.
     std::vector<NodeId> occupied() const;
 
+    int spin_at(Site site) const;
+
+    int64_t live_tiles() const;
+
     Snapshot snapshot() const;
     void restore(const Snapshot& snapshot);
 
@@ -54,10 +67,7 @@ class State {
     LayerJob job(int layer, const TileSet& chosen, int64_t plane = 0);
 
     const Layout layout;
-    // By layer. A tile outside `live` is quiet, and one outside `touched` is vacuum.
-    std::vector<TileSet> live, touched;
-    // By layer, the census of its live tiles. A tick leaves one, and a write takes it away.
-    std::vector<std::optional<Tally>> counted;
+    std::vector<Summary> summaries;  // by layer
     bool may_burst = false;
 
   private:

@@ -28,8 +28,8 @@ Sweep::Signals Sweep::outside() const {
 
 void Sweep::plan(int threads) {
     std::vector<int64_t> work(layout_.layers);
-    std::transform_inclusive_scan(state_.live.begin(), state_.live.end(), work.begin(), std::plus{},
-                                  [](const TileSet& tiles) { return int64_t{tiles.count()}; });
+    std::transform_inclusive_scan(state_.summaries.begin(), state_.summaries.end(), work.begin(), std::plus{},
+                                  [](const Summary& layer) { return int64_t{layer.live_count}; });
     slab_count_ = int(std::clamp<int64_t>(work.back() / tiles_per_thread, 1, std::min(threads, layout_.layers)));
     if (int(slabs_.size()) < slab_count_) slabs_.resize(slab_count_);
 
@@ -76,8 +76,9 @@ Sweep::Signals& Sweep::seen_from(int s, int layer) {
 
 void Sweep::emit(Slab& slab, int layer) {
     Signals& signals = slab.of(layer);
-    const TileSet& live = state_.live[layer];
-    const bool any_live = !live.empty();
+    const Summary& summary = state_.summaries[layer];
+    const TileSet& live = summary.live;
+    const bool any_live = summary.live_count > 0;
     if (!any_live && !signals.any_live) return;
 
     // The tiles that were live for the last layer held here are stale, and are written too.
@@ -98,7 +99,7 @@ void Sweep::emit(Slab& slab, int layer) {
         for (const Layout::Seam& seam : seams)
             if (live.has(tile_of(seam.from))) signals.live.add(tile_of(seam.to));
     };
-    if (live != layout_.all_tiles) wake_across(pattern.row_ends), wake_across(pattern.edge_rows);
+    if (summary.live_count < layout_.tiles) wake_across(pattern.row_ends), wake_across(pattern.edge_rows);
     else signals.live.fill();
 }
 
@@ -108,20 +109,22 @@ void Sweep::update(int s, int layer, const Rules& rules) {
 
     const Layout::Pattern& pattern = layout_.pattern(layer);
     TileSet& awake = slabs_[s].chosen;
-    TileSet& live = state_.live[layer];
-    awake = live;
-    if (awake != layout_.all_tiles) {
+    Summary& summary = state_.summaries[layer];
+    const bool full = summary.live_count == layout_.tiles;
+    if (!full) {
+        awake = summary.live;
         for (const Layout::Hop& hop : pattern.tile_hops) awake.unite_shifted(near[hop.layer + 1]->live, hop.offset);
         awake.intersect(layout_.all_tiles);
+        summary.touched.unite(awake);
     }
 
     const int16_t* around[max_degree];
     std::transform(pattern.hops.begin(), pattern.hops.end(), around,
                    [&](const Layout::Hop& hop) { return origin(*near[hop.layer + 1]) + hop.offset; });
-    Tally& tally = state_.counted[layer].emplace();
-    stage_.passes[state_.may_burst].update(state_.job(layer, awake, plane_), rules, around, live.data(), tally);
+    const LayerJob job = state_.job(layer, full ? layout_.all_tiles : awake, plane_);
+    Tally& tally = summary.census.emplace();
+    summary.live_count = stage_.passes[state_.may_burst].update(job, rules, around, summary.live.data(), tally);
     slabs_[s].tally += tally;
-    state_.touched[layer].unite(awake);
 }
 
 }  // namespace hopfloom

@@ -1,6 +1,7 @@
 // Closed strands, and the invariants of closed curves. No two curves given here may touch.
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "common/curves.hpp"
@@ -9,7 +10,8 @@ namespace hopfloom {
 
 // The cycles of three or more aimed nodes that hold one of the sorted `occupied` nodes. Each starts at its lowest
 // node, and they are sorted by it.
-std::vector<std::vector<NodeId>> trace(const Grid& grid, std::vector<uint8_t> spins, std::span<const NodeId> occupied);
+std::vector<std::vector<NodeId>> trace(const Grid& grid, const std::function<int(Site)>& spin_at,
+                                       std::span<const NodeId> occupied);
 
 // The least distance between two edges of different curves, or of one curve with half a turn between them both ways.
 double clearance(const std::vector<Curve>& curves, double at_most);
