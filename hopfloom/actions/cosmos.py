@@ -11,7 +11,7 @@ from hopfloom.errors import HopfloomError, refusal
 from hopfloom.parameters import MAX_DISTANCE, Flag, Kind, Real, Several, Whole
 from hopfloom.worlds.edits import Action, Edit
 from hopfloom.worlds.pulse.cells import FOLD, PLAIN_COLOUR, pulsers
-from hopfloom.worlds.pulse.matter import MAX_BODIES, MAX_MASS, new_bodies
+from hopfloom.worlds.pulse.matter import MAX_BODIES, MAX_MASS, new_bodies, new_sites
 from hopfloom.worlds.pulse.rings import Records
 from hopfloom.worlds.pulse.settings import Purpose
 from hopfloom.worlds.pulse.storing import columns
@@ -71,7 +71,7 @@ class AddSite(Action):
     at: Annotated[tuple[float, ...], PAIR, "Where it is."]
 
     def resolve(self, world: Pulse) -> Edit:
-        return Edit.of({"sites": _place(world, "at", self.at)})
+        return Edit.of(columns("new_sites", new_sites(*_place(world, "at", self.at))))
 
 
 @dataclass(frozen=True)
@@ -141,5 +141,5 @@ def _place(world: Pulse, name: str, point: tuple[float, ...]) -> NDArray[np.floa
 
 
 def _require_room(world: Pulse, count: int) -> None:
-    if (total := len(world.bodies) + count) > MAX_BODIES:
+    if (total := int(world.readout()["bodies"]) + count) > MAX_BODIES:
         raise HopfloomError(f"that would make {total:,} bodies, and the limit is {MAX_BODIES:,}")

@@ -72,12 +72,10 @@ def _with_matter(pulse: Pulse, view: PulseView, haze: float) -> Light:
     brightness = pulse["intensity"] * (base + (brightest - base) * glow)
     if view.color in OF_MATTER:
         colours, presence = _matter_colours(pulse, view)
-        brightness = np.maximum(brightness, presence)  # or matter would not show over null cells
-    else:
-        colours = _cell_colours(pulse, view)
-    picture = _folded(pulse, colours * brightness, fold)
+        return colours * np.maximum(brightness, presence)  # or matter would not show over null cells
+    picture = _folded(pulse, _cell_colours(pulse, view) * brightness, fold)
     if view.look == "flat":
-        return _painted_in(pulse, picture, bodies=view.color not in OF_MATTER)
+        return _painted_in(pulse, picture)
     if view.look == "skin":
         return picture
     picture = screen(_softened(picture, haze), _starlight(pulse, view.fit, haze))
@@ -163,13 +161,13 @@ def crystal_colours(depths: NDArray[Any]) -> Light:
     return hsl(0.3 + 0.1 * depths, 0.9, 0.62)
 
 
-def _painted_in(pulse: Pulse, picture: Light, *, bodies: bool) -> Light:
+def _painted_in(pulse: Pulse, picture: Light) -> Light:
     side, cells = pulse.side, picture.reshape(3, -1)
     strings, along = pulse.strings[:, None], np.linspace(0, 1, side)
     x, y = (np.rint(strings[axis] + along * strings[f"d{axis}"]).astype(np.intp) % side for axis in "xy")
     tied = np.unique(y * side + x)
     cells[:, tied] = mix(cells[:, tied], light(STRING_COLOUR)[:, 0], 0.5)
-    for group in (pulse.bodies, pulse.wells) if bodies else ():
+    for group in (pulse.bodies, pulse.wells):
         places, mass = cells_of(group, side), group["mass"]
         cells[:, places] = DUST[:, 0]
         cells[:, places[mass > FULL_MASS]] = STAR[:, 0]

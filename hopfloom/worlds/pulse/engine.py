@@ -16,7 +16,7 @@ from hopfloom.worlds.grid import Grid, Nodes
 from hopfloom.worlds.pulse import storing
 from hopfloom.worlds.pulse.bang import first_bodies
 from hopfloom.worlds.pulse.cells import FOLD, Cells, core
-from hopfloom.worlds.pulse.matter import BOOKS, Matter, cells_of
+from hopfloom.worlds.pulse.matter import BOOKS, Matter, cells_of, new_sites
 from hopfloom.worlds.pulse.moment import EPOCHS, NOVA, NOVA_FLIPS, PHYSICAL, PINPOINT, Clock, Moment
 from hopfloom.worlds.pulse.rings import SIGHTING, Records, RingRules
 from hopfloom.worlds.pulse.settings import Origin, PulseSettings
@@ -96,7 +96,7 @@ class PulseEngine:
             self.cells = self.cells.flipped(law, tick, core(law.side).burst)
             if self.moment.age >= NOVA_FLIPS:
                 self.matter.add(law, tick, first_bodies(law, self.cells, self.settings))
-                self.matter.add_sites(law.side, tick, np.argwhere(self.cells.state == FOLD)[:, ::-1])
+                self.matter.add_sites(law.side, tick, new_sites(*np.nonzero(self.cells.state == FOLD)[::-1]))
                 self.moment = self.moment.next_epoch()
         else:
             self.matter.flip(law, self.moment)
@@ -167,12 +167,14 @@ class PulseEngine:
         arrays, matter = edit.arrays, self.matter
         law, tick = self.loops(), self.moment.clock.tick
         registers = {name: arrays[name].reshape(-1, *self.layout[name].after) for name in arrays.keys() & Cells._fields}
+        for name, values in registers.items():
+            self.check(name, values)
         self.cells = self.cells.patched(arrays.get("nodes", slice(None)), registers)
         if "tint" in arrays:
             for group in (matter.bodies, matter.wells):
                 group["color"][np.isin(cells_of(group, law.side), arrays["tinted"], kind="table")] = arrays["tint"]
-        if "sites" in arrays:
-            matter.add_sites(law.side, tick, arrays["sites"].reshape(-1, 2))
+        if "new_sites.x" in arrays:
+            matter.add_sites(law.side, tick, storing.new_sites(arrays))
         if "new.id" in arrays:
             matter.add(law, tick, storing.new_bodies(arrays, len(matter.bodies) + len(matter.wells)))
             matter.books["caps"] += arrays.get("caps", 0)

@@ -32,6 +32,24 @@ def new_bodies(at: NDArray[np.complexfloating], velocity: ArrayLike, mass: Array
     return bodies
 
 
+def new_sites(x: ArrayLike, y: ArrayLike) -> Records:
+    sites = np.zeros(np.size(x), SOURCE)
+    sites["x"], sites["y"] = x, y
+    return sites
+
+
+def copied(records: Records) -> Records:
+    return records.view(np.uint8).copy().view(records.dtype)  # NumPy's own copy goes field by field
+
+
+def _arrived(things: Records, side: int, tick: int) -> Records:
+    things = copied(things)
+    things["born"] = tick
+    for axis in "xy":
+        things[axis] = things[axis] % side % side  # once can round up to the side
+    return things
+
+
 def momentum(bodies: Records, mass: NDArray[np.int64]) -> Doubles:
     return np.array([(bodies["vx"] * mass).sum(), (bodies["vy"] * mass).sum()])
 
@@ -69,13 +87,11 @@ class Matter:
     next_id: int = 0
 
     def copy(self) -> Self:
-        return type(self)(self.bodies.copy(), self.wells.copy(), self.sites, self.books.copy(), self.next_id)
+        return type(self)(copied(self.bodies), copied(self.wells), self.sites, self.books.copy(), self.next_id)
 
     def add(self, law: PulseLaw, tick: int, new: Records) -> None:
-        new = new.copy()
-        new["id"], new["born"] = self.next_id + np.arange(len(new)), tick
-        for axis in "xy":
-            new[axis] = new[axis] % law.side % law.side  # once can round up to the side
+        new = _arrived(new, law.side, tick)
+        new["id"] = self.next_id + np.arange(len(new))
         self.next_id += len(new)
         self.books["injected"] += new["mass"].sum()
         self.books["momentum_injected"] += momentum(new, new["mass"])
@@ -83,9 +99,8 @@ class Matter:
         self.wells = np.concatenate([self.wells, new.compress(new["well"])])
         self.settle(law)
 
-    def add_sites(self, side: int, tick: int, places: NDArray[np.number]) -> None:
-        sites = np.column_stack([places % side % side, np.full(len(places), float(tick))])
-        self.sites = np.concatenate([self.sites, np.ascontiguousarray(sites).view(SOURCE)[:, 0]])
+    def add_sites(self, side: int, tick: int, new: Records) -> None:
+        self.sites = np.concatenate([self.sites, _arrived(new, side, tick)])
 
     def sources(self) -> Records:
         return np.concatenate([self.sites, self.wells[["x", "y", "born"]].astype(SOURCE)])

@@ -3,9 +3,10 @@
 import numpy as np
 
 from hopfloom.errors import HopfloomError
+from hopfloom.parameters import MAX_DISTANCE
 from hopfloom.worlds.engine import State
 from hopfloom.worlds.pulse.cells import Cells
-from hopfloom.worlds.pulse.matter import BODY, MAX_BODIES, Matter
+from hopfloom.worlds.pulse.matter import BODY, MAX_BODIES, MAX_MASS, Matter
 from hopfloom.worlds.pulse.moment import EPOCHS, Clock
 from hopfloom.worlds.pulse.rings import SIGHTING, SOURCE, Records
 from hopfloom.worlds.world import MAX_TICK
@@ -34,15 +35,20 @@ def _records(table: str, dtype: np.dtype[np.void], arrays: State) -> Records:
 
 def _require(condition: bool | np.bool_ | np.typing.NDArray[np.bool_], what: str) -> None:
     if not np.all(condition):
-        raise HopfloomError(f"this is no state of a pulse: {what} is missing or out of range")
+        raise HopfloomError(f"the pulse's data is damaged: {what} is missing or out of range")
 
 
 def new_bodies(arrays: State, present: int) -> Records:
     """Those of an edit, for a world that has `present` already."""
     bodies = _records("new", BODY, arrays)
-    _require(bodies["mass"] > 0, "new.mass")
-    _require(present + len(bodies) <= 2 * MAX_BODIES, "the number of bodies")
+    _require((bodies["mass"] > 0) & (bodies["mass"] <= MAX_MASS), "new.mass")
+    _require(np.hypot(bodies["vx"], bodies["vy"]) <= 2 * MAX_DISTANCE, "the speed of new bodies")
+    _require(present + len(bodies) <= 2 * MAX_BODIES, "the number of bodies")  # a big bang may have passed the limit
     return bodies
+
+
+def new_sites(arrays: State) -> Records:
+    return _records("new_sites", SOURCE, arrays)
 
 
 def to_state(clock: Clock, cells: Cells, matter: Matter, seen: Records) -> State:
@@ -58,6 +64,7 @@ def from_state(state: State, side: int, books: Records) -> tuple[Clock, Cells, M
         _require(name in state and (state[name].shape, state[name].dtype) == (blank.shape, blank.dtype), name)
     clocks, bodies, wells, sites, seen = (_records(table, dtype, state) for table, dtype in TABLES.items())
 
+    _require(all(np.isfinite(books[name]).all() for name in books.dtype.names or ()), "the ledger")
     _require(len(clocks) == 1, "the clock")
     tick, epoch, began, offset, next_id = clocks.item()
     _require(0 <= began <= tick <= MAX_TICK and 0 <= epoch < len(EPOCHS) and 0 <= next_id < 2**62, "the clock")

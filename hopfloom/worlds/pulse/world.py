@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from hopfloom._native import PulseLaw
 from hopfloom.worlds import machine
 from hopfloom.worlds.pulse.engine import COUNTS, READING, PulseEngine
-from hopfloom.worlds.pulse.matter import BODY
+from hopfloom.worlds.pulse.matter import BODY, copied
 from hopfloom.worlds.pulse.moment import COLDEST, HOTTEST, PINPOINT, Moment
 from hopfloom.worlds.pulse.rings import Records, RingRules
 from hopfloom.worlds.pulse.settings import Origin, PulseSettings
@@ -134,7 +134,7 @@ class Pulse(World[PulseEngine]):
     def bodies(self) -> Records:
         """Dust and stars, without the wells, by id: records of `id`, `x`, `y`, `vx`, `vy`, `mass`, `born`, `color`."""
         with self.lock:
-            return _read_only(self._engine.matter.bodies.copy())
+            return _read_only(copied(self._engine.matter.bodies))
 
     @property
     def wells(self) -> Records:
@@ -199,12 +199,13 @@ class Pulse(World[PulseEngine]):
             "epoch": now.epoch,
             "flip": now.clock.tick,
             "fill": fill,
-            "temperature": COLDEST + (HOTTEST - COLDEST) * fill if now.epoch == PINPOINT else now.afterglow,
-            "light_speed": now.light_speed,
+            "temperature (K)": COLDEST + (HOTTEST - COLDEST) * fill if now.epoch == PINPOINT else now.afterglow,
+            "light (cells a flip)": now.light_speed,
             "scale": now.scale,
             "harmonic": now.harmonic,
-            "cell_width": now.scale / self.side,
-            **{name: reading[name].item() for name in ("bodies", "stars", "wells", "sites", "crystals", "deepest")},
+            "cell (pulse lengths)": now.scale / self.side,
+            **{name: reading[name].item() for name in ("bodies", "stars", "wells", "sites", "crystals")},
+            "deepest meeting": reading["deepest"].item(),
         }
 
     def _reading(self) -> np.void:
