@@ -168,10 +168,13 @@ def test_lines_wrap_at_the_seams_and_do_not_cross_the_picture(draw):
 
 @pytest.mark.parametrize("frame", ["data", "fixed"])
 def test_the_heaviest_well_can_be_kept_in_mid_view(life, draw, frame):
-    life.seek(450)
-    picture = draw(life, mode="flat", look="flat", center=True, frame=frame)
+    life.seek(200)
+    pulse = life.fork()
+    pulse.apply(hl.AddBody((5, 50), round(4 * pulse.light_speed**2 / pulse.moment.gravity), well=True))
+    pulse.step()
+    picture = draw(pulse, mode="flat", look="flat", center=True, frame=frame)
     rows, columns = np.nonzero(picture.min(axis=-1) > 0.95 * picture.min(axis=-1).max())  # the horizon's white folds
-    assert (columns.mean(), rows.mean()) == pytest.approx((160, 120), abs=3)
+    assert (np.median(columns), np.median(rows)) == pytest.approx((160, 120), abs=3)
 
 
 def test_the_grid_and_the_numbers_need_room(life, draw):

@@ -38,7 +38,7 @@ def _label(text: str, width: int) -> NDArray[np.float32]:
     """Shape (width, width, 1): how far ink covers each pixel, with the bottom row first."""
     image, font = Image.new("L", (width, width)), ImageFont.load_default(0.34 * width)
     ImageDraw.Draw(image).text((width / 2, width / 2), text, 255, font, "mm", spacing=0.03 * width, align="center")
-    return np.asarray(image, np.float32)[::-1, :, None] / 255
+    return np.asarray(image, np.float32)[::-1, :, None] / np.float32(255)
 
 
 def draw_numbers(pixels: Pixels, camera: Camera, phase: NDArray[np.float32], exposure: NDArray[np.uint8]) -> None:

@@ -107,7 +107,7 @@ class PulseLayer(SkinLayer):
     def _lines(self, pulse: Pulse, view: PulseView, camera: Camera, line_width: float) -> None:
         places, lights, linked = [], [], []
         for points, colour, alpha, lift in overlays.paths(pulse, view, camera.shift, _cell_pixels(camera)):
-            x, y, facing, _ = sight(camera, points.real, points.imag, np.float32(lift))
+            x, y, facing, _ = sight(camera, points.real, points.imag, np.asarray(lift, np.float32))
             shown = np.minimum(1, 4 * facing) * alpha * (1 - pulse.moment.fade)
             links = (facing[:, :-1] > 0) & (facing[:, 1:] > 0)
             if view.mode == "flat":  # not across the picture, where a path wraps

@@ -38,7 +38,7 @@ def hsl(hue: Light, saturation: float, lightness: Light | float) -> Light:
     """`hue` is in turns."""
     turns = np.atleast_2d(hue) + np.array([0, 2 / 3, 1 / 3], np.float32)[:, None, None]
     nearness = np.clip(3 - 12 * abs(turns - np.rint(turns)), -1, 1)
-    return lightness + saturation * (0.5 - abs(lightness - 0.5)) * nearness
+    return lightness + saturation * (0.5 - np.abs(lightness - 0.5).astype(np.float32)) * nearness
 
 
 def mix(first: Light, second: Light, share: Light | float) -> Light:

@@ -1,0 +1,73 @@
+"""The pulse through its public names, with rings and history on, and its ring search against the yardstick."""
+
+import tempfile
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+from timing import report, seconds
+from yardstick.plain_rings import PlainRings
+
+import hopfloom as hl
+
+EPOCH_TICKS = {"pinpoint": 200, "nova": 290, "physical": 600, "decay": 1950}
+
+
+def live(pulse: hl.Pulse) -> None:
+    while not pulse.done:
+        pulse.step(20)
+
+
+def lives() -> None:
+    hl.Pulse(4).step(130)  # loads SciPy
+    for level, threads in ((4, 2), (5, 2), (6, 1), (6, 2), (7, 2)):
+        pulse = hl.Pulse(level, threads=threads)
+        print(
+            f"a life at level {level} on {threads} threads: {seconds(partial(live, pulse)):.2f} s, {pulse.tick} flips"
+        )
+
+
+def readings() -> None:
+    pulse = hl.open("life")
+    live(pulse)
+    seeks = [seconds(partial(pulse.seek, tick)) for tick in np.random.default_rng(0).integers(0, pulse.tick, 40)]
+    print(f"a seek to any tick: {median(seeks) * 1e3:.0f} ms (worst {max(seeks) * 1e3:.0f})")
+    for epoch, tick in EPOCH_TICKS.items():
+        pulse.seek(tick)
+        report({f"glow texture, {epoch}": partial(hl.texture, pulse), f"a flip, {epoch}": pulse.step})
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "life.hopf")
+        saving, opening = seconds(partial(hl.save, pulse, path)), seconds(partial(hl.open, path))
+        print(
+            f"the whole life saves in {saving:.1f} s to {path.stat().st_size / 1e6:.0f} MB, and opens in {opening:.2f} s"
+        )
+
+
+def scattered(kind: type, count: int, whole_births: bool = True):  # the yardstick's own workload
+    random, field = np.random.default_rng(0), kind((256, 256))
+    places = random.uniform(0, 256, (count, 2))
+    for (x, y), born in zip(places, (random.integers if whole_births else random.uniform)(0, 20, count), strict=True):
+        field.add_source(x, y, born)
+    return partial(field.meetings, 100)
+
+
+def rings() -> None:
+    for count in (32, 512):
+        plain, ours = scattered(PlainRings, count), scattered(hl.RingField, count)
+        slow = seconds(lambda: np.testing.assert_array_equal(plain(), ours()))  # noqa: B023
+        fast = median(seconds(ours) for _ in range(21))
+        print(f"meetings of {count} sources: {fast * 1e3:.2f} ms; yardstick {slow * 1e3:,.0f} ms, {slow / fast:,.0f}×")
+    report(
+        {
+            "meetings of 16,384 sources": scattered(hl.RingField, 16_384),
+            "the same, with no two born in step": scattered(hl.RingField, 16_384, whole_births=False),
+            "meetings of 262,144 sources": scattered(hl.RingField, 262_144),
+        }
+    )
+
+
+if __name__ == "__main__":
+    rings()
+    readings()
+    lives()
