@@ -1,13 +1,17 @@
 import json
+import signal
 import socket
 import subprocess
 import sys
+from unittest import mock
 
 import pytest
+import pyvista
 from PIL import Image
 
 import hopfloom as hl
 from hopfloom.cli import main
+from hopfloom.files import checkpoints
 from hopfloom.render import gl as graphics
 
 
@@ -40,7 +44,70 @@ def test_run_reports_what_python_computes(run, tmp_path):
     assert (tmp_path / "a.vtp").exists()
 
 
+def test_a_saved_run_resumes_and_exports_its_past(run, smash):
+    assert run("run --ticks 40 --save a.hopf")[::2] == (0, "")
+    with mock.patch.object(smash.history.engine.__class__, "advance", side_effect=AssertionError):
+        assert "reached tick 40" in run("run --ticks 40 --save a.hopf --set world.threads=1")[2]
+    report = run("run a.hopf --ticks 90 --save a.hopf --json --export a.pvd --every 45 --parts strands")[1]
+    smash.seek(90)
+    assert json.loads(report)["digest"] == hl.open("a.hopf").digest() == smash.digest()
+    assert pyvista.get_reader("a.pvd").time_values == [0, 45, 90]
+    run("run --ticks 10 --save a.hopf")
+    assert hl.open("a.hopf").last_tick == 90
+
+
+@pytest.mark.parametrize(
+    "words", ["run --set throw.quanta=9", "run hopfion", "run a.hopf --set world.redshift=1", "weave 3_1"]
+)
+def test_save_replaces_a_different_run_only_when_told_to(run, tmp_path, words):
+    run("run --ticks 5 --save a.hopf")
+    before = (tmp_path / "a.hopf").read_bytes()
+    code, out, err = run(f"{words} --save a.hopf")
+    assert (code, out, "a different run" in err, (tmp_path / "a.hopf").read_bytes()) == (2, "", True, before)
+    assert run(f"{words} --save a.hopf --overwrite")[0] == 0
+    assert (tmp_path / "a.hopf").read_bytes() != before
+
+
+def at_tick(tick, happening):
+    seek = hl.World.seek
+
+    def watched(world, target):
+        seek(world, target)
+        if target == tick:
+            happening()
+
+    return mock.patch.object(hl.World, "seek", watched)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_long_run_saves_now_and_then_and_when_it_is_stopped(run, monkeypatch, number):
+    def stop():
+        assert hl.open("a.hopf").tick == 128
+        signal.raise_signal(number)
+
+    monkeypatch.setattr(checkpoints, "SHORTEST_WAIT", 0)
+    monkeypatch.setattr(checkpoints, "WAIT_PER_SAVE", 0)
+    with at_tick(192, stop), pytest.raises(SystemExit, match=str(128 + number)):
+        raise SystemExit(run("run --ticks 999999 --save a.hopf")[0])
+    assert hl.open("a.hopf").tick == 192
+
+
+def test_a_file_that_changes_during_a_run_is_left_alone(run, tmp_path):
+    with at_tick(64, lambda: (tmp_path / "a.hopf").write_text("another's")):
+        assert run("run --ticks 100 --save a.hopf")[0] == 0
+    assert (tmp_path / "a.hopf").read_text() == "another's"
+    assert [hl.open(path).tick for path in tmp_path.glob("a-*.hopf")] == [100]
+
+
+def test_run_shows_the_readout_and_a_nested_ledger(run):
+    words = "run life --set world.level=4 --ticks 150"
+    assert json.loads(run(f"{words} --json")[1])["readout"]["epoch"] == "physical"
+    assert {"physical", "momentum.capped.x"} <= set(run(words)[1].split())
+
+
 def test_weave(run):
+    run("weave 4_1 --size 50 50 40 --save a.hopf")
+    assert hl.topology(hl.open("a.hopf")).summary == "4_1"
     report = json.loads(run("weave torus:4,6 --size 60 60 40 --json")[1])
     assert (report["knots"], report["linking"], report["skipped"]) == (["3_1", "3_1"], [[0, 6], [6, 0]], [])
     assert "whole link" in run("weave hopf:24")[1]
@@ -72,6 +139,11 @@ def test_render(run, gl, tmp_path):
         ("run ~nobody-at-all.toml", "No such file"),
         ("weave 3_1 --size 4 4 4", "cannot weave"),
         ("run --export a.csv", "must end in"),
+        ("run --export a.vti --every 5", "time series"),
+        ("run --export a.pvd --every 0", "--every must be"),
+        ("run --every 5", "need --export"),
+        ("run --save a.zip", "must end in .hopf"),
+        ("run --save nowhere/a.hopf", "no folder"),
         ("render", "--output"),
         ("render -o a.png --size 0 0", "from 16 to"),
         ("serve --port 70000", "port must be"),

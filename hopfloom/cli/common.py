@@ -11,31 +11,41 @@ from hopfloom.errors import HopfloomError
 Options = argparse.Namespace
 Commands = Any  # what `add_subparsers` returns
 
+TEXT_KEYS = ("curves", "title", "about", "name", "what")  # text, even where it looks like a number: 8_19
+
 
 def add(commands: Commands, function: Callable[[Options], None], *, source: bool = True) -> argparse.ArgumentParser:
     """The command that is named after `function`."""
     command = commands.add_parser(function.__name__[1:], help=function.__doc__, description=function.__doc__)
     command.set_defaults(command=function)
     if source:
-        command.add_argument("source", nargs="?", default="smash", help="a scene's name or file (default: smash)")
+        command.add_argument("source", nargs="?", default="smash", help="a scene or a saved run (default: smash)")
         example = "change the scene, as in throw.quanta=10 or view.mode=slice; may be repeated"
         command.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help=example)
     return command
 
 
 def open_world(options: Options) -> "hl.World[Any]":
-    return hl.open(options.source, dict(map(_override, options.set)))
+    return hl.open(options.source, overrides(options))
 
 
-def _override(text: str) -> tuple[str, Any]:
+def overrides(options: Options) -> dict[str, Any]:
+    pairs = (key_and_text(text, "--set", "KEY=VALUE, such as throw.quanta=10") for text in options.set)
+    return {key: value_of(key, text) for key, text in pairs}
+
+
+def key_and_text(text: str, option: str, form: str) -> tuple[str, str]:
     key, equals, value = (part.strip() for part in text.partition("="))
     if not (key and equals and value):
-        raise HopfloomError(f"--set takes KEY=VALUE, such as throw.quanta=10, not {text!r}")
-    items = [item.strip() for item in value.strip("[]()").split(",")]
-    if key.endswith(("curves", "title", "about", "name", "what")):  # text, even where it looks like a number: 8_19
-        return key, value.strip("\"'")
-    values = [_typed(item) for item in items]
-    return key, values if len(values) > 1 else values[0]
+        raise HopfloomError(f"{option} takes {form}, not {text!r}")
+    return key, value
+
+
+def value_of(key: str, text: str) -> Any:
+    if key.endswith(TEXT_KEYS):
+        return text.strip("\"'")
+    values = [_typed(item.strip()) for item in text.strip("[]()").split(",")]
+    return values if len(values) > 1 else values[0]
 
 
 def _typed(word: str) -> Any:
@@ -45,18 +55,21 @@ def _typed(word: str) -> Any:
     return {"true": True, "false": False}.get(word.lower(), word.strip("\"'"))
 
 
-def go_to(world: "hl.World[Any]", tick: int) -> None:
+def go_to(world: "hl.World[Any]", tick: int, on_the_way: Callable[[], None] = lambda: None) -> None:
     from tqdm import tqdm
 
     from hopfloom.worlds.world import TICK
 
-    with tqdm(initial=world.tick, total=TICK.check("the tick", tick), unit="tick", delay=1, disable=None) as progress:
+    world.seek(min(TICK.check("the tick", tick), world.last_tick))
+    with tqdm(initial=world.tick, total=tick, unit="tick", delay=1, disable=None) as progress:
         while world.tick != tick:
-            world.seek(min(tick, world.tick + 64))
+            on_the_way()
+            world.seek(min(tick, world.tick + min(64, 4 * world.history.engine.batch)))
             progress.update(world.tick - progress.n)
 
 
 def print_table(rows: dict[str, Any]) -> None:
     width = max(map(len, rows))
     for name, value in rows.items():
-        print(f"{name:{width}}  {value:{',' * isinstance(value, int)}}")
+        form = "," if isinstance(value, int) else ",.6g" if isinstance(value, float) else ""
+        print(f"{name:{width}}  {value:{form}}")

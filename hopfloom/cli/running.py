@@ -1,56 +1,140 @@
 """The commands that compute and report."""
 
-import contextlib
 import json
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import hopfloom as hl
-from hopfloom.cli.common import Commands, Options, add, go_to, open_world, print_table
+from hopfloom.cli.common import Commands, Options, add, go_to, open_world, overrides, print_table
 from hopfloom.errors import HopfloomError
+
+if TYPE_CHECKING:
+    from hopfloom.files.checkpoints import Checkpoints
 
 
 def add_to(commands: Commands) -> None:
     run = add(commands, _run)
     run.add_argument("--ticks", type=int, metavar="N", help="the tick to stop at (default: the scene's)")
-    run.add_argument("--export", metavar="FILE", help="write the last tick as .vti, .vtp or .vtu, for ParaView")
-    run.add_argument("--json", action="store_true", help="report as JSON")
+    run.add_argument("--save", metavar="FILE", help="keep the run in a .hopf file as it goes, and resume from that")
+    export = "write the last tick (.vti .vtp .vts .vtu), its curves (.txt .vect .obj) or a time series (.pvd)"
+    run.add_argument("--export", metavar="FILE", help=export)
+    run.add_argument("--every", type=int, metavar="K", help="ticks between a series' frames (default: for 50 frames)")
+    run.add_argument("--parts", nargs="+", metavar="PART", help="of a series: volume, flat, torus, strands or things")
     weave = add(commands, _weave, source=False)
     weave.add_argument("curves", help="a name, such as 8_19, borromean, torus:3,5 or braid:1,-2,1,-2, or a curve file")
     weave.add_argument("--size", type=int, nargs=3, metavar=("X", "Y", "Z"), help="the box (default: 100 100 80)")
-    weave.add_argument("--json", action="store_true", help="report as JSON")
+    weave.add_argument("--save", metavar="FILE", help="keep the woven loom in a .hopf file")
+    for command in (run, weave):
+        command.add_argument("--overwrite", action="store_true", help="let --save replace a different run")
+        command.add_argument("--json", action="store_true", help="report as JSON")
 
 
 def _run(options: Options) -> None:
-    """run a scene without drawing it, and report what is left"""
-    world, target = open_world(options), None
-    if options.export is not None:
-        from hopfloom.files.vtk import export_target
+    """run a scene or a saved run without drawing it, and report what is left"""
+    from hopfloom.worlds.world import TICK
 
-        target = export_target(world, options.export)
-    go_to(world, max(world.tick, world.notes.ticks) if options.ticks is None else options.ticks)
-    if target:
-        hl.export(world, target)
-    report = {"tick": world.tick, "digest": world.digest(), "ledger": asdict(world.ledger)}
-    shown = {"scene": world.notes.title, "world": world.grid, "tick": world.tick}
-    if world.grid.dimensions == 3:
-        found, linking = hl.topology(world), None
-        with contextlib.suppress(HopfloomError):  # too many strands to link must not cost the rest of the report
-            linking = found.total_linking
-        report |= {"strands": len(found.strands), "knots": _knot_names(found), "total_linking": linking}
-        shown |= {"strands": len(found.strands), "knots": found.summary, "total linking": linking}
-    if options.json:
-        print(json.dumps(report))
+    world = open_world(options)
+    last = TICK.check("--ticks", max(world.tick, world.notes.ticks) if options.ticks is None else options.ticks)
+    frames = _planned_frames(options, world, last)
+    if options.save is None:
+        go_to(world, last)
     else:
-        print_table(shown | asdict(world.ledger) | {"digest": report["digest"]})
+        checkpoints = _checkpoints(options, world, overrides(options))
+        if checkpoints.world is not world:
+            world = checkpoints.world
+            print(f"Resuming {options.save}, which has reached tick {world.last_tick:,}.", file=sys.stderr)
+        _run_and_save(checkpoints, last)
+    if options.export is not None:
+        hl.export(world, options.export, frames, options.parts)
+    _report(world, options.json)
+
+
+def _planned_frames(options: Options, world: "hl.World[Any]", last: int) -> range | None:
+    """A mistake in the export is refused before the run, and not after it."""
+    if options.export is None:
+        if options.every is not None or options.parts:
+            raise HopfloomError("--every and --parts shape a time series, so they need --export FILE.pvd")
+        return None
+    from hopfloom.files.formats import SERIES
+    from hopfloom.files.vtk import plan, spaced
+    from hopfloom.parameters import Whole
+    from hopfloom.worlds.world import MAX_TICK
+
+    frames = spaced(last) if options.export.lower().endswith(SERIES) else None
+    if options.every is not None:
+        frames = range(0, last + 1, Whole(1, MAX_TICK).check("--every", options.every))
+    plan(world, options.export, frames, options.parts)
+    return frames
+
+
+def _checkpoints(options: Options, world: "hl.World[Any]", changes: dict[str, Any]) -> "Checkpoints":
+    from hopfloom.files.checkpoints import Checkpoints
+
+    return Checkpoints(options.save, world, changes, options.overwrite)
+
+
+def _run_and_save(checkpoints: "Checkpoints", last: int) -> None:
+    world = checkpoints.world
+    with _noting_termination() as told_to_end:
+
+        def on_the_way() -> None:
+            if told_to_end:
+                raise SystemExit(128 + signal.SIGTERM)
+            checkpoints.save_if_due()
+
+        try:
+            go_to(world, last, on_the_way)
+        except (KeyboardInterrupt, SystemExit):
+            checkpoints.save()
+            print(f"Saved {checkpoints.target} at tick {world.tick:,}; the same command resumes it.", file=sys.stderr)
+            raise
+        except HopfloomError:  # what came before a scheduled action that failed is kept
+            checkpoints.save()
+            raise
+        checkpoints.save()
+
+
+@contextmanager
+def _noting_termination() -> Iterator[list[int]]:
+    """A batch queue ends a job with SIGTERM, which would otherwise lose the ticks since the last save."""
+    received: list[int] = []
+    before = signal.signal(signal.SIGTERM, lambda number, _: received.append(number))
+    try:
+        yield received
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+def _report(world: "hl.World[Any]", as_json: bool) -> None:
+    from hopfloom.files.outcome import strands_left
+
+    (found, strands), readout = strands_left(world), world.readout()
+    if as_json:
+        report = {"tick": world.tick, "digest": world.digest(), "ledger": asdict(world.ledger)}
+        knots = {"knots": _knot_names(found)} if found else {}
+        print(json.dumps(report | strands | knots | ({"readout": readout} if readout else {})))
+    else:
+        heading = {"scene": world.notes.title, "world": str(world.grid), "tick": world.tick}
+        rows = heading | strands | readout | world.books() | {"digest": world.digest()}
+        print_table({name.replace("_", " "): value for name, value in rows.items()})
 
 
 def _weave(options: Options) -> None:
     """weave a knot or link, and prove that the lattice holds it"""
+    from hopfloom.worlds.world import Notes
+
     field = hl.Field(size=options.size)
     field.apply(hl.Weave(options.curves))
     found, proof = hl.topology(field), field.events[-1].edit.memo
     skipped, inflated = proof["skipped"].tolist(), proof["inflated"].item()
+    if options.save is not None:
+        field.notes = Notes(Path(options.curves).name)
+        _checkpoints(options, field, {}).save()
     if options.json:
         knots = {"knots": _knot_names(found), "linking": found.linking.tolist()}
         print(json.dumps(knots | {"size": field.grid.size, "inflated": inflated, "skipped": skipped}))

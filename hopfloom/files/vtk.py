@@ -1,127 +1,146 @@
-"""One tick of a world as VTK data, for PyVista and ParaView. None of this needs OpenGL."""
+"""Export: one tick as a VTK file or as curves, and many as a time series for ParaView."""
 
+import itertools
 import os
-from collections.abc import Callable
-from dataclasses import asdict
+import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
-import numpy as np
-import pyvista
-from numpy.typing import NDArray
-from vtkmodules.vtkIOXML import vtkXMLImageDataWriter, vtkXMLPolyDataWriter, vtkXMLUnstructuredGridWriter
+from vtkmodules import vtkIOXML
 
-from hopfloom.knots.strands import topology
+from hopfloom.errors import HopfloomError, refusal
+from hopfloom.files import curve_files, datasets
+from hopfloom.files.formats import CURVES, SERIES, SUFFIXES, formats_for, parts_of
+from hopfloom.parameters import Choice
 from hopfloom.paths import destination, replacing
-from hopfloom.worlds.grid import Grid, Nodes
+from hopfloom.progress import tracked
 from hopfloom.worlds.machine import require_memory
-from hopfloom.worlds.world import World, a_world
+from hopfloom.worlds.world import TICK, World, a_world
 
-BYTES_PER_NODE = 130  # at the peak of writing a volume
+COPIES = 6  # of each exported value, at the peak of writing a volume
+USUAL_FRAMES, MOST_FRAMES = 50, 100_000
+WRITERS = {
+    ".vti": vtkIOXML.vtkXMLImageDataWriter,
+    ".vtp": vtkIOXML.vtkXMLPolyDataWriter,
+    ".vts": vtkIOXML.vtkXMLStructuredGridWriter,
+    ".vtu": vtkIOXML.vtkXMLUnstructuredGridWriter,
+}
+OUR_FILE = re.compile(rf"({'|'.join(datasets.PARTS)})(_\d+\.vt[ips]|\.pvd)")
 
 
 def to_pyvista(world: World[Any]) -> Any:
     """An `UnstructuredGrid` with a point for each node, in the order of a flattened register.
 
-    The registers are its arrays, with `direction`, the unit vector of the spin. The tick and ledger are field data.
+    Its arrays are the registers and what is derived from them. The tick and the ledger are field data.
     """
-    _require_room(world)
-    nodes = np.arange(world.grid.count, dtype=np.int32)
-    cells = pyvista.UnstructuredGrid({pyvista.CellType.VERTEX: nodes[:, None]}, _in_space(world.grid.points(nodes)))
+    _require_room(a_world(world))
     with world.lock:
-        return _described(cells, world, _arrays(world, None))
+        return datasets.nodes(world)
 
 
-def export(world: World[Any], path: str | os.PathLike[str]) -> None:
-    """Write this tick for ParaView: every node (.vtu), a volume (.vti) or the closed strands (.vtp)."""
-    target = export_target(world, path)
-    build, make_writer = FORMATS[target.suffix.lower()]
-    writer = make_writer()
-    with world.lock:
-        writer.SetInputData(build(world))
-    writer.SetCompressionLevel(1)
-    writer.WriteToOutputStringOn()  # VTK only logs a failure to write a file, and Python raises it
-    writer.Write()
-    with replacing(target) as draft:
-        draft.write_text(writer.GetOutputString(), encoding="utf-8")
+def export(
+    world: World[Any],
+    path: str | os.PathLike[str],
+    ticks: Iterable[int] | None = None,
+    parts: str | Iterable[str] | None = None,
+) -> None:
+    """Write this tick in the format of the suffix, or with .pvd a time series. The world stays as it is.
+
+    A series has a frame for each of `ticks`, by default about 50 along the timeline. `parts` chooses among "volume",
+    "flat", "torus", "strands" and "things"; by default it has all that the world has.
+    """
+    target, chosen, names = plan(world, path, ticks, parts)
+    suffix = target.suffix.lower()
+    if suffix == SERIES:
+        _write_series(world.fork(), target, chosen, names)
+        return
+    with world.lock, replacing(target) as draft:
+        if suffix in CURVES:
+            draft.write_text(curve_files.text_of(world, suffix), encoding="utf-8")
+        else:
+            _write(datasets.PARTS[names[0]](world) if names else datasets.nodes(world), draft)
 
 
-def export_target(world: World[Any], path: str | os.PathLike[str]) -> Path:
-    """`path`, if this world can be exported to it."""
-    target = destination(path, *FORMATS)
-    a_world(world)
-    if target.suffix.lower() != ".vtp":
+def plan(world: World[Any], path: str | os.PathLike[str], ticks: Any, parts: Any) -> tuple[Path, list[int], list[str]]:
+    """The arguments of `export`, checked before any work is done for them."""
+    target, offered = destination(path, *SUFFIXES), parts_of(world)
+    if (suffix := target.suffix.lower()) not in (formats := formats_for(world)):
+        raise HopfloomError(f"a {world.kind} of {world.grid} has no {suffix}; use {', '.join(formats)}")
+    if suffix == SERIES:
+        chosen = _ticks(spaced(max(world.notes.ticks, world.last_tick)) if ticks is None else ticks)
+        names = list(offered) if parts is None else _parts(parts, offered)
+    elif ticks is not None or parts is not None:
+        raise HopfloomError(f"a {suffix} file holds one tick; for a time series, write {target.with_suffix(SERIES)}")
+    else:
+        chosen, names = [], [part for part in offered if offered[part] == suffix]
+    if suffix == ".vtu" or any(offered[name] != ".vtp" for name in names):
         _require_room(world)
-    return target
+    return target, chosen, names
+
+
+def spaced(last: int) -> range:
+    return range(0, last + 1, max(1, last // USUAL_FRAMES))
+
+
+def _ticks(ticks: Any) -> list[int]:
+    some = list(itertools.islice(ticks, MOST_FRAMES + 1)) if isinstance(ticks, Iterable) else []
+    if not 0 < len(some) <= MOST_FRAMES:
+        raise refusal("ticks", f"1 to {MOST_FRAMES:,} ticks, such as range(0, 301, 10)", ticks)
+    return sorted({TICK.check("each tick", tick) for tick in some})
+
+
+def _parts(parts: Any, offered: Iterable[str]) -> list[str]:
+    given = [parts] if isinstance(parts, str) or not isinstance(parts, Iterable) else list(parts) or [parts]
+    return list(dict.fromkeys(Choice(*offered).check("part", part) for part in given))
 
 
 def _require_room(world: World[Any]) -> None:
-    require_memory(BYTES_PER_NODE * a_world(world).grid.count, f"exporting every node of {world.grid}")
+    a_node = sum(values.nbytes for values in world.exported(world.grid.nodes(world.grid.ports[:1] * 0)).values())
+    require_memory(COPIES * a_node * world.grid.count, f"exporting every node of {world.grid}")
 
 
-def _volume(world: World[Any]) -> Any:
-    grid = world.grid
-    place = np.ravel_multi_index(tuple(grid.sites(np.arange(grid.count)).T[::-1]), grid.size[::-1])
-
-    def spread(values: NDArray[Any]) -> NDArray[Any]:
-        box = np.zeros((np.prod(grid.size), *values.shape[1:]), values.dtype)
-        box[place] = values
-        return box
-
-    is_site = spread(np.ones(grid.count, np.uint8))
-    arrays = {name: spread(values) for name, values in _arrays(world, None).items()}
-    # With zeros between the sites, a contour would fall into thousands of pieces.
-    gaps, neighbours = is_site == 0, _sum_of_neighbours(is_site, grid)
-    for name in world.registers.keys() - {"spin"} if grid.stride > 1 else ():
-        total = _sum_of_neighbours(arrays[name], grid)
-        arrays[name][gaps] = np.rint(total[gaps] / neighbours[gaps])
-    image = pyvista.ImageData(dimensions=(*grid.size, 1)[:3], spacing=(*grid.scale, 1)[:3])
-    return _described(image, world, {**arrays, "site": is_site})
+def _write(data: Any, path: Path) -> None:
+    writer = WRITERS[path.suffix]()
+    writer.SetInputData(data)
+    writer.SetCompressionLevel(1)
+    writer.SetHeaderTypeToUInt64()
+    writer.EncodeAppendedDataOff()
+    writer.WriteToOutputStringOn()  # VTK only logs a failure to write a file, and Python raises it
+    writer.Write()
+    output = writer.GetOutputString()
+    path.write_bytes(output.encode() if isinstance(output, str) else output)  # text if it happens to be valid UTF-8
 
 
-def _sum_of_neighbours(values: NDArray[Any], grid: Grid) -> NDArray[np.float32]:
-    box = values.reshape(grid.size[::-1]).astype(np.float32)
-    padded = np.pad(box, 1, "wrap") if grid.boundary == "periodic" else np.pad(box, 1)
-    total = np.zeros_like(box)
-    for axis in range(box.ndim):
-        for side in (np.s_[:-2], np.s_[2:]):
-            total += padded[tuple(side if k == axis else np.s_[1:-1] for k in range(box.ndim))]
-    return total.ravel()
+def _write_series(world: World[Any], target: Path, ticks: list[int], parts: list[str]) -> None:
+    """Frame by frame into a draft folder, so that an earlier series stays whole until this one is."""
+    suffixes, digits = parts_of(world), len(str(ticks[-1]))
+    files = {(tick, part): f"{part}_{tick:0{digits}}{suffixes[part]}" for tick in ticks for part in parts}
+    folder = target.with_name(f"{target.stem}_frames")
+    with replacing(target) as draft:
+        (drafts := draft.with_name("frames")).mkdir()
+        for tick in tracked(ticks, "frame"):
+            world.seek(tick)
+            for part in parts:
+                _write(datasets.PARTS[part](world), drafts / files[tick, part])
+        for part in parts:
+            _write_index(drafts / f"{part}{SERIES}", "", files, [part])
+        _write_index(draft, f"{folder.name}/", files, parts)
+        folder.mkdir(exist_ok=True)
+        stale = {file.name for file in folder.iterdir() if OUR_FILE.fullmatch(file.name)}
+        for file in list(drafts.iterdir()):
+            stale.discard(file.replace(folder / file.name).name)
+        for name in stale:
+            (folder / name).unlink()
 
 
-def _strands(world: World[Any]) -> Any:
-    found = topology(world)
-    points = _in_space(world.grid.points(found.nodes))
-    lines, start = [], 0
-    for strand in found.strands:
-        loop = start + np.arange(len(strand.nodes) + 1) % len(strand.nodes)
-        # Where a strand crosses the edge of a periodic box, its line is broken rather than drawn across the box.
-        jumps = np.flatnonzero(np.linalg.norm(np.diff(points[loop], axis=0), axis=1) > 1.5) + 1
-        lines += [[len(piece), *piece] for piece in np.split(loop, jumps) if len(piece) > 1]
-        start += len(strand.nodes)
-    data = pyvista.PolyData(points, lines=np.concatenate(lines)) if lines else pyvista.PolyData(points)
-    return _described(data, world, {**_arrays(world, found.nodes), "strand": found.owners})
-
-
-def _in_space(vectors: NDArray[np.float64]) -> NDArray[np.float32]:
-    return np.pad(vectors.astype(np.float32), [(0, 0), (0, 3 - vectors.shape[1])])
-
-
-def _arrays(world: World[Any], nodes: Nodes | None) -> dict[str, NDArray[Any]]:
-    arrays = world.exported(nodes)
-    return {**arrays, "direction": _in_space(arrays["direction"])}
-
-
-def _described(data: Any, world: World[Any], arrays: dict[str, NDArray[Any]]) -> Any:
-    if data.n_points:
-        data.point_data.update(arrays)
-        data.set_active_scalars("heat")
-    data.field_data.update({name: np.array([n]) for name, n in {"tick": world.tick, **asdict(world.ledger)}.items()})
-    return data
-
-
-FORMATS: dict[str, tuple[Callable[[World[Any]], Any], Any]] = {
-    ".vtu": (to_pyvista, vtkXMLUnstructuredGridWriter),
-    ".vti": (_volume, vtkXMLImageDataWriter),
-    ".vtp": (_strands, vtkXMLPolyDataWriter),
-}
+def _write_index(path: Path, folder: str, files: dict[tuple[int, str], str], parts: list[str]) -> None:
+    root = ElementTree.Element("VTKFile", type="Collection", version="0.1")
+    collection = ElementTree.SubElement(root, "Collection")
+    for (tick, part), name in files.items():
+        if part in parts:
+            place = {"timestep": str(tick), "part": str(parts.index(part)), "file": folder + name}
+            ElementTree.SubElement(collection, "DataSet", place | ({"name": part} if len(parts) > 1 else {}))
+    ElementTree.indent(root)
+    ElementTree.ElementTree(root).write(path, "utf-8", xml_declaration=True)
