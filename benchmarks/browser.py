@@ -7,19 +7,19 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Browser, Page, sync_playwright
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 
 
 @contextmanager
-def served(*arguments: str) -> Iterator[str]:
-    """The viewer's address."""
+def server_process(*arguments: str) -> Iterator[tuple[subprocess.Popen[str], str]]:
+    """With its address."""
     command = [sys.executable, "-m", "hopfloom", "serve", "--no-browser", *arguments]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout
-            yield server.stdout.readline().strip()
+            yield server, server.stdout.readline().strip()
             server.send_signal(signal.SIGINT)
             assert server.wait(30) == 0
         finally:
@@ -27,8 +27,20 @@ def served(*arguments: str) -> Iterator[str]:
 
 
 @contextmanager
-def browser_page() -> Iterator[Page]:
+def served(*arguments: str) -> Iterator[str]:
+    with server_process(*arguments) as (_, url):
+        yield url
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
-        yield browser.new_context(viewport={"width": 1280, "height": 720}).new_page()
+        yield browser
         browser.close()
+
+
+@contextmanager
+def browser_page() -> Iterator[Page]:
+    with chromium() as browser:
+        yield browser.new_context(viewport={"width": 1280, "height": 720}).new_page()

@@ -2,13 +2,16 @@ import os
 import shutil
 
 import pytest
+from browser import CHROMIUM, chromium
 from hypothesis import settings
+from playwright.sync_api import expect
 
 import hopfloom as hl
 from hopfloom.render.gl import working_gl
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+expect.set_options(timeout=10_000)
 
 
 @pytest.fixture(scope="session")
@@ -29,6 +32,31 @@ def gl(need):
         working_gl()
     except hl.HopfloomError:
         need(found=False, what="OpenGL")
+
+
+@pytest.fixture(scope="module")
+def browser(gl, need):
+    need(found=CHROMIUM, what="Chromium")
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context(viewport={"width": 1000, "height": 620}) as context:
+        page, errors = context.new_page(), []
+        page.set_default_timeout(10_000)
+        page.on("pageerror", errors.append)
+        yield page
+        assert not errors
+
+
+@pytest.fixture(autouse=True)
+def state_folder(tmp_path_factory, monkeypatch):
+    """Autosaves and the palette stay out of the real one."""
+    home = tmp_path_factory.mktemp("state")
+    monkeypatch.setenv("XDG_STATE_HOME", str(home))
+    return home / "hopfloom"
 
 
 @pytest.fixture

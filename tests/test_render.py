@@ -59,7 +59,7 @@ def test_an_empty_world_draws(picture, mode):
         ("fcc12", {"mode": "slice", "axis": "x", "position": 44, "azimuth": 20, "pan": (0.2, 0.1)}, (44, 70, 30)),
         ("oct8", {"mode": "flat"}, (300, 120)),
         ("hex6", {"mode": "flat", "zoom": 1.3}, (120, 240)),
-        ("oct8", {"mode": "torus"}, (290, 60)),
+        ("oct8", {"mode": "torus"}, (170, 215)),
     ],
 )
 def test_a_click_on_a_spot_in_the_picture_throws_at_that_spot(picture, lattice, view, center):
@@ -72,6 +72,7 @@ def test_a_click_on_a_spot_in_the_picture_throws_at_that_spot(picture, lattice, 
     controller = Controller(field)
     controller.size = 480, 320
     controller.look(view)
-    controller.set_options({"radius": 0, "hops": 0, "quanta": 33})
+    controller.tools.choose("throw")
+    controller.tools.set_options({"radius": 0, "hops": 0, "quanta": 33})
     controller.click((columns.mean() + 0.5) / 480, 1 - (rows.mean() + 0.5) / 320)
     assert np.linalg.norm(field.positions[field["quanta"] == 33][0] - center) < 2.5

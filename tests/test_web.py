@@ -1,172 +1,295 @@
-"""The viewer in a real browser."""
+"""The viewer in a real browser: each key and each tool, by its effect on the world and on the pixels."""
 
-import asyncio
-import http.client
+import base64
 import io
-from concurrent.futures import ThreadPoolExecutor
-from urllib.parse import urlsplit
+import zipfile
 
 import numpy as np
 import pytest
 import pyvista
-from browser import CHROMIUM, browser_page, served
+from browser import served
 from PIL import Image
 from playwright.sync_api import expect
-from trame.app import get_client
 
-expect.set_options(timeout=30_000)
+import hopfloom as hl
+from hopfloom.app.commands import KEYS
+from hopfloom.render.camera import Camera
+from hopfloom.render.view import view_of
 
-
-@pytest.fixture
-def page(gl, need):
-    need(found=CHROMIUM, what="Chromium")
-    with browser_page() as page:
-        errors = []
-        page.on("pageerror", errors.append)
-        yield page
-        assert not errors
+SMALL_COPY = """(canvas) => {
+  const copy = Object.assign(document.createElement("canvas"), { width: 169, height: 128 });
+  Object.assign(copy.getContext("2d"), { imageSmoothingQuality: "high" }).drawImage(canvas, 0, 0, 169, 128);
+  return copy.toDataURL();
+}"""
 
 
-def pixels_once(page, wanted):
-    """The picture, as soon as it is what is `wanted`."""
-    for _ in range(100):
-        shot = page.screenshot(clip=page.locator("main").bounding_box())
-        pixels = np.asarray(Image.open(io.BytesIO(shot)).convert("RGB")).astype(int)
-        if wanted(pixels):
-            return pixels
-        page.wait_for_timeout(100)
-    pytest.fail("the picture never became what was wanted")
+class Tab:
+    def __init__(self, page, url, folder):
+        self.page, self.folder, self.pressed = page, folder, set()
+        page.goto(url)
+        page.wait_for_function("+document.getElementById('tick')?.value > 0")  # it opens playing
+        self.press("Home").shows(tick="0")
+        self.box = page.locator("#picture").bounding_box()
+
+    def press(self, *keys):
+        for key in keys:
+            self.pressed.add(key)
+            arrow = any(key.endswith(way) for way in ("Left", "Right", "Up", "Down"))
+            *held, last = key.replace("Ctrl", "Control").split("+")
+            self.page.keyboard.press("+".join([*held, "Arrow" * arrow + (last if last[1:] else last.lower())]))
+        return self
+
+    def shows(self, **texts):
+        for name, text in texts.items():
+            expect(self.page.locator(f"#{name}")).to_have_text(text)
+        return self
+
+    def pixels(self, wanted=lambda _: True):
+        """The picture, as soon as it is what is `wanted`."""
+        for _ in range(150):
+            png = base64.b64decode(self.page.locator("#picture").evaluate(SMALL_COPY).partition(",")[2])
+            if wanted(pixels := np.asarray(Image.open(io.BytesIO(png)).convert("RGB")).astype(int)):
+                return pixels
+            self.page.wait_for_timeout(50)
+        pytest.fail("the picture never became what was wanted")
+
+    def unlike(self, before, share=0.01):
+        return self.pixels(lambda now: changed(now, before) > share)
+
+    def like(self, before):
+        return self.pixels(lambda now: changed(now, before) < 0.002)
+
+    def at(self, x, y):
+        return self.box["x"] + x * self.box["width"], self.box["y"] + (1 - y) * self.box["height"]
+
+    def over(self, world, point, **view):
+        camera = Camera(world, view_of(world, view), (self.box["width"], self.box["height"]))
+        return camera.project(camera.place(np.array([point], float)))[0] / camera.size
+
+    def drag(self, start, end, button="left"):
+        self.page.mouse.move(*self.at(*start))
+        self.page.mouse.down(button=button)
+        self.page.mouse.move(*self.at(*end), steps=6)
+        self.page.mouse.up(button=button)
+
+    def click(self, *place):
+        self.page.mouse.click(*self.at(*place))
+
+    def download(self, *buttons):
+        with self.page.expect_download() as download:
+            for button in buttons:
+                self.page.click(button)
+        download.value.save_as(path := self.folder / download.value.suggested_filename)
+        return path
+
+    def upload(self, button, path):
+        with self.page.expect_file_chooser() as chooser:
+            self.page.click(button)
+        chooser.value.set_files(path)
+
+    def world(self):
+        return hl.open(self.download("#save"))
+
+    def type(self, label, value):
+        self.page.get_by_label(label, exact=True).fill(value)
+        self.page.keyboard.press("Enter")
 
 
 def changed(a, b):
-    return (abs(a - b).max(axis=-1) > 60).mean()
+    return (abs(a - b).max(axis=-1) > 40).mean()
 
 
-def drag_timeline(page, share):
-    box = page.locator("#timeline").bounding_box()
-    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-    page.mouse.down()
-    page.mouse.move(box["x"] + box["width"] * share, box["y"], steps=8)
-    page.mouse.up()
+def pressed(page, text):
+    expect(page.locator(f":is(nav, aside) [aria-pressed=true]:text-is('{text}')")).to_be_visible()
 
 
-def test_throw_slice_rewind_and_export(page, tmp_path):
+def test_every_key(page, tmp_path):
+    with served("hopfion", "--set", "ticks=60") as url:
+        tab = Tab(page, url, tmp_path)
+        start = tab.pixels(lambda now: (now[..., 0] > 120).mean() > 0.02)
+        tab.press("Shift+Right", "Shift+Right", "Left").shows(tick="19").unlike(start)
+        tab.press("Shift+Left", "Right").shows(tick="10")
+        tab.press("Space")
+        page.wait_for_function("+document.getElementById('tick').value > 61")
+        tab.press("Space", "Home", "End")
+        page.wait_for_function("document.getElementById('tick').value === document.getElementById('timeline').max")
+        tab.press("B").shows(tick="0").like(start)
+
+        for there, back in (("V", "R"), ("T", "R"), ("D", "D"), ("C", "CCCCCC"), ("S", "S")):
+            tab.press(there).unlike(start)
+            tab.press(*back).like(start)
+        sliced = tab.press("S").unlike(start)
+        tab.press(*["Up"] * 12).unlike(sliced)
+        tab.press(*["Down"] * 12).like(sliced)
+        tab.press("X").unlike(sliced)
+        tab.press("S").like(start)
+
+        for key, strands in (("Delete", "0"), ("W", "1")):
+            tab.press(key).shows(strands=strands).unlike(start)
+            tab.press("Ctrl+Z").shows(strands="24", tick="0").like(start)
+        tab.press("Ctrl+Shift+Z").shows(strands="1")
+        tab.press("Ctrl+Z", "F").unlike(start, 0.2)
+        tab.press("Ctrl+Z").like(start)
+
+        for key, name in zip("012349", ("orbit", "throw", "weave", "paint", "sample", "sample"), strict=True):
+            tab.press(key)
+            pressed(page, name)
+        tab.press(*"5678", "]", "]", "[")
+        expect(page.get_by_label("radius")).to_have_value("16")
+        page.mouse.move(*tab.at(0.3, 0.5))
+        tab.press("Enter")
+        expect(page.locator("#sampled")).to_be_visible()
+        tab.press("K")
+        expect(page.get_by_label("Brush").locator("[aria-pressed=true]")).to_have_text("sample")
+        tab.press("P")
+        pressed(page, "wall")
+
+        tab.press("N")
+        expect(page.locator("#scene")).not_to_have_text("Hopfion")
+        assert tab.pressed == set(KEYS)
+        for key, sheet in (("?", "#help"), ("G", "#gallery")):
+            tab.press(key)
+            expect(page.locator(sheet)).to_be_visible()
+
+
+def test_throw_pick_weave_scrub_and_reload(page, tmp_path):
     with served("hopfion") as url:
-        page.goto(url)
-        expect(page.locator("#tick")).not_to_have_text("0")  # it opens playing
-        page.keyboard.press("Home")
-        expect(page.locator("#tick")).to_have_text("0")
-        page.wait_for_timeout(1000)
-        whole = pixels_once(page, lambda now: (now[..., 0] > 120).mean() > 0.03)
-        injected = page.inner_text("#injected")
+        tab, loom = Tab(page, url, tmp_path), hl.open("hopfion")
+        expect(page.locator("#topology")).to_contain_text("total linking 276")
+        whole, injected = tab.pixels(lambda now: now.max() > 200), page.inner_text("#injected")
+        place = tab.over(loom, hl.topology(loom).strands[23].points[0])
+        page.mouse.move(*tab.at(*place))
+        expect(page.locator("#probe")).to_contain_text("quanta")
+        expect(page.locator(".outlines polyline")).to_have_count(2)  # the ball and its flight
 
-        page.keyboard.press("Shift+ArrowRight")
-        expect(page.locator("#tick")).to_have_text("10")
-        page.mouse.click(330, 400)
-        expect(page.locator("#injected")).not_to_have_text(injected)
+        page.click("nav >> text=orbit")
+        tab.click(*place)
+        expect(page.locator(".matrix i")).to_be_visible()
+        tab.pixels(lambda now: (now[..., 2] - now[..., 0] > 10).sum() > 30)
+        page.locator(".matrix img").click(position={"x": 50, "y": 1})
+        tab.like(whole)
+
+        page.click("nav >> text=throw")
+        tab.click(*place)
         expect(page.locator("#strands")).not_to_have_text("24")
+        expect(page.locator(".marks .cut")).not_to_have_count(0)
         page.click("#play")
-        expect(page.locator("#play")).to_have_attribute("data-playing", "0")
-        wreck = pixels_once(page, lambda now: changed(now, whole) > 0.01)
+        tab.unlike(whole)
+        page.click("#undo")
+        tab.shows(injected=injected, tick="0")
 
-        page.click("button:text-is('slice')")
-        sliced = pixels_once(page, lambda now: changed(now, wreck) > 0.1)
-        page.locator("#position").fill("2")
-        pixels_once(page, lambda now: changed(now, sliced) > 0.1)
-        page.click("button:text-is('volume')")
-
-        page.click("button:text-is('Export')")
-        with page.expect_download() as download:
-            page.click("text=.vti")
-        download.value.save_as(tmp_path / download.value.suggested_filename)
-        data = pyvista.read(tmp_path / f"hopfion-{page.inner_text('#tick')}.vti")
-        assert f"{data.field_data['present'][0]:,}" == page.inner_text("#present")
-
-        drag_timeline(page, 0)
-        expect(page.locator("#tick")).to_have_text("0")
-        expect(page.locator("#strands")).to_have_text("24")
-        pixels_once(page, lambda now: changed(now, whole) < 0.0005)
-
-        page.reload()
-        pixels_once(page, lambda now: changed(now, whole) < 0.0005)
-        page.mouse.move(500, 300)
+        bar = page.locator("#timeline").bounding_box()
+        page.mouse.move(bar["x"] + bar["width"] / 2, bar["y"] + 20)
         page.mouse.down()
-        page.mouse.move(560, 380, steps=5)
+        tab.unlike(whole)
+        page.mouse.move(bar["x"] - 20, bar["y"], steps=8)
         page.mouse.up()
-        pixels_once(page, lambda now: changed(now, whole) > 0.02)
-        expect(page.locator("#injected")).to_have_text(injected)
+        tab.shows(tick="0").like(whole)
+        page.reload()
+        tab.like(whole)
+        tab.drag((0.5, 0.5), (0.6, 0.3))
+        tab.unlike(whole)
+        tab.shows(injected=injected)
 
-        page.select_option("#scene", "hopfion-dense")
-        expect(page.locator("#strands")).to_have_text("96")
+        page.click("nav >> text=weave")
+        tab.type("curves", "8_19*")
+        page.click("aside >> text=Clear")
+        tab.click(0.5, 0.5)
+        tab.shows(topology="8_19 (mirror)")
 
 
-def test_a_refusal_is_a_toast_and_a_title_stays_text(page):
+def test_paint_on_the_torus_sample_and_keep_a_palette(page, tmp_path):
+    (tmp_path / "empty.toml").write_text('[world]\nlattice = "oct8"')
+    with served(str(tmp_path / "empty.toml")) as url:
+        tab, field = Tab(page, url, tmp_path), hl.Field("oct8")
+        empty = tab.pixels(lambda now: now.max() > 20)
+        tab.type("radius", "0")
+        tab.click(*tab.over(field, (210, 157)))
+        tab.shows(present="120")
+        assert tab.world()["quanta"][157, 210] == 120
+
+        tab.type("radius", "6")
+        tab.drag(tab.over(field, (190, 200)), tab.over(field, (230, 200)))
+        painted = tab.unlike(empty, 0.003)
+        tab.drag((0.5, 0.3), (0.6, 0.3), "right")
+        tab.unlike(painted, 0.003)
+        page.click("header >> text=flat")
+        page.click("nav >> text=sample")
+        tab.click(*tab.over(field, (210, 160), mode="flat"))
+        page.click("aside >> text=Use the sample")
+        palette = tab.download("text=Export palette")
+        assert hl.Palette.load(palette)["sample"].totals["quanta"] == 120
+        tab.click(*tab.over(field, (100, 203), mode="flat"))
+        assert tab.world()["quanta"][200, 100] == 120
+
+        tab.upload("text=Import palette", palette)
+        page.click("button:text-is('sample 2')")
+        palette.write_text('{"brushes": 3}')
+        tab.upload("text=Import palette", palette)
+        expect(page.locator(".trouble")).to_contain_text("palette.json")
+        tab.press("Ctrl+Z", "Ctrl+Z").shows(present="120")
+
+
+@pytest.mark.parametrize(("scene", "tool"), [("slab", "throw"), ("daisy", "well")])
+def test_other_kinds_of_world_plug_in(page, tmp_path, scene, tool):
+    with served() as url:
+        tab = Tab(page, url, tmp_path)
+        loom = tab.pixels(lambda now: now.max() > 200)
+        page.click("#scene")
+        page.click(f"[data-scene={scene}]")
+        page.click(f"nav >> text={tool}")
+        expect(page.locator("#strands")).to_have_count(0)
+        tab.unlike(loom)
+        injected = page.locator("[id$=injected]").first.inner_text()
+        tab.click(0.5, 0.4)
+        expect(page.locator("[id$=injected]").first).not_to_have_text(injected)
+
+
+def test_downloads_and_uploads(page, tmp_path):
+    with served("trefoil", "--set", "ticks=3") as url:
+        page.set_viewport_size({"width": 760, "height": 360})
+        page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+        tab = Tab(page, url, tmp_path)
+        page.click("[aria-label=Inspector]")
+        tab.type("redshift", "2")
+        tab.press("Right").shows(tick="1")
+
+        def export(suffix):
+            return tab.download("header >> text=Export", f"#export >> text={suffix}")
+
+        assert f"{pyvista.read(export('.vti')).field_data['present'][0]:,}" == page.inner_text("#present")
+        assert "run.pvd" in zipfile.ZipFile(export(".zip")).namelist()
+        assert Image.open(export(".png")).getextrema()[0][1] > 200
+        assert Image.open(export(".gif")).n_frames == 4
+        assert export(".mp4").read_bytes()[4:8] == b"ftyp"
+        page.click("header >> text=Export")
+        page.click("text=Copy as scene")
+        expect(page.get_by_role("alert")).to_contain_text("on the clipboard")
+        assert "settings = { redshift = 2 }" in page.evaluate("navigator.clipboard.readText()")
+
+        saved = tab.download("#save")
+        np.savetxt(tmp_path / "mine.txt", hl.curves("5_2")[0])
+        tab.upload("header >> text=Open", tmp_path / "mine.txt")
+        tab.shows(scene="mine", topology="5_2")
+        tab.upload("header >> text=Open", saved)
+        tab.shows(scene="Trefoil", tick="1")
+
+        tab.press("Shift+Right").type("dissipation", "3")
+        (tmp_path / "slow.toml").write_text("start_tick = 1_000_000_000")
+        tab.upload("header >> text=Open", tmp_path / "slow.toml")
+        page.click(".chore >> text=Cancel")
+        expect(page.locator(".chore")).to_have_count(0)
+        tab.shows(scene="Trefoil")
+
+
+def test_a_refusal_is_a_toast_and_names_stay_text(page, tmp_path):
     title = "<img src=x id=injected-html>{{ 6 * 7 }}"
     with served("smash", "--set", f"title={title}", "--set", f"about={title}") as url:
-        page.goto(url)
+        tab = Tab(page, url, tmp_path).shows(scene=title)
         expect(page.locator(".about")).to_have_text(title)
-        expect(page.locator("#injected-html")).to_have_count(0)
-        page.get_by_label("redshift").fill("99")
-        page.keyboard.press("Enter")
+        tab.type("redshift", "99")
         expect(page.get_by_role("alert")).to_contain_text("from 0 to 32")
         expect(page.get_by_label("redshift")).to_have_value("0")
-
-
-def test_only_the_token_and_the_own_origin_get_in(page):
-    def status(path, **headers):
-        connection = http.client.HTTPConnection(address.netloc, timeout=30)
-        connection.request("GET", path, headers=headers)
-        return connection.getresponse().status
-
-    upgrade = {"Upgrade": "websocket", "Connection": "Upgrade", "Sec-WebSocket-Version": "13"}
-    upgrade["Sec-WebSocket-Key"] = "A" * 22 + "=="
-    with served() as url:
-        address = urlsplit(url)
-        assert address.hostname == "127.0.0.1"
-        assert status("/ws", **upgrade, Origin=f"http://{address.netloc}") == 101
-        assert status("/ws", **upgrade, Origin="http://other.example") == 403
-        assert status("/ws", **upgrade, Origin="http://127.0.0.1:1") == 403
-        assert status(f"/index.html?{address.query}", Host="other.example") == 403
-        assert status(f"/index.html?{address.query}", Host="localhost:9999") == 200  # as through a tunnel
-
-        for secret in ("", "wrong", "wslink-secret"):
-            assert page.goto(f"http://{address.netloc}/?secret={secret}").status == 403
-            with ThreadPoolExecutor(1) as thread:
-                assert "Authentication failed" in thread.submit(asyncio.run, greet(address.netloc, secret)).result()
-        page.goto(url)
-        expect(page.locator("#tick")).to_have_count(1)
-
-
-async def greet(host, secret):
-    """What the socket says to a client that skips the page."""
-    with pytest.raises(Exception, match="Authentication failed") as refused:
-        await asyncio.wait_for(get_client(f"ws://{host}/ws").connect(secret=secret), 20)
-    return str(refused.value)
-
-
-def test_the_weave_tool_and_the_topology_panel(page, tmp_path):
-    (tmp_path / "ring.txt").write_text("0 0 0\n1 0 0\n0 1 0")
-    with served("hopfion") as url:
-        page.goto(url)
-        expect(page.locator("#topology")).to_contain_text("24 × 0_1")
-        expect(page.locator("#topology")).to_contain_text("total linking 276")
-        expect(page.get_by_alt_text("Linking matrix")).to_be_visible()
-
-        page.click("button:text-is('weave')")
-        page.get_by_label("curves").fill(str(tmp_path / "ring.txt"))
-        page.keyboard.press("Enter")
-        expect(page.get_by_role("alert")).to_contain_text("unknown knot")  # the browser may name no file
-        page.get_by_label("curves").fill("8_19*")
-        page.keyboard.press("Enter")
-        page.click("text=Weave in an emptied box")
-        expect(page.locator("#topology")).to_have_text("8_19 (mirror)")
-
-        page.click("button:text-is('Export')")
-        page.mouse.click(500, 300)  # only closes the menu
-        page.click("button:text-is('strand')")
-        expect(page.locator("aside")).to_contain_text("A colour for each strand")
-        expect(page.locator(".marks i")).to_have_count(3)
-
-        page.select_option("#scene", "knot-gallery")
-        expect(page.locator("#topology")).to_contain_text("7_2")
-        pixels_once(page, lambda now: (now.max(axis=-1) - now[..., 0] > 80).mean() > 0.002)  # not the colours of heat
+        tab.upload("header >> text=Open", {"name": f"{title}.hopf", "mimeType": "text/plain", "buffer": b"no run"})
+        expect(page.get_by_role("alert")).to_contain_text(title)
+        expect(page.locator("#injected-html")).to_have_count(0)

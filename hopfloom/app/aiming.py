@@ -1,4 +1,4 @@
-"""From a click in the picture to a place in the world, and the direction of a throw at it."""
+"""From a place in the picture to one in the world, and back again as the outline of what a tool will do."""
 
 from typing import Any
 
@@ -6,45 +6,91 @@ import numpy as np
 
 from hopfloom.errors import HopfloomError
 from hopfloom.render.camera import TORUS_MAJOR, TORUS_MINOR, Camera, torus_shares
+from hopfloom.render.style import Aim, style_of
 from hopfloom.render.view import View
 from hopfloom.worlds.grid import Grid, Points
+from hopfloom.worlds.world import World
 
 GRIP = 2.0  # matter this near the line of sight counts as pointed at
+LEAP = 1.5 * TORUS_MINOR  # a change of depth by which a stroke has left one part of the torus for another behind it
 
 
-def aim(world: Any, view: View, camera: Camera, x: float, y: float) -> tuple[Points, Points]:
-    """In a volume the ball flies along the line of sight. On a surface it flies within it, towards the middle."""
+class Missed(HopfloomError):
+    pass
+
+
+def aim(world: World[Any], view: View, camera: Camera, x: float, y: float, last: Aim | None = None) -> Aim:
+    """Within a stroke, `last` is the aim before this one."""
     grid, ray = world.grid, camera.ray(x, y)
     if view.mode == "volume":
-        return _inside(grid, _in_volume(world, camera, ray)), ray
+        # A stroke keeps its depth, or it would climb its own paint.
+        point = _level_with(last.point, camera, ray) if last else _in_volume(world, camera, ray)
+        return Aim(_inside(grid, point), ray, last and last.point)
+    directions = grid.directions
     if view.mode == "torus":
-        target, directions = torus_shares(_on_torus(camera, ray)) * grid.extent, grid.directions
+        point = torus_shares(_on_torus(camera, ray)) * grid.extent - camera.half_cell
     else:
         axis, position = view.plane(grid) if view.mode == "slice" else (2, 0)
-        target = (camera.eye + ray * (position - camera.eye[axis]) / (ray[axis] or 1e-12))[: grid.dimensions]
-        directions = grid.directions[grid.directions[:, axis] == 0] if view.mode == "slice" else grid.directions
-    directions = directions[directions.any(axis=1)]
-    return _inside(grid, target), directions[(directions @ (grid.center - target)).argmax()]
+        point = (camera.eye + ray * (position - camera.eye[axis]) / (ray[axis] or 1e-12))[: grid.dimensions]
+        directions = directions[directions[:, axis] == 0] if view.mode == "slice" else directions
+    directions, point = directions[directions.any(axis=1)], _inside(grid, point)
+    if camera.shift.any():
+        point = (point - camera.shift) % grid.extent
+    if last and view.mode == "torus" and np.ptp(camera.place(np.array([point, last.point])) @ camera.back) > LEAP:
+        last = None
+    return Aim(point, directions[(directions @ (grid.center - point)).argmax()], last and last.point)
 
 
-def _in_volume(world: Any, camera: Camera, ray: Points) -> Points:
-    points: Points = world.grid.points(world.occupied())
-    along = (points - camera.eye) @ ray
-    hit = np.flatnonzero(np.linalg.norm(points - camera.eye - along[:, None] * ray, axis=1) < GRIP)
+def _level_with(point: Points, camera: Camera, ray: Points) -> Points:
+    return camera.eye + ray * ((point - camera.eye) @ camera.back) / (ray @ camera.back)
+
+
+def _in_volume(world: World[Any], camera: Camera, ray: Points) -> Points:
+    offsets = world.grid.points(style_of(world).matter(world)) - camera.eye
+    along = np.einsum("ni,i->n", offsets, ray)
+    hit = np.flatnonzero(np.einsum("ni,ni->n", offsets, offsets) - along**2 < GRIP**2)
     if len(hit):
-        return points[hit[along[hit].argmin()]]
-    return camera.eye + ray * ((camera.center - camera.eye) @ ray)
+        # Of what is in front, that which is pointed at most exactly.
+        front = hit[along[hit] < along[hit].min() + 3 * GRIP]
+        return camera.eye + offsets[front[np.linalg.norm(np.cross(offsets[front], ray), axis=1).argmin()]]
+    return _level_with(camera.center, camera, ray)
 
 
 def _on_torus(camera: Camera, ray: Points) -> Points:
-    points = camera.eye + ray * (camera.distance + camera.radius * np.linspace(-2, 2, 8000))[:, None]
-    within = np.hypot(np.hypot(points[:, 0], points[:, 1]) - TORUS_MAJOR, points[:, 2]) < TORUS_MINOR
-    if not within.any():
-        raise HopfloomError("that missed the torus; click on it")
-    return points[within.argmax()]
+    points = camera.eye + ray * (camera.distance + camera.radius * np.linspace(-2, 2, 2000))[:, None]
+    above = np.hypot(np.hypot(points[:, 0], points[:, 1]) - TORUS_MAJOR, points[:, 2]) - TORUS_MINOR
+    k = (above < 0).argmax()
+    if not k:
+        raise Missed("that missed the torus; click on it")
+    return points[k] + (points[k - 1] - points[k]) * above[k] / (above[k] - above[k - 1])
 
 
 def _inside(grid: Grid, point: Points) -> Points:
     if (point < -grid.scale).any() or (point > grid.extent).any():
-        raise HopfloomError("that is outside the box; click nearer its middle")
+        raise Missed("that is outside the box; click nearer its middle")
     return point
+
+
+def footprint(view: View, camera: Camera, at: Aim, radius: float, flies: bool) -> list[Points]:
+    """Lines, in shares of the picture: a ring, and the flight that leads to it."""
+    grid, turns = camera.grid, np.linspace(0, 2 * np.pi, 49)
+    if view.mode == "volume":
+        plane = np.array([camera.right, camera.up])
+    else:
+        plane = np.delete(np.eye(3), view.plane(grid)[0], 0) if view.mode == "slice" else np.eye(2)
+    paths = [at.point + max(radius, 0.5) * np.column_stack([np.cos(turns), np.sin(turns)]) @ plane]
+    if flies:
+        back = -grid.directions[grid.nearest_spin(at.direction)]
+        room = np.where(back > 0, grid.extent - at.point, at.point)[back != 0] / abs(back[back != 0])
+        paths.append(at.point + np.outer(np.linspace(0, max(0, room.min()), 60), back))
+    return [line for path in paths for line in _drawn(camera, path)]
+
+
+def _drawn(camera: Camera, path: Points) -> list[Points]:
+    """In pieces, where it crosses a seam of the flat view or turns away on the torus."""
+    points = camera.place(path)
+    seen = np.linalg.norm(np.diff(points, axis=0), axis=1) < camera.radius
+    if camera.mode == "torus":
+        seen &= ((camera.place(path, 1) - points) * (camera.eye - points)).sum(axis=1)[1:] > 0
+    pieces = np.split(camera.project(points) / camera.size, np.flatnonzero(~seen) + 1)
+    return [piece for piece in pieces if len(piece) > 1]

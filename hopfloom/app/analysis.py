@@ -4,6 +4,7 @@ import base64
 import io
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,27 +16,35 @@ from hopfloom.render.strands import strand_colours
 from hopfloom.render.style import Colours
 from hopfloom.worlds.world import World
 
-MOST_LISTED, MOST_MAPPED = 10, 256
+MOST_LISTED, MOST_MAPPED, MOST_NAMED = 10, 256, 1000
 MAP_SIDE = 152
 PANEL, UNLINKED, POSITIVE, NEGATIVE = np.array([(9, 11, 19), (30, 35, 54), (255, 154, 60), (106, 150, 255)])
 
 
+_WORKER = ThreadPoolExecutor(1)
+
+
 class Analyst:
-    def __init__(self) -> None:
-        self.on_done: Callable[[], object] = lambda: None
-        self._worker = ThreadPoolExecutor(1)
+    def __init__(self, on_done: Callable[[], object]) -> None:
+        self._on_done = on_done
         self._job: Future[dict[str, Any]] | None = None
         self._subject: object = None
+        self._next: Callable[[], dict[str, Any]] | None = None
         self._report: dict[str, Any] = {}
 
-    def report(self, world: World[Any], topology: Topology) -> dict[str, Any]:
-        """The latest finished report. It is marked `stale` while that is of other strands than these."""
+    def study(self, world: World[Any], found: Topology) -> None:
+        if len(found.strands) > MOST_NAMED:
+            self._subject, self._next = None, lambda: {"summary": "too many to name here"}
+        elif (subject := [(strand.nodes[0], strand.spins.tobytes()) for strand in found.strands]) != self._subject:
+            self._subject, self._next = subject, partial(_study, found, strand_colours(world, found))
+
+    def report(self) -> dict[str, Any]:
+        """The latest finished report. It is marked `stale` while that is of other strands than the last studied."""
         if self._job and self._job.done():
             self._report, self._job = self._job.result(), None
-        subject = id(world), [(strand.nodes[0], strand.spins.tobytes()) for strand in topology.strands]
-        if self._job is None and subject != self._subject:
-            self._subject, self._job = subject, self._worker.submit(_study, topology, strand_colours(world, topology))
-            self._job.add_done_callback(lambda _: self.on_done())
+        if self._job is None and self._next:
+            self._job, self._next = _WORKER.submit(self._next), None
+            self._job.add_done_callback(lambda _: self._on_done())
         return {**self._report, "stale": self._job is not None}
 
 
@@ -48,13 +57,13 @@ def _study(topology: Topology, colours: Colours) -> dict[str, Any]:
         if len(strands) > 1 and strands[0].grid.dimensions == 3:
             report["linking"] = topology.total_linking
             report["largest"] = int(abs(topology.linking).max())
-            report["matrix"] = _heat_map(topology, colours) if len(strands) <= MOST_MAPPED else None
+            report |= _heat_map(topology, colours) if len(strands) <= MOST_MAPPED else {}
     except HopfloomError as error:
         report["summary"] += f"; {error}"
     return report
 
 
-def _heat_map(topology: Topology, colours: Colours) -> str:
+def _heat_map(topology: Topology, colours: Colours) -> dict[str, Any]:
     """A PNG with a cell for each pair, and a strip of each strand's own colour along the top and the left."""
     linking, cell = topology.linking[..., None], max(1, MAP_SIDE // len(colours))
     cells = UNLINKED + (np.where(linking > 0, POSITIVE, NEGATIVE) - UNLINKED) * abs(linking) / max(
@@ -69,4 +78,5 @@ def _heat_map(topology: Topology, colours: Colours) -> str:
     pixels[:width, 2 * width :], pixels[2 * width :, :width] = strip, strip[:, None]
     png = io.BytesIO()
     Image.fromarray(pixels).save(png, "PNG")
-    return "data:image/png;base64," + base64.b64encode(png.getvalue()).decode()
+    matrix = "data:image/png;base64," + base64.b64encode(png.getvalue()).decode()
+    return {"matrix": matrix, "margin": 2 * width / len(pixels), "rows": len(colours)}

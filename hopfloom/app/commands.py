@@ -1,10 +1,12 @@
 """Everything that the user can ask of the controller. Buttons, keys, the help sheet and the window all read this."""
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 from hopfloom.app.controller import Controller
-from hopfloom.render.colourings import COLOURINGS
+from hopfloom.app.steering import PRESETS
+from hopfloom.parameters import Choice
 from hopfloom.render.view import AXES, MODES
 
 
@@ -12,50 +14,112 @@ class Command(NamedTuple):
     name: str
     title: str
     key: str | None  # None for one that only a control gives
-    run: Callable[..., None]
+    run: Callable[..., object]
 
 
-def _after(current: str, options: Iterable[str]) -> str:
+def run(controller: Controller, name: str, *arguments: Any) -> None:
+    controller.end_stroke()
+    COMMANDS[Choice(*COMMANDS).check("command", name)].run(controller, *arguments)
+
+
+def _after(current: Any, options: Iterable[Any]) -> Any:
     names = list(options)
-    return names[(names.index(current) + 1) % len(names)]
+    return names[(names.index(current) + 1) % len(names) if current in names else 0]
+
+
+def _step(ticks: int, c: Controller) -> None:
+    c.transport.step(c.world, ticks)
 
 
 def _next_mode(c: Controller) -> None:
     c.look({"mode": _after(c.view.mode, MODES[c.world.grid.dimensions])})
 
 
+def _next_color(c: Controller) -> None:
+    c.look({"color": _after(c.view.color, c.style.colourings)})
+
+
+def _split(c: Controller) -> None:
+    c.look({"beside": None if c.view.beside else _after(c.view.color, c.style.colourings)})
+
+
+def _next_preset(c: Controller) -> None:
+    by_angles = {angles: name for name, angles in PRESETS.items()}
+    c.look_from(_after(by_angles.get((c.view.azimuth, c.view.elevation)), PRESETS))
+
+
+def _next_brush(c: Controller) -> None:
+    c.choose_brush(_after(c.brushes.chosen, [brush["name"] for brush in c.brushes.listed(c.world.grid.lattice)]))
+    c.inbox.say(f"brush: {c.brushes.chosen}", trouble=False)
+
+
+def _forget_brush(c: Controller, name: str) -> None:
+    c.brushes.forget(name)
+    c.choose_brush("fluid" if name == c.brushes.chosen else c.brushes.chosen)
+
+
+def _choose_number(number: int, c: Controller) -> None:
+    c.tools.choose_number(number)
+
+
 COMMANDS = {
     command.name: command
     for command in (
-        Command("play", "Play or pause", "Space", lambda c: c.play(0 if c.playing else 1)),
-        Command("reverse", "Play backwards", "B", lambda c: c.play(0 if c.playing < 0 else -1)),
-        Command("back", "One tick back", "Left", lambda c: c.step(-1)),
-        Command("forward", "One tick on", "Right", lambda c: c.step(1)),
-        Command("far_back", "Ten ticks back", "Shift+Left", lambda c: c.step(-10)),
-        Command("far_forward", "Ten ticks on", "Shift+Right", lambda c: c.step(10)),
-        Command("rewind", "Rewind to the start", "Home", lambda c: c.seek(0)),
-        Command("end", "Go to the end", "End", lambda c: c.seek(c.end)),
+        Command("play", "Play or pause", "Space", lambda c: c.transport.play(0 if c.transport.playing else 1)),
+        Command("reverse", "Play backwards", "B", lambda c: c.transport.play(0 if c.transport.playing < 0 else -1)),
+        Command("back", "One tick back", "Left", partial(_step, -1)),
+        Command("forward", "One tick on", "Right", partial(_step, 1)),
+        Command("far_back", "Ten ticks back", "Shift+Left", partial(_step, -10)),
+        Command("far_forward", "Ten ticks on", "Shift+Right", partial(_step, 10)),
+        Command("rewind", "Rewind to the start", "Home", lambda c: c.transport.seek(0)),
+        Command("end", "Go to the end", "End", lambda c: c.transport.seek(c.session.end)),
         Command("undo", "Undo", "Ctrl+Z", Controller.undo),
         Command("redo", "Redo", "Ctrl+Shift+Z", Controller.redo),
+        Command("use", "Use the tool at the pointer", "Enter", lambda c: c.hover and c.click(*c.hover)),
+        Command("smaller", "A smaller tool", "[", lambda c: c.tools.resize(0.8)),
+        Command("larger", "A larger tool", "]", lambda c: c.tools.resize(1.25)),
+        Command("next_brush", "Next brush", "P", _next_brush),
+        Command("keep_sample", "Use the sample as a brush", "K", lambda c: c.choose_brush(c.brushes.keep_sample())),
+        Command("clear", "Clear", "Delete", lambda c: c.fill("clear")),
+        Command("random", "Random fill", "F", lambda c: c.fill("random")),
+        Command("weave_alone", "Weave in an emptied box", "W", Controller.weave_alone),
         Command("next_mode", "Volume or slice; torus or flat", "S", _next_mode),
         Command("next_axis", "Slice across the next axis", "X", lambda c: c.look({"axis": _after(c.view.axis, AXES)})),
         Command("slice_up", "Move the slice on", "Up", lambda c: c.move_slice(1)),
         Command("slice_down", "Move the slice back", "Down", lambda c: c.move_slice(-1)),
-        Command("next_color", "Next colouring", "C", lambda c: c.look({"color": _after(c.view.color, COLOURINGS)})),
-        Command("reset_camera", "Reset the camera", "R", Controller.reset_camera),
-        Command("next_scene", "Next scene", "N", lambda c: c.open_scene(_after(c.scene, c.titles))),
-        Command("throw", "Throw tool", "1", lambda c: c.choose_tool("throw")),
-        Command("weave", "Weave tool", "2", lambda c: c.choose_tool("weave")),
-        Command("weave_alone", "Weave in an emptied box", "W", Controller.weave_alone),
-        Command("pause", "Pause", None, lambda c: c.play(0)),
+        Command("next_color", "Next colouring", "C", _next_color),
+        Command("split", "Two colourings side by side", "D", _split),
+        Command("reset_camera", "Reset the camera", "R", lambda c: c.look_from("home")),
+        Command("next_preset", "Look from the next side", "V", _next_preset),
+        Command("turntable", "Turntable", "T", lambda c: setattr(c, "turning", not c.turning)),
+        Command("next_scene", "Next scene", "N", lambda c: c.open_scene(c.library.after(c.session.name))),
+        *(Command(f"tool_{digit}", "Choose a tool", str(digit), partial(_choose_number, digit)) for digit in range(10)),
+        Command("pause", "Pause", None, lambda c: c.transport.play(0)),
+        Command("seek", "Timeline", None, lambda c, tick: c.transport.seek(tick)),
+        Command("speed", "Ticks a second", None, lambda c, speed: c.transport.set_speed(speed)),
+        Command("chart", "Chart", None, lambda c, name: c.inspector.chart(name)),
         Command("scene", "Scene", None, Controller.open_scene),
-        Command("seek", "Timeline", None, Controller.seek),
-        Command("speed", "Ticks a second", None, Controller.set_speed),
+        Command("restart", "Reset", None, Controller.restart),
+        Command("recover", "Open unsaved work", None, Controller.recover),
+        Command("discard", "Discard", None, lambda c, key: c.library.autosaver.discard(key)),
         Command("look", "View", None, Controller.look),
-        Command("options", "Tool", None, Controller.set_options),
-        Command("configure", "Law", None, Controller.configure),
+        Command("preset", "Camera", None, Controller.look_from),
+        Command("pick", "Light a strand", None, lambda c, number: c.inspector.pick_strand(number)),
+        Command("tool", "Tool", None, lambda c, name: c.tools.choose(name)),
+        Command("options", "Tool options", None, lambda c, changes: c.tools.set_options(changes)),
+        Command("brush", "Brush", None, Controller.choose_brush),
+        Command("forget_brush", "Remove from the palette", None, _forget_brush),
+        Command("configure", "Law", None, lambda c, settings: c.edit(c.world.configure, **settings)),
+        Command("cancel", "Cancel", None, lambda c, number: c.chores.cancel(number)),
     )
 }
 KEYS = {command.key: command for command in COMMANDS.values() if command.key}
-GESTURES = {"Click": "Throw or weave there", "Drag": "Orbit", "Shift+drag": "Pan", "Wheel": "Zoom"}
-HELP = GESTURES | {key: command.title for key, command in KEYS.items()}
+GESTURES = {
+    "Click": "Use the tool there",
+    "Drag": "Orbit, or paint",
+    "Right drag": "Orbit",
+    "Shift+drag": "Pan",
+    "Ctrl+drag": "Move the slice",
+    "Wheel": "Zoom",
+}
+HELP = GESTURES | {"0 to 9" if key.isdigit() else key: command.title for key, command in KEYS.items()}

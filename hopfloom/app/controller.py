@@ -1,168 +1,258 @@
 """The viewer without a screen: a world, how it is looked at and played, and what the user can do to it."""
 
-from collections.abc import Mapping
-from dataclasses import asdict
+import contextlib
+import math
+import time
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
 from typing import Any
 
 import numpy as np
 
-from hopfloom.actions.fill import Fill
-from hopfloom.actions.throw import Throw
-from hopfloom.actions.weave import Weave
-from hopfloom.app.aiming import aim
-from hopfloom.app.analysis import Analyst
+from hopfloom.app import aiming, steering
+from hopfloom.app.autosave import Autosaver
+from hopfloom.app.brushes import Brushes
+from hopfloom.app.chores import Chores
+from hopfloom.app.inbox import Inbox
+from hopfloom.app.inspector import Inspector
+from hopfloom.app.library import Library
+from hopfloom.app.session import Session
+from hopfloom.app.toolbox import Toolbox
+from hopfloom.app.transport import Transport
+from hopfloom.errors import HopfloomError
 from hopfloom.files.opening import open as open_world
-from hopfloom.knots.names import is_name, unknown_name
-from hopfloom.knots.strands import topology
-from hopfloom.parameters import Choice, Real, Text
+from hopfloom.parameters import Choice
 from hopfloom.render.camera import Camera
-from hopfloom.render.view import ELEVATION, PAN, ZOOM, View, view_of
-from hopfloom.scenes.loader import BUILT_IN, catalogue
+from hopfloom.render.style import Aim, Style, style_of
+from hopfloom.render.view import View, view_of
+from hopfloom.scenes.loader import BUILT_IN
 from hopfloom.worlds.edits import Action
-from hopfloom.worlds.world import TICK, World
+from hopfloom.worlds.world import World
 
-SPEED = Real(1, 2000)
-TOOLS = {"throw": ("radius", "quanta"), "weave": ("curves", "radius", "quanta", "overwrite")}  # with the options shown
-NODE_TICKS_PER_TURN = 100_000_000  # of a long seek, between looks at the user's commands
+TURN_RATE = 14  # degrees a second
+STROKE_STEP = 0.05  # of the picture; a longer one could take the short way round a periodic world
+STROKE_PATIENCE = 10  # seconds, after which a still stroke is taken to have lost its release
 
 
 class Controller:
-    def __init__(self, world: World[Any], scene: str = "yours") -> None:
-        self.titles = {entry["name"]: entry["title"] for entry in catalogue()} | {scene: world.notes.title}
-        self._worlds = {scene: world}  # kept, so that a look at another scene loses no edits
-        self.size = (1280, 720)
-        self.speed = 30.0  # ticks a second
-        self.tool = "throw"
-        self.options: dict[str, Action] = {"throw": Throw((0, 0), (1, 0)), "weave": Weave("4_1", 140, radius=16)}
-        self.analyst = Analyst()
-        self.open_scene(scene)
+    def __init__(self, world: World[Any], name: str = "yours", built_in: bool = False) -> None:
+        self.inbox = Inbox()
+        self.transport, self.chores = Transport(), Chores(self.inbox.refresh)
+        self.library, self.brushes = Library(Autosaver(self.inbox.say)), Brushes()
+        self.size, self.dense = (1280, 720), False
+        self.turning = False
+        self.hover: tuple[float, float] | None = None
+        self._toolboxes: dict[object, Toolbox] = {}
+        self._stroke = contextlib.ExitStack()
+        self._last_dab: tuple[tuple[float, float], Aim | None, float] | None = None
+        self._hovered: tuple[object, Aim | None] = None, None
+        self._opening: Future[Session] | None = None
+        self.inbox.attempt(self.brushes.load)
+        self.enter(Session(name, world, built_in))
+
+    @property
+    def world(self) -> World[Any]:
+        return self.session.world
+
+    @property
+    def view(self) -> View:
+        return self.session.view
+
+    @property
+    def style(self) -> Style:
+        return style_of(self.world)
+
+    def tend(self) -> None:
+        """What is done from time to time."""
+        if self._last_dab and time.monotonic() > self._last_dab[2] + STROKE_PATIENCE:
+            self.end_stroke()
+        if not self.stroking:
+            self.library.autosaver.keep([*self.library.sessions.values()])
+
+    def close(self) -> None:
+        self.end_stroke()
+        self.library.autosaver.keep([*self.library.sessions.values()], at_once=True)
+        self.library.autosaver.finish()
+        self.chores.finish()
+
+    # Worlds
+
+    def enter(self, session: Session) -> None:
+        self.end_stroke()
+        self.library.add(session)
+        self.session, self.inspector = session, Inspector(session, self.inbox.refresh)
+        world, self._opening = session.world, None
+        self.tools = self._toolboxes.setdefault((world.kind, world.grid.dimensions), Toolbox(world))
+        if "brush" in getattr(self.tools.all.get("paint"), "options", ()):
+            usable = [brush["name"] for brush in self.brushes.listed(world.grid.lattice)]
+            self._take_brush(self.brushes.chosen if self.brushes.chosen in usable else "fluid")
+        self.transport.play(1 if session.name in BUILT_IN or not world.tick else 0)
+
+    def open(
+        self, title: str, make: Callable[[], Session], then: Callable[[Session], None] | None = None
+    ) -> Future[Any]:
+        """The present world plays on until the new one is ready. Of several that are asked for, the last is shown."""
+
+        def arrive() -> None:
+            session = opening.result()
+            if self._opening is opening:
+                self.enter(session)
+                if then:
+                    then(session)
+
+        opening = self._opening = self.chores.start(f"Opening {title}", make)
+        opening.add_done_callback(lambda _: self.inbox.post(arrive))
+        return opening
 
     def open_scene(self, name: str) -> None:
-        if name not in self._worlds:
-            name = Choice(*BUILT_IN).check("scene", name)
-            self._worlds.setdefault(name, open_world(name))
-        self.scene, self.world = name, self._worlds[name]
-        self.view: View = view_of(self.world)
-        self.playing = 1  # -1 backwards, 0 paused
-        self.wanted_tick: int | None = None
+        if name in self.library.sessions:
+            self.enter(self.library.sessions[name])
+        else:
+            self._open_built_in(Choice(*BUILT_IN).check("scene", name), {})
 
-    # Time
+    def restart(self, variant: Mapping[str, Any] = {}) -> None:
+        """Open the scene afresh. What was done to it by hand stays in the gallery, as unsaved work."""
+        if not self.session.built_in:
+            raise HopfloomError("only a built-in scene can be opened afresh; open its file again")
+        variants = self.style.variants(self.world)
+        keys = {key: variant.get(key, self.world.arguments[key]) for key in variants}
+        self._open_built_in(self.session.name, {f"world.{key}": value for key, value in keys.items()})
 
-    def play(self, direction: int) -> None:
-        self.playing, self.wanted_tick = int(np.sign(direction)), None
+    def recover(self, key: str) -> None:
+        autosaver = self.library.autosaver
+        path, name = autosaver.path_of(key), self.library.fresh_name("recovered " + key.split(" ", 3)[-1])
+        self.open(name, lambda: Session(name, open_world(path)), lambda session: autosaver.adopt(key, session))
 
-    def set_speed(self, ticks_a_second: float) -> None:
-        self.speed = SPEED.check("speed", ticks_a_second)
-
-    def seek(self, tick: int) -> None:
-        """Only the last of a quick run of seeks is carried out, by `advance`."""
-        self.playing, self.wanted_tick = 0, TICK.check("tick", tick)
-
-    def step(self, ticks: int) -> None:
-        self.seek(max(0, (self.world.tick if self.wanted_tick is None else self.wanted_tick) + ticks))
-
-    @property
-    def end(self) -> int:
-        return max(self.world.notes.ticks, self.world.last_tick)
-
-    @property
-    def moving(self) -> bool:
-        return self.playing != 0 or self.wanted_tick is not None
-
-    def advance(self, seconds: float) -> None:
-        """Move the world on by one frame."""
-        world, most = self.world, max(1, NODE_TICKS_PER_TURN // self.world.grid.count)
-        try:
-            if self.wanted_tick is not None:
-                world.seek(min(self.wanted_tick, world.last_tick + most))
-                self.wanted_tick = None if world.tick == self.wanted_tick else self.wanted_tick
-            elif self.playing:
-                world.seek(max(0, world.tick + self.playing * min(most, max(1, round(seconds * self.speed)))))
-                self.playing *= world.tick > 0
-        except Exception:
-            self.play(0)
-            raise
+    def _open_built_in(self, name: str, overrides: Mapping[str, Any]) -> None:
+        self.open(self.library.built_in[name]["title"], lambda: Session(name, open_world(name, overrides), True))
 
     # Edits
 
-    def choose_tool(self, tool: str) -> None:
-        self.tool = Choice(*TOOLS).check("tool", tool)
-
-    def set_options(self, changes: Mapping[str, Any]) -> None:
-        """Of the chosen tool."""
-        # The browser may name curves, but no file on this machine.
-        if "curves" in changes and not is_name(Text().check("curves", changes["curves"])):
-            raise unknown_name(changes["curves"])
-        self.options[self.tool] = self.options[self.tool].replace(changes)
+    def edit(self, change: Callable[..., None], *arguments: Any, **keys: Any) -> None:
+        change(*arguments, **keys)
+        self.session.edits += 1
+        self.inspector.forget_future()
 
     def click(self, x: float, y: float) -> None:
         """Use the chosen tool there. `x` and `y` are shares of the picture from its bottom left."""
-        target, direction = aim(self.world, self.view, self.camera, x, y)
-        action, grid = self.options[self.tool], self.world.grid
-        if isinstance(action, Weave):
-            reach = np.minimum((action.radius or 0) + 2, grid.center)
-            self.world.apply(action.replace({"center": np.clip(target, reach, grid.extent - reach)}))
+        if self.tools.chosen is None:
+            self.inspector.pick(self._aim_or_miss(x, y))
+        elif self.tools.chosen.reads:
+            self.brushes.sampled = self.tools.chosen.reads(self._aimed(self.aim(x, y)), self.world)
         else:
-            self.world.apply(action.replace({"target": target, "direction": direction}))
-        self.play(1)
+            self.edit(self.world.apply, self._aimed(self.aim(x, y)))
+            self.transport.play(1 if not self.tools.chosen.strokes else max(0, self.transport.playing))
+
+    @property
+    def stroking(self) -> bool:
+        return self._last_dab is not None
+
+    def stroke(self, x: float, y: float) -> None:
+        """Begin a stroke there, or carry it on to there."""
+        if self._last_dab is None:
+            self.transport.play(max(0, self.transport.playing))
+            self._stroke.enter_context(self.world.edit())
+            self._last_dab = (x, y), None, 0
+        start, last, _ = self._last_dab
+        self._last_dab = (x, y), None, time.monotonic()
+        for place in np.linspace(start, (x, y), math.ceil(math.dist(start, (x, y)) / STROKE_STEP) + 2)[1:]:
+            here = self._aim_or_miss(place[0], place[1], last)
+            if here:
+                self.edit(self.world.apply, self._aimed(here))
+            last = here
+        self._last_dab = (x, y), last, time.monotonic()
+
+    def end_stroke(self) -> None:
+        self._last_dab = None
+        self._stroke.close()
+
+    def fill(self, name: str) -> None:
+        if name not in self.style.fills:
+            raise HopfloomError(f"a {self.world.kind} has no {name} command")
+        self.edit(self.world.apply, self.style.fills[name](self.world))
 
     def weave_alone(self) -> None:
         """Empty the box, and fill it with the weave tool's curves."""
+        weave = self.tools["weave"].action.replace({"radius": None})
         with self.world.edit():
-            self.world.apply(Fill(quanta=0, spin=0, buffer=0, tension=0))
-            self.world.apply(self.options["weave"].replace({"radius": None}))
-        self.view = self.view.replace({"zoom": min(self.view.zoom, 1.1)})  # a scene's closer look could crop them
-        self.play(1)
+            self.world.apply(self.style.fills["clear"](self.world))
+            self.edit(self.world.apply, weave)
+        self.transport.play(1)
 
-    def configure(self, settings: Mapping[str, Any]) -> None:
-        self.world.configure(**settings)
+    def choose_brush(self, name: str) -> None:
+        if "brush" not in self.tools["paint"].options:
+            raise HopfloomError(f"a {self.world.kind} has no brushes")
+        self._take_brush(name)
+        self.tools.choose("paint")
 
     def undo(self) -> None:
-        self.world.undo()
-        self.play(0)
+        self.edit(self.world.undo)
+        self.transport.play(0)
 
     def redo(self) -> None:
-        self.world.redo()
-        self.play(0)
+        self.edit(self.world.redo)
+        self.transport.play(0)
+
+    def _take_brush(self, name: str) -> None:
+        self.tools.set_options(self.brushes.options_for(name), "paint")
+        self.brushes.chosen = name
+
+    def _aimed(self, aim: Aim) -> Action:
+        tool = self.tools[self.tools.name]
+        return tool.action.replace(tool.aimed(tool.action, aim, self.world))
 
     # The view
 
     @property
+    def panes(self) -> int:
+        return 1 if self.view.beside is None else 2
+
+    @property
     def camera(self) -> Camera:
-        return Camera(self.world, self.view, self.size)
+        """Of one pane."""
+        return Camera(self.world, self.view, (self.size[0] // self.panes, self.size[1]))
+
+    def within(self, x: float, y: float) -> tuple[float, float]:
+        """A place in the picture, as one in its pane."""
+        return x * self.panes - (self.panes == 2 and x >= 0.5), y
+
+    def aim(self, x: float, y: float, last: Aim | None = None) -> Aim:
+        return aiming.aim(self.world, self.view, self.camera, *self.within(x, y), last)
+
+    def _aim_or_miss(self, x: float, y: float, last: Aim | None = None) -> Aim | None:
+        with contextlib.suppress(aiming.Missed):
+            return self.aim(x, y, last)
+        return None
 
     def look(self, changes: Mapping[str, Any]) -> None:
         recentred = {"position": None} if "axis" in changes else {}
-        self.view = view_of(self.world, {**vars(self.view), **recentred, **changes})
+        self.session.view = view_of(self.world, {**vars(self.view), **recentred, **changes})
 
-    def orbit(self, right: float, up: float) -> None:
-        """By shares of the picture. The flat view has no other side, and pans."""
-        if self.view.mode == "flat":
-            self.pan(right, up)
-            return
-        elevation = ELEVATION.clamp(self.view.elevation - 180 * up)
-        self.look({"azimuth": (self.view.azimuth - 270 * right) % 360, "elevation": elevation})
+    def look_from(self, preset: str) -> None:
+        if Choice("home", *steering.PRESETS).check("camera", preset) == "home":
+            self.look({name: getattr(view_of(self.world), name) for name in steering.CAMERA_KEYS})
+        else:
+            self.look(dict(zip(steering.CAMERA_KEYS, steering.PRESETS[preset.lower()], strict=False)))
+        self.turning = False
 
-    def pan(self, right: float, up: float) -> None:
-        camera = self.camera
-        height = 2 * camera.slope * camera.distance / camera.radius
-        x, y = self.view.pan
-        self.look({"pan": (PAN.clamp(x - right * height * camera.aspect), PAN.clamp(y - up * height))})
-
-    def zoom(self, factor: float) -> None:
-        self.look({"zoom": ZOOM.clamp(self.view.zoom * factor)})
-
-    def reset_camera(self) -> None:
-        first = view_of(self.world)
-        self.look({name: getattr(first, name) for name in ("azimuth", "elevation", "zoom", "pan")})
+    def turn(self, seconds: float) -> None:
+        self.turning = self.view.mode != "flat"
+        self.look({"azimuth": (self.view.azimuth + self.turning * TURN_RATE * seconds) % 360})
 
     def move_slice(self, places: int) -> None:
         if self.view.mode == "slice":
             axis, position = self.view.plane(self.world.grid)
             self.look({"position": min(max(position + places, 0), self.world.grid.size[axis] - 1)})
 
-    def readout(self) -> dict[str, Any]:
-        """What changes from tick to tick."""
-        world, found = self.world, topology(self.world)
-        now = {"tick": world.tick, "end": self.end, "strands": len(found.strands), "ledger": asdict(world.ledger)}
-        return {"now": now, "topology": self.analyst.report(world, found)}
+    def now(self, at_rest: bool) -> dict[str, Any]:
+        """What goes with a picture: the readouts, and what is under the pointer."""
+        now = self.inspector.readings(at_rest)
+        subject = self.hover, self.view, self.size, self.session, self.view.mode != "volume" and self.world.revision
+        if subject != self._hovered[0]:
+            self._hovered = subject, self.hover and self._aim_or_miss(*self.hover)
+        if aim := self._hovered[1]:
+            tool, panes = self.tools.chosen, self.panes
+            lines = aiming.footprint(self.view, self.camera, aim, tool.reach(tool.action), tool.flies) if tool else []
+            shifted = [(line + np.array([pane, 0])) / (panes, 1) for pane in range(panes) for line in lines]
+            now |= {"probe": self.inspector.probe(aim), "outlines": [line.round(4).tolist() for line in shifted]}
+        return now

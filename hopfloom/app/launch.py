@@ -1,49 +1,94 @@
-"""Starts the viewer. Each of these runs until it is closed or interrupted."""
+"""Starts the viewer."""
 
 import contextlib
+import logging
 import os
+import signal
 import sys
 import threading
 import webbrowser
-from typing import Any
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 from hopfloom.app.controller import Controller
-from hopfloom.parameters import Whole
+from hopfloom.app.player import Player
 from hopfloom.render.canvas import Canvas
 from hopfloom.render.gl import has_screen
 from hopfloom.worlds.world import World, a_world
 
+if TYPE_CHECKING:
+    from hopfloom.app.notebook import Viewer
+    from hopfloom.app.web import WebScreen
 
-def show(world: World[Any]) -> None:
-    """Open the viewer on `world`: a window or, with no screen, a page for a browser. Edits made there stay."""
-    view(Controller(a_world(world)))
+
+def show(world: World[Any], port: int = 0) -> "Viewer | None":
+    """Open the viewer on `world`: in a notebook's cell, a window or, with no screen, a browser. Edits made there stay.
+
+    Outside a notebook it runs until it is closed. `port` is that of its page; 0 is any free one.
+    """
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    if hasattr(shell, "kernel"):
+        from hopfloom.app.notebook import embed
+
+        return embed(a_world(world), port)
+    view(Controller(a_world(world)), port)
+    return None
 
 
-def view(controller: Controller) -> None:
+def view(controller: Controller, port: int = 0) -> None:
     if not has_screen():
         print("There is no screen, so the viewer is served to a browser.", file=sys.stderr)
-        serve(controller, browser=False)
+        serve(controller, port, browser=False)
         return
     from hopfloom.app.window import WindowScreen
 
-    with Canvas() as canvas, contextlib.suppress(KeyboardInterrupt):
-        WindowScreen(controller, canvas).run()
+    with playing(controller) as player, contextlib.ExitStack() as later:
+        pages: list[WebScreen] = []
+
+        def open_page() -> None:
+            pages[:] = pages or [later.enter_context(web_screen(controller, player, port))]
+            _announce(pages[0].server.url, browser=True)
+
+        WindowScreen(controller, player, open_page).run()
 
 
-def serve(controller: Controller, port: int = 0, browser: bool = True) -> None:
-    """Port 0 is any free one."""
+def serve(controller: Controller, port: int = 0, host: str = "127.0.0.1", browser: bool = True) -> None:
+    with playing(controller) as player, web_screen(controller, player, port, host) as screen:
+        _announce(screen.server.url, browser)
+        print("The viewer is at the address above. Ctrl-C stops it.", file=sys.stderr)
+        while True:
+            player.turn(patience=1)
+
+
+@contextlib.contextmanager
+def playing(controller: Controller) -> Iterator[Player]:
+    """However it ends, short of a kill, the edits are autosaved."""
+    with contextlib.ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            for name in {"SIGTERM", "SIGHUP"} & signal.Signals.__members__.keys():
+                if signal.getsignal(number := signal.Signals[name]) == signal.SIG_DFL:
+                    stack.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
+        logging.getLogger("hopfloom").addFilter(controller.inbox.pass_on)
+        stack.callback(logging.getLogger("hopfloom").removeFilter, controller.inbox.pass_on)
+        stack.callback(controller.close)
+        stack.enter_context(contextlib.suppress(KeyboardInterrupt))
+        yield Player(controller, stack.enter_context(Canvas()))
+
+
+@contextlib.contextmanager
+def web_screen(controller: Controller, player: Player, port: int, host: str = "127.0.0.1") -> Iterator["WebScreen"]:
     from hopfloom.app.web import WebScreen
 
-    port = Whole(0, 65_535).check("port", port)
-    with Canvas() as canvas, contextlib.suppress(KeyboardInterrupt):
-        screen = WebScreen(controller, canvas, port)
-        try:
-            print(screen.server.url, flush=True)
-            print("The viewer is at the address above. Ctrl-C stops it.", file=sys.stderr)
-            # With no desktop, `webbrowser` would start a text browser in this terminal.
-            if browser and (sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & os.environ.keys()):
-                threading.Thread(target=webbrowser.open, args=[screen.server.url], daemon=True).start()
-            while True:
-                screen.player.turn(patience=1)
-        finally:
-            screen.server.stop()
+    screen = WebScreen(controller, port, host)
+    player.screens.append(screen)
+    try:
+        yield screen
+    finally:
+        screen.server.stop()
+
+
+def _announce(url: str, browser: bool) -> None:
+    print(url, flush=True)
+    # With no desktop, `webbrowser` would start a text browser in this terminal.
+    if browser and (sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & os.environ.keys()):
+        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()

@@ -1,77 +1,87 @@
 """The controller as plain data, for the page to show."""
 
-from collections.abc import Collection
 from typing import Any
 
+from hopfloom.app import downloads, forms
 from hopfloom.app.commands import COMMANDS, HELP
-from hopfloom.app.controller import TOOLS, Controller
-from hopfloom.parameters import Checked, Flag, Real, Whole
-from hopfloom.render.colourings import COLOURINGS
-from hopfloom.render.view import AXES, MODES
-
-MOST_MARKS = 200
-DOWNLOADS = {".vti": "Volume", ".vtp": "Closed strands", ".vtu": "Every node", ".png": "Picture"}
-
-
-def _legend(color: str) -> dict[str, Any]:
-    title, colours, labels = COLOURINGS[color].legend(None, None)
-    return {"title": title, "stops": ",".join(f"#{bytes(colour).hex()}" for colour in colours), "labels": labels}
-
+from hopfloom.app.controller import Controller
+from hopfloom.app.steering import PRESETS
+from hopfloom.app.toolbox import ORBIT
+from hopfloom.render.view import AXES, MODES, View
 
 CONSTANTS = {
     "commands": {name: {"title": command.title, "key": command.key} for name, command in COMMANDS.items()},
     "help": HELP,
-    "tools": list(TOOLS),
-    "legends": {color: _legend(color) for color in COLOURINGS},
     "axes": list(AXES),
-    "speeds": [5, 15, 30, 60, 120, 480],
-    "downloads": DOWNLOADS,
+    "presets": ["home", *PRESETS],
+    "speeds": [1, 5, 15, 30, 60, 120, 480],
 }
+SHELVES = {("field", 3): "The loom", ("field", 2): "The skin", ("gas", 3): "The gas", ("pulse", 2): "The pulse"}
+
+
+def gallery(controller: Controller) -> dict[str, list[dict[str, Any]]]:
+    shelves: dict[str, list[dict[str, Any]]] = {title: [] for title in SHELVES.values()}
+    for scene in controller.library.built_in.values():
+        shelves.setdefault(SHELVES.get((scene["kind"], scene["dimensions"]), scene["kind"]), []).append(scene)
+    return shelves
 
 
 def describe(controller: Controller) -> dict[str, Any]:
-    world, view = controller.world, controller.view
-    described = {
-        **controller.readout(),
-        "tool": controller.tool,
-        "playing": controller.playing,
-        "speed": controller.speed,
-        "scene": {"name": controller.scene, "about": world.notes.about, "box": str(world.grid)},
-        "scenes": controller.titles,
-        "modes": MODES[world.grid.dimensions],
-        "view": {"mode": view.mode, "color": view.color},
-        "marks": [[event.tick, event.label] for event in world.events[-MOST_MARKS:]],
-        "forms": {
-            "options": _controls(controller.options[controller.tool], TOOLS[controller.tool]),
-            "configure": _controls(world.settings),
+    session, world, view, style = controller.session, controller.world, controller.view, controller.style
+    variants = style.variants(world) if session.built_in else {}
+    own_options = [parameter.name for parameter in view.parameters()[len(View.parameters()) :]]
+    return {
+        **controller.inspector.panels(),
+        **_tools(controller),
+        "playing": controller.transport.playing,
+        "speed": controller.transport.speed,
+        "turning": controller.turning,
+        "chores": controller.chores.running,
+        "scene": {
+            "name": session.name,
+            "title": world.notes.title,
+            "about": world.notes.about,
+            "box": str(world.grid),
+            "built_in": session.built_in,
+            "unsaved": session.unsaved,
+            "fills": list(style.fills),
+            "variants": {key: {"options": names, "value": world.arguments[key]} for key, names in variants.items()},
         },
-        "slice": None,
+        "yours": controller.library.yours(),
+        "unsaved": controller.library.autosaver.offered,
+        "downloads": downloads.offered(world),
+        "modes": MODES[world.grid.dimensions],
+        "colors": list(style.colourings),
+        "view": {"mode": view.mode, "color": view.color, "beside": view.beside or ""},
+        "legends": [legend(controller, color) for color in (view.color, view.beside) if color],
+        "slice": _slice(controller) if view.mode == "slice" else None,
+        "looks": forms.controls(view, own_options),
+        "settings": forms.grouped(world.settings),
         "trame__title": f"{world.notes.title} · hopfloom",
     }
-    if view.mode == "slice":
-        axis, position = view.plane(world.grid)
-        described["slice"] = {"axis": view.axis, "position": position, "last": world.grid.size[axis] - 1}
-    return described
 
 
-def _controls(values: Checked, only: Collection[str] | None = None) -> list[dict[str, Any]]:
-    controls = []
-    for name, kind, line, _ in values.parameters():
-        control = {"name": name, "help": line, "value": getattr(values, name)}
-        if only is not None and name not in only:
-            continue
-        if isinstance(kind, Whole | Real):
-            controls.append(
-                {
-                    **control,
-                    "type": "number",
-                    "min": kind.low,
-                    "max": kind.high,
-                    "step": 1 if isinstance(kind, Whole) else 0.5,
-                }
-            )
-        elif isinstance(kind, Flag):
-            controls.append({**control, "type": "checkbox"})
-        elif isinstance(control["value"], str):
-            controls.append({**control, "type": "text"})
-    return controls
+def legend(controller: Controller, color: str) -> dict[str, Any]:
+    title, colours, labels = controller.style.colourings[color].legend(controller.world, controller.view)
+    return {"title": title, "stops": "#" + colours.tobytes().hex(" ", 3).replace(" ", ",#"), "labels": labels}
+
+
+def _slice(controller: Controller) -> dict[str, Any]:
+    view, grid = controller.view, controller.world.grid
+    axis, position = view.plane(grid)
+    return {"axis": view.axis, "position": position, "last": grid.size[axis] - 1, "slab": view.slab}
+
+
+def _tools(controller: Controller) -> dict[str, Any]:
+    tools, brushes, tool = controller.tools, controller.brushes, controller.tools.chosen
+    names = tool.options if tool else ()
+    sampled = brushes.sampled if tool and tool.reads else None
+    return {
+        "tools": {ORBIT: "Drag to orbit." + " Click a strand to light it." * controller.style.strands}
+        | {name: tool.help for name, tool in tools.all.items()},
+        "tool": tools.name,
+        "options": forms.controls(tool.action, [name for name in names if name != "brush"]) if tool else [],
+        "brushes": brushes.listed(controller.world.grid.lattice) if "brush" in names else [],
+        "brush": brushes.chosen,
+        "sampled": sampled and {name: f"{round(total, 2):,}" for name, total in sampled.totals.items()},
+    }

@@ -1,16 +1,11 @@
 """The one loop that carries out commands, moves the world and draws it, for the browser and the window alike."""
 
-import contextlib
-import queue
 import time
-from collections.abc import Callable
-from concurrent.futures import Future
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from PIL import Image
 
 from hopfloom.app.controller import Controller
-from hopfloom.errors import HopfloomError
 from hopfloom.render.canvas import Canvas
 
 FRAME_TIME = 1 / 30
@@ -18,86 +13,97 @@ LONGEST_FRAME = 0.25  # after a stall, the world does not leap to catch up
 REFINE_AFTER = 0.3  # seconds of stillness, before the picture is drawn again more finely
 
 
+class Frame(NamedTuple):
+    picture: Image.Image  # the same object while it has not changed
+    fine: bool
+    now: dict[str, Any]  # the readouts and outlines that go with it
+
+
 class Screen(Protocol):
     def ready(self) -> bool:
-        """Whether it wants a frame. The world waits for it, so nothing is missed in a hidden tab."""
+        """Whether it wants a frame. The world waits until some screen does, so nothing is missed in a hidden tab."""
 
-    def show(self, picture: Image.Image, fine: bool) -> None: ...
+    def show(self, frame: Frame) -> None: ...
 
     def describe(self) -> None:
-        """Bring the readouts and controls up to date."""
+        """Bring the controls up to date."""
 
-    def complain(self, message: str) -> None: ...
+    def say(self, message: str, trouble: bool) -> None: ...
 
 
 class Player:
-    """All but `submit` and `wake` belongs to the thread that made the canvas."""
+    """It belongs to the thread that made the canvas. Other threads reach it through the controller's inbox."""
 
-    def __init__(self, controller: Controller, canvas: Canvas, screen: Screen) -> None:
-        self._controller, self._canvas, self._screen = controller, canvas, screen
-        self._jobs: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None] = queue.SimpleQueue()
+    def __init__(self, controller: Controller, canvas: Canvas) -> None:
+        self._controller, self._canvas = controller, canvas
+        self.screens: list[Screen] = []
+        self._picture = Image.new("RGB", (16, 16))
+        self._drawn: object = None
         self._stale, self._fine = True, False
-        controller.analyst.on_done = lambda: self.submit(lambda: None)
-        self._drawn_at = self._moved_at = time.monotonic()
-
-    def submit(self, job: Callable[[], Any]) -> Future[Any]:
-        """Run `job` between frames. If it fails, the user is told why and its result is None."""
-        result: Future[Any] = Future()
-        self._jobs.put((job, result))
-        return result
-
-    def wake(self) -> None:
-        self._jobs.put(None)
+        self._shown_at = self._moved_at = self._drawn_at = time.monotonic()
 
     def turn(self, patience: float) -> None:
         """Do what is due, waiting up to `patience` seconds for something to be."""
-        self._run_jobs(min(patience, self._time_to_frame()))
-        if self._time_to_frame() > 0:
-            return
-        controller, now = self._controller, time.monotonic()
-        self._drawn_at = max(self._drawn_at + FRAME_TIME, now - FRAME_TIME / 2)
-        self._fine = not (self._stale or controller.moving)
-        if controller.wanted_tick is not None or (controller.playing and now >= self._next_tick_at()):
-            self._attempt(lambda: controller.advance(min(now - self._moved_at, LONGEST_FRAME)))
+        controller, was_playing = self._controller, self._controller.transport.playing
+        if controller.inbox.work(wait=min(patience, self._time_to_frame())):
+            self._stale = True
+            self._describe()
+        if not was_playing:
+            self._moved_at = time.monotonic()
+        controller.inbox.attempt(controller.tend)
+        if self._time_to_frame() == 0:
+            with controller.world.lock:
+                self._show_frame()
+        while controller.inbox.messages:
+            message = controller.inbox.messages.popleft()
+            for screen in self.screens:
+                screen.say(*message)
+
+    def _show_frame(self) -> None:
+        controller, transport, now = self._controller, self._controller.transport, time.monotonic()
+        if controller.turning:
+            controller.turn(min(now - self._shown_at, LONGEST_FRAME))
+        self._shown_at = max(self._shown_at + FRAME_TIME, now - FRAME_TIME / 2)
+        if transport.wanted_tick is not None or (transport.playing and now >= self._next_tick_at()):
+            controller.inbox.attempt(
+                lambda: transport.advance(controller.world, min(now - self._moved_at, LONGEST_FRAME))
+            )
             self._moved_at = now
-        self._screen.describe()
-        picture = self._canvas.draw(controller.world, controller.view, controller.size, fine=self._fine)
-        self._screen.show(picture, self._fine)
+        changed = self._subject() != self._drawn
+        if changed or now >= self._refine_at():
+            self._drawn, self._drawn_at, self._fine = self._subject(), now, not changed
+            self._picture = controller.inbox.attempt(self._draw) or self._picture
         self._stale = False
+        frame = Frame(self._picture, self._fine, controller.now(at_rest=self._fine))
+        self._describe()
+        for screen in self.screens:
+            screen.show(frame)
+
+    def _draw(self) -> Image.Image:
+        c = self._controller
+        return self._canvas.draw(c.world, c.view, c.size, fine=self._fine, dense=c.dense)
+
+    def _describe(self) -> None:
+        for screen in self.screens:
+            screen.describe()
+
+    def _subject(self) -> object:
+        controller = self._controller
+        return controller.world.revision, controller.view, controller.size, controller.dense
 
     def _next_tick_at(self) -> float:
-        return self._moved_at + 1 / self._controller.speed - FRAME_TIME / 2
+        return self._moved_at + 1 / self._controller.transport.speed - FRAME_TIME / 2
+
+    def _refine_at(self) -> float:
+        still = not (self._fine or self._controller.transport.moving or self._controller.stroking)
+        return self._drawn_at + REFINE_AFTER if still else float("inf")
 
     def _time_to_frame(self) -> float:
-        if not self._screen.ready():
+        if not any(screen.ready() for screen in self.screens):
             return float("inf")
-        due = self._drawn_at + FRAME_TIME
-        if not self._stale and self._controller.wanted_tick is None:
-            if self._controller.playing:
-                due = max(due, self._next_tick_at())
-            else:
-                due = float("inf") if self._fine else due + REFINE_AFTER
+        controller, due = self._controller, self._shown_at + FRAME_TIME
+        # The subject also changes when a notebook's cell steps or edits the world.
+        wanted = self._stale or controller.turning or self._subject() != self._drawn
+        if not wanted and controller.transport.wanted_tick is None:
+            due = max(due, self._next_tick_at() if controller.transport.playing else self._refine_at())
         return max(0, due - time.monotonic())
-
-    def _run_jobs(self, wait: float) -> None:
-        worked = False
-        with contextlib.suppress(queue.Empty):
-            entry = self._jobs.get(timeout=wait)
-            while True:
-                if entry is not None and entry[1].set_running_or_notify_cancel():
-                    if not self._controller.playing:
-                        self._moved_at = time.monotonic()
-                    entry[1].set_result(self._attempt(entry[0]))
-                    worked = self._stale = True
-                entry = self._jobs.get_nowait()
-        if worked:
-            self._screen.describe()
-
-    def _attempt(self, job: Callable[[], Any]) -> Any:
-        try:
-            return job()
-        except HopfloomError as error:
-            self._screen.complain(str(error))
-        except Exception as error:  # a fault in one command must not cost the user their world
-            self._screen.complain(f"that failed unexpectedly: {error!r}")
-        return None

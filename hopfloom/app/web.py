@@ -1,88 +1,86 @@
-"""The viewer in a browser: frames go out as JPEG, and commands come back."""
+"""The viewer in a browser. trame carries the commands and the controls' state; frames and files have routes."""
 
 import asyncio
 import functools
 import io
+import secrets
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from aiohttp import web
 from PIL import Image
 from trame.ui.html import DivLayout
-from trame_rca import module as rca_module
 
-from hopfloom.app import panels
-from hopfloom.app.commands import COMMANDS
+from hopfloom.app import commands, downloads, panels, uploads
 from hopfloom.app.controller import Controller
-from hopfloom.app.player import Player
+from hopfloom.app.library import COVERS
+from hopfloom.app.player import Frame
 from hopfloom.app.pointer import Pointer
-from hopfloom.app.server import PrivateServer
-from hopfloom.parameters import Choice, Real
-from hopfloom.render.canvas import Canvas
+from hopfloom.app.server import LOOPBACK, PrivateServer
+from hopfloom.app.stream import FrameStream
+from hopfloom.parameters import Real
 
 PAGE = Path(__file__).with_name("page")
-IN_FLIGHT = 2  # frames sent and not yet shown; with more, a slow browser would fall ever further behind
-SIDE = Real(16, 4096)
+SIDE = Real(32, 4096)
+MOST_UPLOADED = 4 * 10**9  # bytes
+CHUNK = 2**20
 
 
 class WebScreen:
-    """The player's screen, and the handler of the page's remote-controlled area."""
-
-    area_name = "picture"
-
-    def __init__(self, controller: Controller, canvas: Canvas, port: int) -> None:
-        self._controller, self._canvas, self._pointer = controller, canvas, Pointer(controller)
-        self.player = Player(controller, canvas, self)
-        self._sent, self._shown = 0, -IN_FLIGHT  # nothing is drawn until a page gives its size
-        self._first_state = panels.CONSTANTS | panels.describe(controller)
-        self.server = PrivateServer(port, self._set_up)
+    def __init__(self, controller: Controller, port: int = 0, host: str = LOOPBACK) -> None:
+        self._controller, self._pointer = controller, Pointer(controller)
+        self._stream = FrameStream(controller.inbox.wake)
+        self._encoded: tuple[Image.Image | None, bytes] = None, b""
+        # Only a page that has given the token is told this. A cookie would not reach a notebook's frame.
+        self._routes = f"/io/{secrets.token_urlsafe(32)}"
+        self._state = panels.describe(controller)
+        self.server = PrivateServer(host, port, self._set_up)
 
     # On the player's thread
 
     def ready(self) -> bool:
-        return self._sent - self._shown < IN_FLIGHT
+        return self._stream.wanted
 
-    def show(self, picture: Image.Image, fine: bool) -> None:
-        jpeg = io.BytesIO()
-        picture.save(jpeg, "JPEG", quality=95 if fine else 85, subsampling=0)  # thin red lines need all their colour
-        self._sent += 1
-        meta = {"type": "image/jpeg", "number": self._sent}
-        self.server.call(self._streamer.push_content, self.area_name, meta, jpeg.getvalue())
+    def show(self, frame: Frame) -> None:
+        self._stream.wanted = False
+        if frame.picture is not self._encoded[0]:
+            jpeg = io.BytesIO()
+            # Thin red lines need all their colour.
+            frame.picture.save(jpeg, "JPEG", quality=95 if frame.fine else 85, subsampling=0)
+            self._encoded = frame.picture, jpeg.getvalue()
+        self.server.call(self._stream.publish, self._encoded[1], frame.now)
 
     def describe(self) -> None:
-        self.server.call(self._update_state, panels.describe(self._controller))
+        old, self._state = self._state, panels.describe(self._controller)
+        if changes := {name: value for name, value in self._state.items() if value != old[name]}:
+            self.server.call(self._update_state, changes)
 
-    def complain(self, message: str) -> None:
-        self.server.call(self.server.trame.protocol.publish, "hopfloom.toast", message)
+    def say(self, message: str, trouble: bool) -> None:
+        self.server.call(self.server.trame.protocol.publish, "hopfloom.toast", [message, trouble])
 
-    def _resize(self, width: float, height: float) -> None:
+    def _resize(self, width: float, height: float, dense: bool) -> None:
         self._controller.size = round(SIDE.clamp(width)), round(SIDE.clamp(height))
-        self._shown = self._sent
-
-    def _file(self, suffix: str) -> bytes:
-        from hopfloom.files.vtk import export
-
-        controller = self._controller
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "download" + Choice(*panels.DOWNLOADS).check("download", suffix))
-            if path.suffix == ".png":
-                width, height = controller.size
-                self._canvas.draw(controller.world, controller.view, (2 * width, 2 * height), fine=True).save(path)
-            else:
-                export(controller.world, path)
-            return path.read_bytes()
+        self._controller.dense = bool(dense)
 
     # On the server's thread
 
     def _set_up(self, server: Any) -> None:
-        server.enable_module(rca_module)
-        server.enable_module({"serve": {"page": str(PAGE)}, "styles": ["page/page.css"], "scripts": ["page/page.js"]})
-        server.state.update(self._first_state | {"trame__favicon": "page/icon.svg"})
-        server.controller.on_server_ready.add(lambda **_: server.controller.rc_area_register(self))
-        server.trigger("run")(self._run_command)
-        server.trigger("file")(lambda suffix: self._between_frames(self._file, suffix))
-        server.trigger("shown")(self._acknowledge)
+        serve = {"page": str(PAGE), "covers": str(COVERS)}
+        files = {"styles": ["page/page.css"], "module_scripts": ["page/page.js"], "vue_use": ["hopfloom"]}
+        server.enable_module({"serve": serve, **files})
+        constants = {"routes": self._routes, "gallery": panels.gallery(self._controller)} | panels.CONSTANTS
+        server.state.update(constants | self._state | {"trame__favicon": "page/icon.svg"})
+        server.trigger("run")(functools.partial(self._post, commands.run, self._controller))
+        server.trigger("pointer")(functools.partial(self._post, self._pointer.handle))
+        server.trigger("resize")(functools.partial(self._post, self._resize))
+        routes = [
+            web.get(f"{self._routes}/frames", self._stream.serve),
+            web.post(f"{self._routes}/download", self._download),
+            web.post(f"{self._routes}/upload", self._upload),
+        ]
+        server.controller.on_server_bind.add(lambda site: site.app.add_routes(routes))
         with DivLayout(server) as layout:
             layout.root.add_child((PAGE / "page.html").read_text(encoding="utf-8"))
 
@@ -90,35 +88,48 @@ class WebScreen:
         with self.server.trame.state as state:
             state.update(changes)
 
-    def _between_frames(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        return asyncio.wrap_future(self.player.submit(functools.partial(function, *arguments)))
+    def _post(self, function: Callable[..., Any], *arguments: Any) -> None:
+        self._controller.inbox.post(functools.partial(function, *arguments))
 
-    def _run_command(self, name: str, *arguments: Any) -> Any:
-        return self._between_frames(lambda: COMMANDS[name].run(self._controller, *arguments))
+    async def _ask(self, job: Callable[[], Any]) -> Any:
+        return await asyncio.wrap_future(self._controller.inbox.post(job))
 
-    def _acknowledge(self, number: int) -> None:
-        self._shown = max(self._shown, min(number, self._sent))
-        self.player.wake()
+    async def _download(self, request: web.Request) -> web.StreamResponse:
+        controller, suffix = self._controller, request.query.get("suffix", "")
 
-    def set_streamer(self, streamer: Any) -> None:
-        self._streamer = streamer
+        def begin() -> Any:
+            path, work = downloads.plan(controller, suffix, Path(folder))
+            return (
+                path,
+                controller.chores.start(f"Making the {suffix} file", work),
+                controller.session,
+                controller.session.edits,
+            )
 
-    def update_size(self, origin: str, size: dict[str, float]) -> None:
-        self._between_frames(self._resize, size["w"], size["h"])
+        with tempfile.TemporaryDirectory() as folder:
+            if not (begun := await self._ask(begin)):
+                raise web.HTTPConflict
+            path, chore, session, edits = begun
+            await asyncio.to_thread(chore.exception)
+            if chore.exception():
+                self._post(chore.result)  # which tells the user why
+                raise web.HTTPConflict
+            response = web.FileResponse(path)
+            await response.prepare(request)
+        if suffix == ".hopf":
+            self._post(setattr, session, "saved_edits", edits)
+        return response
 
-    def reset(self) -> None:
-        """A stream of JPEGs keeps no state."""
-
-    def on_interaction(self, origin: str, event: dict[str, Any]) -> None:
-        kind = event["type"]
-        if "x" not in event:
-            return
-        place = event["x"] / event["w"], event["y"] / event["h"]
-        if kind.endswith("ButtonPress"):
-            self._between_frames(self._pointer.press, *place, kind != "LeftButtonPress" or bool(event["shiftKey"]))
-        elif kind.endswith("ButtonRelease"):
-            self._between_frames(self._pointer.release, *place)
-        elif kind == "MouseMove":
-            self._between_frames(self._pointer.move, *place)
-        elif kind == "MouseWheel":
-            self._between_frames(self._pointer.wheel, -event["spinY"])
+    async def _upload(self, request: web.Request) -> web.StreamResponse:
+        name = Path(request.query.get("name", "").replace("\0", "")).name.lstrip(".")[-60:] or "upload"
+        if request.content_length is None or request.content_length > MOST_UPLOADED:
+            self._controller.inbox.say(f"{name} is over the limit of {MOST_UPLOADED / 1e9:g} GB for an upload")
+            raise web.HTTPConflict
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, name)
+            with path.open("wb") as file:
+                async for chunk in request.content.iter_chunked(CHUNK):
+                    file.write(chunk)
+            if chore := await self._ask(lambda: uploads.take(self._controller, path, "palette" in request.query)):
+                await asyncio.to_thread(chore.exception)
+        return web.Response()

@@ -2,35 +2,35 @@
 
 import functools
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 import pyvista
-from PIL import Image
+from PIL import Image, ImageDraw, ImageOps
 from vtkmodules.vtkInteractionStyle import vtkInteractorStyleUser
 from vtkmodules.vtkRenderingCore import vtkActor2D, vtkImageMapper
 
-from hopfloom.app.commands import HELP, KEYS
+from hopfloom.app import commands
 from hopfloom.app.controller import Controller
-from hopfloom.app.panels import MOST_MARKS
-from hopfloom.app.player import Player
+from hopfloom.app.player import Frame, Player
 from hopfloom.app.pointer import Pointer
 from hopfloom.render.actors import image_data
-from hopfloom.render.canvas import Canvas
-from hopfloom.render.colourings import COLOURINGS
 from hopfloom.render.style import Colours
 
-TEXT, EMBER, TRACK = (213, 217, 230), (255, 154, 60), (52, 58, 78)
+TEXT, EMBER, TRACK, CUT = (213, 217, 230), (255, 154, 60), (52, 58, 78), (255, 80, 64)
+OWN_KEYS = {"O": "Open in a browser, with all the panels", "Q": "Close"}
+KEY_NAMES = {"Return": "Enter", "Bracketleft": "[", "Bracketright": "]"}
 POLL = 0.02  # seconds between looks at the window's events
 LEGEND_WIDTH, MARGIN, TIMELINE_HEIGHT = 300, 14, 48
 
 
 class WindowScreen:
-    def __init__(self, controller: Controller, canvas: Canvas) -> None:
-        self._controller, self._pointer = controller, Pointer(controller)
-        self._player = Player(controller, canvas, self)
+    def __init__(self, controller: Controller, player: Player, open_page: Callable[[], None]) -> None:
+        self._controller, self._pointer, self._player = controller, Pointer(controller), player
+        self._open_page, self._size = open_page, controller.size
         self._open, self._helping, self._scrubbing, self._message = True, False, False, ""
+        player.screens.append(self)
 
         plotter = self._plotter = pyvista.Plotter(title="hopfloom", window_size=list(controller.size), off_screen=False)
         plotter.render_window.SetMultiSamples(0)
@@ -44,8 +44,7 @@ class WindowScreen:
         plotter.renderer.AddViewProp(backdrop)
 
         self._readout, self._keys = self._text("left", "top"), self._text("right", "top")
-        self._legend_title = self._text("left", "bottom")
-        self._legend_labels = [self._text(side, "top") for side in ("left", "center", "center", "right")]
+        self._captions: list[Any] = []
         self._listen()
         plotter.show(interactive_update=True, auto_close=False)
 
@@ -54,9 +53,10 @@ class WindowScreen:
         try:
             while self._open:
                 self._plotter.iren.process_events()
-                size = tuple(max(16, side) for side in self._plotter.window_size)
-                if size != self._controller.size:
-                    self._player.submit(functools.partial(setattr, self._controller, "size", size))
+                width, height = (max(32, side) for side in self._plotter.window_size)
+                if (width, height) != self._size:
+                    self._size = width, height
+                    self._controller.inbox.post(self._claim)
                 self._player.turn(POLL)
         finally:
             self._plotter.close()
@@ -64,37 +64,69 @@ class WindowScreen:
     def ready(self) -> bool:
         return self._open
 
-    def show(self, picture: Image.Image, fine: bool) -> None:
-        pixels = np.array(picture)[::-1]
-        title, colours, labels = COLOURINGS[self._controller.view.color].legend(None, None)
-        ramp = pixels[100:108, MARGIN : MARGIN + LEGEND_WIDTH]
-        ramp[:] = colours[np.arange(ramp.shape[1]) * len(colours) // LEGEND_WIDTH]
-        self._place(self._legend_title, title, MARGIN, 112)
-        for k, (text, label) in enumerate(zip(self._legend_labels, labels, strict=True)):
-            self._place(text, label, MARGIN + k * LEGEND_WIDTH // (len(labels) - 1), 96)
+    def show(self, frame: Frame) -> None:
+        picture = ImageOps.pad(frame.picture, self._size).transpose(Image.Transpose.FLIP_TOP_BOTTOM)
+        for line in frame.now.get("outlines", ()):
+            ImageDraw.Draw(picture).line(np.multiply(line, self._size).ravel().tolist(), TEXT)
+        pixels = np.array(picture)
+        self._paint_legends(pixels)
         self._paint_timeline(pixels)
+        self._write(frame.now)
         self._picture.SetInputData(image_data(pixels))
         self._plotter.render_window.Render()
 
     def describe(self) -> None:
-        controller, (width, height) = self._controller, self._controller.size
-        readout, view = controller.readout(), controller.view
-        now, found = readout["now"], readout["topology"]
-        state = f"tick {now['tick']}{'' if controller.playing else ', paused'}"
-        lines = [controller.world.notes.title, state, f"closed strands {now['strands']}"]
-        lines += textwrap.wrap(found.get("summary", ""), 40, max_lines=6)
-        lines += [f"total linking {found['linking']:,}", ""] if "linking" in found else [""]
-        lines += [f"{name} {count:,}" for name, count in now["ledger"].items()]
+        """Its text is written with each frame."""
+
+    def say(self, message: str, trouble: bool) -> None:
+        if message != self._message:
+            self._message = message
+            self._controller.inbox.refresh()
+
+    def _claim(self) -> None:
+        """A tab on the same world may have given the picture its own size."""
+        self._controller.size, self._controller.dense = self._size, False
+
+    def _write(self, now: dict[str, Any]) -> None:
+        controller, (width, height) = self._controller, self._size
+        view, found, tools = controller.view, controller.inspector.panels()["topology"], controller.tools
+        state = f"tick {now['tick']}{'' if controller.transport.playing else ', paused'}"
+        lines = [controller.world.notes.title, state, ""]
+        if found:
+            lines += [f"closed strands {now['strands']}", *textwrap.wrap(found.get("summary", ""), 40, max_lines=4)]
+            lines += [f"total linking {found['linking']:,}", ""] if "linking" in found else [""]
+        lines += _rows(now["accounts"][0]["rows"]) + _rows(dict(list(now["readout"].items())[:8]))
         if view.mode == "slice":
-            lines += ["", f"slice at {view.axis} = {view.plane(controller.world.grid)[1]}"]
-        self._place(self._readout, "\n".join([*lines, "", *textwrap.wrap(self._message, 60)]), MARGIN, height - MARGIN)
-        keys = [f"{title}: {key}" for key, title in (HELP | {"Q": "Close"}).items()]
-        hint = keys if self._helping else [f"Click to {controller.tool}, drag to orbit, ? for keys"]
-        self._place(self._keys, "\n".join(hint), width - MARGIN, height - MARGIN)
+            lines += [f"slice at {view.axis} = {view.plane(controller.world.grid)[1]}", ""]
+        self._place(self._readout, "\n".join(lines + textwrap.wrap(self._message, 60)), MARGIN, height - MARGIN)
+
+        hints = [", ".join(f"{digit} {name}" for digit, name in enumerate(["orbit", *tools.all])) + "; ? for keys"]
+        hints += [tools.chosen.help if tools.chosen else "Drag to orbit.", ""]
+        if tools.chosen and tools.chosen.reads and controller.brushes.sampled:
+            hints += _rows(controller.brushes.sampled.totals)
+        if probe := now.get("probe"):
+            hints += _rows({"at": probe["at"], **probe["registers"]})
+        keys = [f"{title}: {key}" for key, title in (commands.HELP | OWN_KEYS).items()]
+        self._keys.prop.font_size = min(14, (height - 70) // (3 * len(keys) // 2)) if self._helping else 14
+        self._place(self._keys, "\n".join(keys if self._helping else hints), width - MARGIN, height - MARGIN)
         self._plotter.render_window.SetWindowName(f"{lines[0]}, {state} - hopfloom")
 
-    def complain(self, message: str) -> None:
-        self._message = message
+    def _paint_legends(self, pixels: Colours) -> None:
+        controller, captions = self._controller, []
+        for pane, color in enumerate(filter(None, (controller.view.color, controller.view.beside))):
+            title, colours, labels = controller.style.colourings[color].legend(controller.world, controller.view)
+            left = MARGIN + pane * self._size[0] // 2
+            ramp = pixels[84:92, left : left + LEGEND_WIDTH]
+            ramp[:] = colours[np.arange(ramp.shape[1]) * len(colours) // LEGEND_WIDTH]
+            captions.append((title, left, 114, "left"))
+            for share, label in zip(np.linspace(0, 1, len(labels)), labels, strict=True):
+                side = {0: "left", 1: "right"}.get(share, "center")
+                captions.append((label, left + round(share * LEGEND_WIDTH), 80, side))
+        self._captions += [self._text("left", "top") for _ in captions[len(self._captions) :]]
+        captions += [("", 0, 0, "left")] * (len(self._captions) - len(captions))
+        for text, (words, x, y, side) in zip(self._captions, captions, strict=True):
+            text.prop.justification_horizontal = side
+            self._place(text, words, x, y)
 
     def _text(self, across: str, up: str) -> Any:
         text = pyvista.Text()
@@ -113,60 +145,69 @@ class WindowScreen:
         world, length = self._controller.world, pixels.shape[1] - 2 * MARGIN
 
         def column(tick: int) -> int:
-            return MARGIN + length * tick // max(1, self._controller.end)
+            return MARGIN + length * tick // max(1, self._controller.session.end)
 
         pixels[22:26, MARGIN:-MARGIN] = TRACK
         pixels[22:26, MARGIN : column(world.tick)] = EMBER
         pixels[16:32, column(world.tick) - 2 : column(world.tick) + 3] = EMBER
-        for event in world.events[-MOST_MARKS:]:
-            pixels[35:40, column(event.tick) - 1 : column(event.tick) + 2] = TEXT
+        for mark in self._controller.inspector.panels()["timeline"]["marks"]:
+            pixels[35:40, column(mark["tick"]) - 1 : column(mark["tick"]) + 2] = CUT if "cut" in mark else TEXT
 
-    def _point(self, phase: str, x: int, y: int, pans: bool = False) -> None:
+    def _point(self, event: str, x: int, y: int, *details: Any) -> None:
         """A drag that starts on the timeline scrubs, and any other belongs to the picture."""
-        controller, (width, height) = self._controller, self._controller.size
-        if phase == "press":
-            self._scrubbing = y < TIMELINE_HEIGHT
+        controller, (width, height) = self._controller, self._size
+        self._claim()
+        if event == "press":
+            self._scrubbing, self._message = y < TIMELINE_HEIGHT, ""
         if self._scrubbing:
-            controller.seek(round(controller.end * np.clip((x - MARGIN) / max(1, width - 2 * MARGIN), 0, 1)))
-        elif phase == "press":
-            self._pointer.press(x / width, y / height, pans)
+            self._scrubbing = event != "release"
+            share = np.clip((x - MARGIN) / max(1, width - 2 * MARGIN), 0, 1)
+            commands.run(controller, "seek", round(controller.session.end * share))
         else:
-            (self._pointer.move if phase == "move" else self._pointer.release)(x / width, y / height)
+            self._pointer.handle(event, (x + 0.5) / width, (y + 0.5) / height, *details)
 
     def _listen(self) -> None:
         """Replace VTK's and PyVista's own keys and camera moves with the controller's."""
-        interactor, style, pointer = self._plotter.iren.interactor, vtkInteractorStyleUser(), self._pointer
+        interactor, style = self._plotter.iren.interactor, vtkInteractorStyleUser()
         self._plotter.iren.clear_key_event_callbacks()
         self._plotter.iren.style = style
 
-        def point(phase: str, pans: bool = False) -> None:
-            self._do(self._point, phase, *interactor.GetEventPosition(), pans)
+        def point(event: str, detail: int = 0) -> None:
+            keys = bool(interactor.GetShiftKey()), bool(interactor.GetControlKey())
+            self._do(self._point, event, *interactor.GetEventPosition(), detail, *keys)
 
         handlers: dict[str, Callable[[], object]] = {
-            "LeftButtonPressEvent": lambda: point("press", bool(interactor.GetShiftKey())),
-            "RightButtonPressEvent": lambda: point("press", True),
-            "LeftButtonReleaseEvent": lambda: point("release"),
-            "RightButtonReleaseEvent": lambda: point("release"),
-            "MouseMoveEvent": lambda: point("move") if style.GetButton() else None,
-            "MouseWheelForwardEvent": lambda: self._do(pointer.wheel, 1),
-            "MouseWheelBackwardEvent": lambda: self._do(pointer.wheel, -1),
+            "MouseMoveEvent": lambda: point("move"),
+            "LeaveEvent": lambda: None if style.GetButton() else point("leave"),
+            "MouseWheelForwardEvent": lambda: point("wheel", 1),
+            "MouseWheelBackwardEvent": lambda: point("wheel", -1),
             "KeyPressEvent": lambda: self._press(interactor),
             "CharEvent": lambda: None,
         }
+        for number, button in enumerate(("Left", "Middle", "Right")):
+            handlers[f"{button}ButtonPressEvent"] = functools.partial(point, "press", number)
+            handlers[f"{button}ButtonReleaseEvent"] = functools.partial(point, "release")
         for event, handler in handlers.items():
             style.AddObserver(event, lambda *_, handler=handler: handler())
         interactor.AddObserver("ExitEvent", lambda *_: setattr(self, "_open", False))
 
     def _press(self, interactor: Any) -> None:
         name = (interactor.GetKeySym() or "").capitalize()
-        key = "Ctrl+" * interactor.GetControlKey() + "Shift+" * interactor.GetShiftKey() + name
+        shifted = interactor.GetShiftKey() and not name.isdigit()
+        key = "Ctrl+" * interactor.GetControlKey() + "Shift+" * shifted + KEY_NAMES.get(name, name)
+        self._message = ""
         if name == "Question":
             self._do(setattr, self, "_helping", not self._helping)
+        elif key == "O":
+            self._do(self._open_page)
         elif key == "Q":
             self._open = False
-        elif key in KEYS:
-            self._do(KEYS[key].run, self._controller)
+        elif key in commands.KEYS:
+            self._do(commands.run, self._controller, commands.KEYS[key].name)
 
     def _do(self, function: Callable[..., None], *arguments: Any) -> None:
-        self._message = ""
-        self._player.submit(functools.partial(function, *arguments))
+        self._controller.inbox.post(functools.partial(function, *arguments))
+
+
+def _rows(values: Mapping[str, Any]) -> list[str]:
+    return [*(f"{name} {value}" for name, value in values.items()), ""]

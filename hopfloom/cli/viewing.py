@@ -5,25 +5,36 @@ from typing import Any
 
 import hopfloom as hl
 from hopfloom.cli.common import Commands, Options, add, go_to, open_world
+from hopfloom.errors import HopfloomError
 from hopfloom.paths import destination
 
 
 def add_to(commands: Commands) -> None:
     serve = add(commands, _serve)
-    serve.add_argument("--port", type=int, default=0, help="the port on 127.0.0.1 (default: any free one)")
+    serve.add_argument("--port", type=int, default=0, help="the port (default: any free one)")
+    serve.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: this machine only)")
     serve.add_argument("--no-browser", action="store_true", help="only print the address")
     add(commands, _view)
     render = add(commands, _render)
-    render.add_argument("-o", "--output", required=True, metavar="FILE", help="a .png or .jpg")
+    render.add_argument(
+        "-o", "--output", required=True, metavar="FILE", help="a .png or .jpg; or a movie, .mp4 or .gif"
+    )
     render.add_argument("--tick", type=int, metavar="N", help="the tick to draw (default: where the scene opens)")
-    render.add_argument("--size", type=int, nargs=2, default=(1600, 900), metavar=("W", "H"), help="in pixels")
+    render.add_argument(
+        "--size", type=int, nargs=2, metavar=("W", "H"), help="in pixels (default: 1600 900, or 1280 720)"
+    )
+    movie = render.add_argument_group("for a movie")
+    movie.add_argument("--ticks", type=int, nargs=2, metavar=("FIRST", "LAST"), help="either way round (default: all)")
+    movie.add_argument("--every", type=int, metavar="K", help="ticks from one frame to the next (default: 1)")
+    movie.add_argument("--fps", type=float, help="frames a second (default: 30)")
+    movie.add_argument("--turntable", type=float, nargs="?", const=1, metavar="TURNS", help="take the camera round")
 
 
 def _serve(options: Options) -> None:
     """open the viewer in a browser (the default)"""
     from hopfloom.app import launch
 
-    launch.serve(_controller(options), options.port, browser=not options.no_browser)
+    launch.serve(_controller(options), options.port, options.host, browser=not options.no_browser)
 
 
 def _view(options: Options) -> None:
@@ -34,12 +45,24 @@ def _view(options: Options) -> None:
 
 
 def _render(options: Options) -> None:
-    """save a picture of a scene"""
-    from hopfloom.render.pictures import FORMATS
+    """save a picture or a movie of a scene"""
+    from hopfloom.parameters import Whole
+    from hopfloom.render import movies, pictures
+    from hopfloom.worlds.world import MAX_TICK
 
-    target, world = destination(options.output, *FORMATS), open_world(options)
-    go_to(world, world.tick if options.tick is None else options.tick)
-    hl.screenshot(world, target, options.size)
+    target = destination(options.output, *pictures.FORMATS, *movies.FORMATS)
+    moves = target.suffix.lower() in movies.FORMATS
+    given = {name: value for name, value in vars(options).items() if value is not None}
+    for name in given.keys() & ({"tick"} if moves else {"ticks", "every", "fps", "turntable"}):
+        raise HopfloomError(f"--{name} is not for a {target.suffix} file; see `hopfloom render --help`")
+    world, keys = open_world(options), {name: given[name] for name in given.keys() & {"size", "fps", "turntable"}}
+    if moves:
+        first, last = options.ticks or (0, max(world.notes.ticks, world.last_tick))
+        way, every = 1 if last >= first else -1, Whole(1, MAX_TICK).check("--every", given.get("every", 1))
+        hl.movie(world, target, range(first, last + way, way * every), **keys)
+    else:
+        go_to(world, given.get("tick", world.tick))
+        hl.screenshot(world, target, **keys)
     print(target)
 
 
@@ -48,4 +71,4 @@ def _controller(options: Options) -> Any:
     from hopfloom.scenes.loader import BUILT_IN
 
     world, name = open_world(options), options.source.lower()
-    return Controller(world, name if name in BUILT_IN else Path(options.source).name)
+    return Controller(world, name if name in BUILT_IN else Path(options.source).name, name in BUILT_IN)

@@ -54,6 +54,10 @@ class Camera:
         self.eye = self.focus + self.distance * self.back
 
     @property
+    def half_cell(self) -> Points:
+        return self.grid.extent / self.grid.shape[::-1] / 2
+
+    @property
     def pixels_a_unit(self) -> float:
         """At the distance of the focus."""
         return self.size[1] / (2 * self.slope * self.distance)
@@ -82,7 +86,7 @@ class Camera:
         grid = self.grid
         if grid.dimensions == 3:
             return points
-        half_cell = grid.extent / grid.shape[::-1] / 2
+        half_cell = self.half_cell
         from_corner = points + self.shift + half_cell
         if self.mode == "torus":
             shares = from_corner / grid.extent

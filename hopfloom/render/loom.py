@@ -7,17 +7,17 @@ import numpy as np
 from hopfloom import _native
 from hopfloom.render.actors import Array, Splats
 from hopfloom.render.camera import Camera
-from hopfloom.render.colourings import COLOURINGS, occupancy
+from hopfloom.render.colourings import occupancy
 from hopfloom.render.layer import Layer
 from hopfloom.render.slicing import Slice, slab_light
-from hopfloom.render.strands import strand_through, traced
-from hopfloom.render.styles.field import FieldView
+from hopfloom.render.strands import traced
+from hopfloom.render.style import style_of
+from hopfloom.render.view import View
 from hopfloom.worlds.field import Field
 from hopfloom.worlds.machine import thread_count
 
 SMOOTHING_PASSES = 24  # raw lattice paths look like crumpled wire
 CROWD = 60_000  # nodes, beyond which a thread is too short and faint to be worth smoothing
-UNPICKED = 0.22  # the brightness of the rest, while a strand is picked
 MOST_SPLATS = 3000
 FULL_GLOW_HEAT = 6000
 BLOOM_NODES = 4500  # with more than this many, the bloom is lowered so as not to burn out
@@ -29,7 +29,7 @@ class LoomLayer(Layer):
     def __init__(self, renderer: Any) -> None:
         self._slice, self._splats = Slice(renderer), Splats(renderer)
 
-    def update(self, field: Field, view: FieldView, camera: Camera, line_width: float) -> float:
+    def update(self, field: Field, view: View, camera: Camera, line_width: float) -> float:
         nodes = field.occupied()
         crowded = len(nodes) > CROWD
         nodes = nodes if crowded else _with_gaps(field, nodes)
@@ -41,9 +41,7 @@ class LoomLayer(Layer):
         if view.mode == "slice":
             fade *= slab_light(field.grid, view, points, camera)
             self._slice.show(field, view, line_width)
-        if view.picked is not None and (picked := strand_through(traced(field), view.picked)) is not None:
-            fade = np.where(np.isin(nodes, traced(field).strands[picked].nodes), 1, UNPICKED * fade)
-        colours = COLOURINGS[view.color].paint(field, view, nodes)
+        colours = style_of(field).colourings[view.color].paint(field, view, nodes)
 
         light = (colours * (fade * (0.8 + 0.2 * density))[:, None]).astype(np.uint8)
         self._lines = np.column_stack([x / depth, y / depth]), light, following, line_width * (0.8 if crowded else 1)

@@ -58,7 +58,12 @@ def movie(
 
 
 def _frames(ticks: Any) -> list[int]:
-    if not hasattr(ticks, "__getitem__") or isinstance(ticks, str) or not len(ticks[:1]) or len(ticks[MOST_FRAMES:]):
+    if (
+        not hasattr(ticks, "__getitem__")
+        or isinstance(ticks, str)
+        or not len(ticks[:1])
+        or len(ticks[MOST_FRAMES : MOST_FRAMES + 1])
+    ):
         raise refusal("ticks", f"1 to {MOST_FRAMES:,} ticks, such as range(300), or range(300, 0, -1) backwards", ticks)
     return [TICK.check("each tick", tick) for tick in ticks]
 

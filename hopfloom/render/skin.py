@@ -53,7 +53,7 @@ class SkinLayer(Layer):
         self._uniforms.SetUniform2f("shift", (camera.shift / cell_size / step).tolist())
         self._uniforms.SetUniformf("staggered", grid.stride == 2 and step == 1)
         self._uniforms.SetUniformf("wrapped", wrapped)
-        self._uniforms.SetUniformf("periodic", grid.boundary == "periodic" and (last - first == cells).all())
+        self._uniforms.SetUniformf("periodic", wrapped or (grid.boundary == "periodic" and all(last - first == cells)))
         self._uniforms.SetUniformf("cellPixels", 0 if wrapped or step > 1 else cell_size[0] * camera.pixels_a_unit)
         return 0.15 if wrapped else 0
 

@@ -8,9 +8,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from hopfloom.knots.strands import Topology, topology
-from hopfloom.render.style import Colours
+from hopfloom.render.style import Colouring, Colours
+from hopfloom.render.view import View
+from hopfloom.worlds.grid import Nodes
 from hopfloom.worlds.world import World
 
+PICKED = (120, 225, 255)
 MOST_REMEMBERED = 20_000  # shapes; a foam makes new loops for ever
 
 _TRACED: WeakKeyDictionary[World[Any], tuple[object, Topology]] = WeakKeyDictionary()
@@ -25,8 +28,23 @@ def traced(field: World[Any]) -> Topology:
 
 
 def strand_through(found: Topology, node: int | None) -> int | None:
-    owners = () if node is None else found.owners[found.nodes == node]
-    return int(owners[0]) if len(owners) else None
+    owners = [] if node is None else found.owners[found.nodes == node].tolist()
+    return owners[0] if owners else None
+
+
+def with_pick(colouring: Colouring) -> Colouring:
+    """While the view's picked node is on a closed strand, that strand is lit and the rest is dimmed."""
+
+    def paint(field: World[Any], view: View, nodes: Nodes | None) -> Colours:
+        colours = colouring.paint(field, view, nodes)
+        if view.picked is None or (number := strand_through(traced(field), view.picked)) is None:
+            return colours
+        strand = traced(field).strands[number].nodes
+        lit, dimmed = strand if nodes is None else np.isin(nodes, strand), colours // 3
+        dimmed[lit] = np.maximum(colours[lit], PICKED)
+        return dimmed
+
+    return colouring._replace(paint=paint)
 
 
 def hues(numbers: Iterable[int]) -> Colours:

@@ -40,12 +40,14 @@ class Aim(NamedTuple):
 
 class Tool(NamedTuple):
     help: str
-    action: Action  # with the values that its options start at; a `radius` is previewed as a ring
+    action: Action  # with the values that its options start at
     options: tuple[str, ...]  # the fields that the user sets
     aimed: Callable[[Any, Aim, Any], Mapping[str, Any]]  # the other fields, from the action, the aim and the world
     strokes: bool = False  # whether a drag applies it all along, as one step of undo
     flies: bool = False  # whether its preview shows a line of flight
     dimensions: tuple[int, ...] = (2, 3)
+    reach: Callable[[Any], float] = lambda action: getattr(action, "radius", None) or 0  # of its preview's ring
+    reads: Callable[[Any, Any], Any] | None = None  # from the action and the world, a sample in place of an edit
 
 
 class Style(NamedTuple):
@@ -56,6 +58,11 @@ class Style(NamedTuple):
     charted: str  # the series behind the timeline, at first
     matter: Callable[[Any], Nodes] = lambda world: np.empty(0, np.int32)  # what the pointer can hit in a volume
     shift: Callable[[Any, Any], Points] = lambda world, view: np.zeros(2)  # of a periodic 2D world, as it is drawn
+    fills: Mapping[str, Callable[[Any], Action]] = {}  # "clear" and "random", where the kind has them
+    variants: Callable[[Any], Mapping[str, tuple[str, ...]]] = lambda world: {}  # arguments that a scene can switch
+    continuous: bool = False  # whether a slice blends the places between sites, and does not keep thin things bright
+    strands: bool = False  # whether it has closed strands to name and pick
+    first_tool: Mapping[int, str] = {}  # by dimensions, where the default is not the first
 
 
 def style_of(world: World[Any]) -> Style:

@@ -34,7 +34,8 @@ def section(world: World[Any], view: View) -> Colours:
     """One plane of a 3D world, with the lower of the other two axes along the rows.
 
     Half of its places are not sites. Each of those takes the brightest of its six neighbours, so that a thin strand
-    looks the same whichever of the two kinds of place it crosses the plane at.
+    looks the same whichever of the two kinds of place it crosses the plane at. In a continuous medium it takes the
+    mean of the four in the plane.
     """
     grid = world.grid
     axis, index = view.plane(grid)
@@ -51,4 +52,5 @@ def section(world: World[Any], view: View) -> Colours:
     inner = np.s_[1:-1, 1:-1]
     around = [below[inner], above[inner], plane[:-2, 1:-1], plane[2:, 1:-1], plane[1:-1, :-2], plane[1:-1, 2:]]
     is_site = np.moveaxis(real, axis, 0)[1][inner]
-    return np.where(is_site[..., None], plane[inner], np.maximum.reduce(around)).swapaxes(0, 1)
+    between = np.mean(around[2:], axis=0).astype(np.uint8) if style_of(world).continuous else np.maximum.reduce(around)
+    return np.where(is_site[..., None], plane[inner], between).swapaxes(0, 1)

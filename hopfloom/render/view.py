@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
 
+from hopfloom._native import MAX_NODES
 from hopfloom.errors import HopfloomError
 from hopfloom.parameters import MAX_DISTANCE, Checked, Choice, Real, Several, Text, Whole
 from hopfloom.render.style import style_of
@@ -23,6 +24,7 @@ class View(Checked):
     axis: Annotated[str, Choice(*AXES), "The axis that a slice cuts across."] = "z"
     position: Annotated[int | None, Whole(0, MAX_DISTANCE), "Where a slice lies on it; by default midway."] = None
     slab: Annotated[int, Whole(1, 1000), "The planes round a slice whose matter is not ghosted."] = 1
+    picked: Annotated[int | None, Whole(0, MAX_NODES), "In a field, a node whose strand is lit."] = None
     azimuth: Annotated[float, Real(-360, 360), "The camera's angle round z, in degrees from +x."] = -70
     elevation: Annotated[float, ELEVATION, "The camera's angle above the xy plane, in degrees."] = 42
     zoom: Annotated[float, ZOOM, "Magnification."] = 1

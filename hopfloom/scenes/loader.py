@@ -14,6 +14,7 @@ from hopfloom.errors import HopfloomError, blaming, unknown
 from hopfloom.knots.names import is_name
 from hopfloom.parameters import Checked, Choice, Text
 from hopfloom.paths import located, looks_like_a_path, read_text
+from hopfloom.progress import tracked
 from hopfloom.worlds.edits import Action
 from hopfloom.worlds.kinds import world_class
 from hopfloom.worlds.world import TICK, Notes, World
@@ -40,6 +41,7 @@ def catalogue() -> list[Table]:
     scenes = {name: _read(path) for name, path in BUILT_IN.items()}
     return [
         {"name": name, "title": s["title"], "kind": s["world"]["kind"], "ticks": s["ticks"], "about": s["about"]}
+        | {"dimensions": 2 if s["world"]["kind"] == "pulse" or s["world"].get("lattice", "fcc12") != "fcc12" else 3}
         for name, s in scenes.items()
     ]
 
@@ -147,5 +149,7 @@ def build(scene: Table) -> World[Any]:
 
     world.clear_undo()
     world.notes = Notes(heading.title, heading.about, heading.ticks, scene["view"])
+    for tick in tracked(range(0, heading.start_tick, 16), "step"):
+        world.seek(tick)
     world.seek(heading.start_tick)
     return world

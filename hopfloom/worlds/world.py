@@ -52,6 +52,11 @@ class World(ABC, Generic[EngineT]):
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.grid}, at tick {self.tick}: {self.ledger}>"
 
+    def _repr_html_(self) -> str:
+        from hopfloom.render.notebook import portrait
+
+        return portrait(self)
+
     # Time
 
     @property

@@ -1,39 +1,68 @@
-// What the page does by itself: keys, downloads, and telling the server which frame it has shown.
-window.hopfloom = {
-  start(trame) {
-    const session = trame.client.getConnection().getSession();
-    // A hidden tab gets no animation frames, so the world waits for it.
-    session.subscribe("trame.rca.topic.stream", ([{ meta }]) =>
-      requestAnimationFrame(() => trame.trigger("shown", [meta.number])),
-    );
+// What the page does by itself: keys, files and toasts.
+import { components } from "./components.js";
+import { showFrames, watchPointer } from "./picture.js";
 
-    session.subscribe("hopfloom.toast", ([message]) => {
-      const toast = document.querySelector(".toast");
-      toast.textContent = message;
-      toast.animate({ visibility: ["visible", "visible"] }, 4000 + 40 * message.length);
-    });
+// What belongs to this tab alone. `now` comes with each picture.
+const ui = Vue.reactive({ now: {}, toast: null, refusals: 0, offering: true, inspecting: false });
+const NOT_CONNECTED = -32099;
+let trame, toastTimer;
 
-    // Tabs share one picture, which takes the size of the tab in use.
-    const picture = document.querySelector("main");
-    const claim = () => {
-      const size = { w: picture.clientWidth, h: picture.clientHeight };
-      if (!document.hidden) session.call("trame.rca.size", ["picture", "anonymous", size]);
-    };
-    picture.addEventListener("pointerenter", claim);
-    window.addEventListener("focus", claim);
-    document.addEventListener("visibilitychange", claim);
+const send = (name, ...values) => trame.trigger(name, values);
+const run = (...command) => send("run", ...command);
+const toggle = (id) => document.getElementById(id).togglePopover();
+const post = (route, query, body) =>
+  fetch(`${trame.state.get("routes")}/${route}?${new URLSearchParams(query)}`, { method: "POST", body });
 
-    document.addEventListener("keydown", (event) => {
-      if (event.altKey || event.target.matches("input[type=number], input[type=text]")) return;
-      if (event.key === "?") return void document.getElementById("help").togglePopover();
-      const base = event.key === " " ? "Space" : event.key.replace("Arrow", "").replace(/^.$/, (c) => c.toUpperCase());
-      const key = (event.ctrlKey || event.metaKey ? "Ctrl+" : "") + (event.shiftKey ? "Shift+" : "") + base;
-      const command = Object.entries(trame.state.get("commands")).find(([, command]) => command.key === key);
-      if (!command) return;
-      event.preventDefault();
-      event.target.blur(); // or Space would also press the last button used
-      trame.trigger("run", [command[0]]);
-    });
+const PAGE_KEYS = {
+  G: ["The gallery", () => toggle("gallery")],
+  "Ctrl+O": ["Open a file", () => page.choose()],
+  "Ctrl+S": ["Save the run", () => page.download(".hopf")],
+  "?": ["This list", () => toggle("help")],
+};
+
+function toast(message, trouble) {
+  ui.toast = { message, trouble };
+  ui.refusals += trouble; // which puts the controls back to the values that hold
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => (ui.toast = null), 4000 + 40 * message.length);
+}
+
+// trame would put an endless spinner in place of the page.
+function mourn(canvas) {
+  const notice = Object.assign(document.createElement("p"), { className: "card trouble", role: "alert" });
+  notice.textContent = "The connection to hopfloom is lost. If it still runs, reload this page. If not, start it again: it will offer your autosaved edits.";
+  const lost = Object.assign(document.createElement("div"), { className: "lost" });
+  lost.append(canvas, notice);
+  document.body.append(lost);
+}
+window.addEventListener("unhandledrejection", (event) => event.reason?.code === NOT_CONNECTED && event.preventDefault());
+
+function press(event) {
+  const named = event.key.replace(" ", "Space").replace("Arrow", "").replace(/^.$/, (letter) => letter.toUpperCase());
+  const shifted = event.shiftKey && /^[A-Z]/.test(named); // other signs may need Shift to be typed at all
+  const key = (event.ctrlKey || event.metaKey ? "Ctrl+" : "") + (shifted ? "Shift+" : "") + named;
+  const typing = event.target.matches("input[type=number], input[type=text], select");
+  const pressesAButton = key === "Enter" && event.target.matches("button, summary, a");
+  if (event.altKey || typing || pressesAButton) return;
+  const [name] = Object.entries(trame.state.get("commands")).find(([, command]) => command.key === key) ?? [];
+  if (!name && !PAGE_KEYS[key]) return;
+  event.preventDefault();
+  event.target.blur(); // or Space would also press the last button used
+  name ? run(name) : PAGE_KEYS[key][1]();
+}
+
+const page = {
+  help: Object.fromEntries(Object.entries(PAGE_KEYS).map(([key, [title]]) => [key, title])),
+  worded: (name) => String(name).replaceAll("_", " "),
+
+  start(connection) {
+    trame = connection;
+    ui.offering = trame.state.get("unsaved").length > 0;
+    trame.client.getConnection().getSession().subscribe("hopfloom.toast", ([parts]) => toast(...parts));
+    const canvas = document.getElementById("picture");
+    watchPointer(canvas, send);
+    showFrames(canvas, `${trame.state.get("routes")}/frames`, (now) => (ui.now = now), () => mourn(canvas));
+    document.addEventListener("keydown", press);
   },
 
   // A slider shows the server's value, except under the user's hand, where late answers would pull it back.
@@ -41,18 +70,48 @@ window.hopfloom = {
     if (slider && !slider.matches(":active")) slider.value = value;
   },
 
-  // After a refusal, a field goes back to the value that holds.
-  async submit(trame, form, name, field) {
-    const value = field.type === "checkbox" ? field.checked : field.type === "text" || !field.value ? field.value : +field.value;
-    await trame.trigger("run", [form, { [name]: value }]);
-    field.value = trame.state.get("forms")[form].find((control) => control.name === name)?.value;
+  closeAfterChoice(event) {
+    if (event.target.closest("button")) event.currentTarget.hidePopover();
   },
 
-  async download(trame, suffix) {
-    document.getElementById("export").hidePopover();
-    trame.trigger("run", ["pause"]);
-    const content = await trame.trigger("file", [suffix]);
-    const name = `${trame.state.get("scene").name}-${trame.state.get("now").tick}${suffix}`;
-    if (content) trame.utils.download(name, content, "application/octet-stream");
+  pickRow(event, { margin, rows }) {
+    const row = Math.floor((rows * (event.offsetY / event.target.height - margin)) / (1 - margin));
+    run("pick", row >= 0 && row < rows ? row : null);
+  },
+
+  choose(query) {
+    const chooser = Object.assign(document.createElement("input"), { type: "file" });
+    chooser.onchange = () => page.upload(chooser.files[0], query);
+    chooser.click();
+  },
+
+  upload: (file, query) => file && post("upload", { name: file.name, ...query }, file),
+
+  // When a file cannot be made, the server has already said why.
+  async download(suffix) {
+    const stem = suffix === ".json" ? "palette" : `${trame.state.get("scene").name.replace(/\.\w+$/, "")}-${ui.now.tick}`;
+    const response = await post("download", { suffix });
+    if (!response.ok) return;
+    const href = URL.createObjectURL(await response.blob());
+    Object.assign(document.createElement("a"), { href, download: stem + suffix }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  },
+
+  async copyScene() {
+    const response = await post("download", { suffix: ".toml" });
+    if (!response.ok) return;
+    try {
+      await navigator.clipboard.writeText(await response.text());
+      toast("The scene is on the clipboard.", false);
+    } catch {
+      toast("This browser keeps the page from the clipboard. Export the scene as .toml instead.", true);
+    }
+  },
+};
+
+window.hopfloom = {
+  install(app) {
+    Object.assign(app.config.globalProperties, { ui, page, run });
+    for (const [name, component] of Object.entries(components)) app.component(name, component);
   },
 };

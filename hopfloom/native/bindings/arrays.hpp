@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "common/grid.hpp"
+#include "render/render.hpp"
 
 namespace hopfloom {
 
@@ -48,6 +49,12 @@ py::list to_arrays(const std::vector<std::vector<T>>& lists) {
     py::list arrays;
     for (const auto& list : lists) arrays.append(to_array(list));
     return arrays;
+}
+
+inline Pixels pixels_of(const Array<uint8_t>& array, uint8_t* data) {
+    require(array.ndim() == 3 && array.shape(2) == 4 && array.size() > 0 && array.size() < INT32_MAX,
+            "a picture has shape (height, width, 4)");
+    return {data, int(array.shape(1)), int(array.shape(0))};
 }
 
 template <class Work>

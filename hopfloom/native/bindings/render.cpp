@@ -4,16 +4,6 @@
 
 namespace hopfloom {
 
-namespace {
-
-Pixels pixels_of(const Array<uint8_t>& array, uint8_t* data) {
-    require(array.ndim() == 3 && array.shape(2) == 4 && array.size() > 0 && array.size() < INT32_MAX,
-            "a picture has shape (height, width, 4)");
-    return {data, int(array.shape(1)), int(array.shape(0))};
-}
-
-}  // namespace
-
 void bind_render(py::module_& module) {
     module.def(
         "screen_glow",

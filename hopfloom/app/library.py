@@ -1,0 +1,44 @@
+"""The worlds that the viewer has open, and those that it offers."""
+
+from pathlib import Path
+from typing import Any
+
+from hopfloom.app.autosave import Autosaver
+from hopfloom.app.session import Session
+from hopfloom.scenes.loader import BUILT_IN, catalogue
+
+COVERS = Path(__file__).with_name("covers")
+
+
+class Library:
+    def __init__(self, autosaver: Autosaver) -> None:
+        self.autosaver = autosaver
+        self.sessions: dict[str, Session] = {}
+        self.built_in = {
+            scene["name"]: {**scene, "cover": (COVERS / f"{scene['name']}.jpg").exists()} for scene in catalogue()
+        }
+
+    def add(self, session: Session) -> None:
+        """A built-in scene that was only watched is let go, since it can be opened again. The rest are kept."""
+        if (old := self.sessions.get(session.name, session)) is not session:
+            self.autosaver.set_aside(old)
+        kept = {name: other for name, other in self.sessions.items() if other.edits or not other.built_in}
+        self.sessions = kept | {session.name: session}
+
+    def fresh_name(self, name: str) -> str:
+        taken, number, fresh = {*BUILT_IN, *self.sessions}, 1, name
+        while fresh in taken:
+            number += 1
+            fresh = f"{name} ({number})"
+        return fresh
+
+    def after(self, name: str) -> str:
+        names = [*{**self.built_in, **self.sessions}]
+        return names[(names.index(name) + 1) % len(names)]
+
+    def yours(self) -> list[dict[str, Any]]:
+        return [
+            {"name": name, "title": session.world.notes.title, "unsaved": session.unsaved}
+            for name, session in self.sessions.items()
+            if session.edits or not session.built_in
+        ]

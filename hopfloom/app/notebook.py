@@ -1,0 +1,59 @@
+"""The viewer in a notebook's cell. It runs on a thread of its own, so that other cells can use the same world."""
+
+import atexit
+import threading
+from concurrent.futures import Future
+from html import escape
+from typing import Any
+
+from hopfloom.app.controller import Controller
+from hopfloom.app.launch import playing, web_screen
+from hopfloom.worlds.world import World
+
+WATCH = 0.2  # seconds between looks at whether a cell has changed the world
+_OPEN: dict[World[Any], "Viewer"] = {}
+
+
+class Viewer:
+    """A running viewer, which shows itself in a cell. `url` opens it in a tab, and `close()` stops it."""
+
+    def __init__(self, world: World[Any], port: int) -> None:
+        self._world, self._closing, started = world, False, Future[str]()
+        self._controller = Controller(world)
+        self._controller.transport.play(0)  # or the world would move under the next cell
+        self._thread = threading.Thread(target=self._run, args=[port, started], daemon=True)
+        self._thread.start()
+        self.url = started.result()
+        atexit.register(self.close)
+
+    def close(self) -> None:
+        self._closing = True
+        self._controller.inbox.wake()
+        self._thread.join()
+        _OPEN.pop(self._world, None)
+        atexit.unregister(self.close)
+
+    def __repr__(self) -> str:
+        return f"<Viewer of {self._world.grid}>"
+
+    def _repr_html_(self) -> str:
+        style = "width:100%;height:640px;border:0"
+        return f'<iframe src="{escape(self.url)}" allow="clipboard-write" style="{style}"></iframe>'
+
+    def _run(self, port: int, started: Future[str]) -> None:
+        try:
+            with playing(self._controller) as player, web_screen(self._controller, player, port) as screen:
+                started.set_result(screen.server.url)
+                while not self._closing:
+                    player.turn(WATCH)
+        except Exception as error:
+            if started.done():
+                raise
+            started.set_exception(error)
+
+
+def embed(world: World[Any], port: int) -> Viewer:
+    """A world that is shown again keeps its one viewer."""
+    if world not in _OPEN:
+        _OPEN[world] = Viewer(world, port)
+    return _OPEN[world]

@@ -1,0 +1,33 @@
+"""A world that is open in the viewer."""
+
+import dataclasses
+from typing import Any
+
+from hopfloom.render.view import View, view_of
+from hopfloom.worlds.world import World
+
+
+class Session:
+    def __init__(self, name: str, world: World[Any], built_in: bool = False) -> None:
+        """`name` is that of its scene or its file."""
+        self.name, self.world, self.built_in = name, world, built_in
+        self.view: View = view_of(world)
+        self.edits = 0  # made in the viewer, undoing included
+        self.saved_edits = 0  # how many of them the user has saved
+        self.strands_seen: tuple[int, int] | None = None  # the tick of the last count, and that count
+        self.cuts: dict[int, int] = {}  # ticks seen with fewer strands, each with the tick that was seen before it
+
+    @property
+    def unsaved(self) -> bool:
+        return self.edits != self.saved_edits
+
+    @property
+    def end(self) -> int:
+        """Of the timeline."""
+        return max(self.world.notes.ticks, self.world.last_tick)
+
+    def copy(self) -> World[Any]:
+        """The world as it is now, which opens with this view, for another thread to work on."""
+        twin = self.world.fork()
+        twin.notes = dataclasses.replace(twin.notes, view=self.view.plain())
+        return twin
