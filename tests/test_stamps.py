@@ -98,7 +98,7 @@ def test_the_ledger_is_exact_under_random_stamps(lattice, boundary):
 
 
 @pytest.mark.parametrize("lattice", SIZES)
-@pytest.mark.parametrize("radius", [0, 2, 3, 7, 12.5])
+@pytest.mark.parametrize("radius", [0, 2, 3, 7, 12.5, 1000])
 def test_a_rotor_persists(lattice, radius):
     field = small(lattice)
     field.apply(hl.Stamp("rotor", field.grid.center, radius=radius))

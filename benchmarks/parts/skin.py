@@ -50,15 +50,11 @@ def flat_fields() -> None:
 
 
 def feeds() -> None:
-    fed, unfed = (
-        hl.open("redshift"),
-        hl.open("redshift", {"world.redshift": 0, "world.boundary": "periodic", "beam.until": 400}),
-    )
-    for field in (fed, unfed):
+    print()
+    for label, overrides in (("fed", {}), ("left to run", {"beam.until": 450})):
+        field = hl.open("redshift", overrides)
         field.step(450)
-    print(
-        f"\na tick of a beam: {typical(partial(fed.step, 100)) * 10:.0f} µs fed, {typical(partial(unfed.step, 100)) * 10:.0f} µs not"
-    )
+        print(f"one step of a beam, {label}: {typical(field.step, 21) * 1e3:.0f} µs")
 
 
 def scenes() -> None:

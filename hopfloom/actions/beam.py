@@ -55,6 +55,6 @@ def _front(beam: Beam, grid: Grid) -> tuple[Nodes, int]:
 
 @functools.lru_cache(maxsize=512)
 def _feed(nodes: bytes, spins: bytes, quanta: int) -> Edit:
-    where, values = np.frombuffer(nodes, np.int32), matter(quanta, np.frombuffer(spins, np.uint8))
-    typed = {name: np.full(len(where), values[name], kind.dtype) for name, kind in FieldEngine.layout.items()}
-    return Edit.of({"nodes": where, **typed})
+    values = matter(quanta, np.frombuffer(spins, np.uint8))
+    typed = {name: np.array(values[name], kind.dtype) for name, kind in FieldEngine.layout.items()}
+    return Edit.of({"nodes": np.frombuffer(nodes, np.int32), **typed})

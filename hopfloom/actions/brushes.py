@@ -1,5 +1,6 @@
 """The brushes. To add one, add it to BRUSHES."""
 
+import functools
 from collections.abc import Callable, Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -74,12 +75,15 @@ def repeated(stroke: Stroke, offsets: Sites, registers: Registers) -> Mark:
 
 
 def _rotor(stroke: Stroke) -> Mark:
-    radius = max(int(stroke.radius), smallest_ring(stroke.grid))
-    rings = nest(stroke.grid, radius, "circle")
+    fitting = int(min(stroke.radius, 0.4 * stroke.grid.extent.min()))  # a larger one would cut itself
+    return repeated(stroke, *_rotor_figure(stroke.grid, max(fitting, smallest_ring(stroke.grid))))
+
+
+@functools.lru_cache(maxsize=1)  # every piece of a stroke asks for it
+def _rotor_figure(grid: Grid, radius: int) -> tuple[Sites, Registers]:
+    rings = nest(grid, radius, "circle")
     spins = rings.spins * (2 * rings.ring >= radius)
-    return repeated(
-        stroke, rings.offsets, matter(np.rint(ROTOR_QUANTA * beaded(ROTOR_BEADS * rings.along)) * (spins > 0), spins)
-    )
+    return rings.offsets, matter(np.rint(ROTOR_QUANTA * beaded(ROTOR_BEADS * rings.along)) * (spins > 0), spins)
 
 
 def _lane(stroke: Stroke) -> Mark:

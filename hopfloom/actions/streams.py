@@ -3,6 +3,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hopfloom._native import MAX_FLUX
 from hopfloom.actions.region import Placed
@@ -41,27 +42,31 @@ class Streams(Placed):
         grid = world.grid
         if grid.dimensions != 2 or grid.boundary != "periodic":
             raise HopfloomError(f"streams need a torus, which is a flat periodic field, and not {grid}")
-        require_memory(60 * grid.count, "streams this large")
+        require_memory(40 * grid.count, "streams this large")
         first, second, firsts, seconds = self._mix(grid)
         length, odd = firsts + seconds, self.strands == "odd"
         if (room := grid.count // length) < 1 + odd:
             raise HopfloomError(f"a strand that winds {list(self.winding)} does not fit the world ({grid})")
-        abreast = np.arange(-(room // 2), room - room // 2)[:, None]
-        abreast = abreast if self.strands == "all" else abreast[abreast[:, 0] % 2 == odd]
+        abreast = np.arange(-(room // 2), room - room // 2)
+        abreast = abreast if self.strands == "all" else abreast[abreast % 2 == odd]
 
         # The strands are one digital line, shifted by the difference of its two hops.
         steps, hops = np.arange(length + 1), grid.ports[[first, second]]
         turned = -(-steps * seconds // length)
         line = nearest_sites(grid, self.middle(grid)[None]) + np.column_stack([steps - turned, turned])[:-1] @ hops
-        nodes = grid.nodes(line + abreast[..., None] * (hops[1] - hops[0]))
-        spins = np.broadcast_to(np.where(np.diff(turned), second, first) + 1, nodes.shape)
+        spins = np.where(np.diff(turned), second + 1, first + 1).astype(np.uint8)
+        nodes, quanta = np.empty((length, len(abreast)), np.int32), np.empty((length, len(abreast)), np.uint8)
+        for rows in np.array_split(steps[:-1], 1 + nodes.size // 50_000):  # blocks that stay in cache
+            nodes[rows] = grid.nodes(line[rows, None] + np.outer(abreast, hops[1] - hops[0]))
+            quanta[rows] = self._quanta(rows[:, None], abreast, length)
+        return world.patch(nodes.ravel(), matter(quanta.ravel(), spins.repeat(len(abreast))))
 
-        phase = self.comets * (steps[:-1] + abreast**2 / 8) / length % 1  # a comet's flanks trail its head
-        quanta = np.rint(self.quanta * np.exp(-((abreast / self.width) ** 2)) * (TAIL + (1 - TAIL) * phase**4))
-        hazy = ((abreast - odd) % HAZE_SPACING == HAZE_SPACING // 2) & (abs(abreast) > 2 * self.width)
-        return world.patch(
-            nodes.ravel(), matter(np.minimum(quanta + self.haze * hazy, MAX_FLUX).ravel(), spins.ravel())
-        )
+    def _quanta(self, along: NDArray[np.integer], abreast: NDArray[np.integer], length: int) -> NDArray[np.float64]:
+        phase = self.comets * (along + abreast**2 / 8) / length  # a comet's flanks trail its head
+        head = np.square(np.square(phase - np.floor(phase)))
+        quanta = np.rint(self.quanta * np.exp(-((abreast / self.width) ** 2)) * (TAIL + (1 - TAIL) * head))
+        hazy = (abreast - (self.strands == "odd")) % HAZE_SPACING == HAZE_SPACING // 2
+        return np.minimum(quanta + self.haze * (hazy & (abs(abreast) > 2 * self.width)), MAX_FLUX)
 
     def _mix(self, grid: Grid) -> tuple[int, int, int, int]:
         """Two neighbouring ports, and the hops along each that add up to the winding."""

@@ -11,6 +11,7 @@ from hopfloom.actions.sites import nearest_sites
 from hopfloom.errors import HopfloomError, refusal
 from hopfloom.parameters import POINT, Kind
 from hopfloom.worlds.grid import Grid, Nodes, Points
+from hopfloom.worlds.machine import require_memory
 
 MAX_POINTS, MAX_LENGTH = 10_000, 200_000
 SHAKE = 3  # in node spacings
@@ -71,6 +72,8 @@ class Stroke(NamedTuple):
         longest = np.clip(grid.extent.min() - 2 * radius, max(1, radius / 4), max(32, 4 * radius))
         line = divided(nearest_sites(grid, self.line) * grid.scale, longest)
         pieces = list(itertools.pairwise(line)) or [(line[0], line[0])]
+        largest = min(grid.count, (longest + 2 * radius) * (2 * radius) ** (grid.dimensions - 1))
+        require_memory(int(40 * len(pieces) * largest), "a stroke this large")
         nodes, offsets = map(np.concatenate, zip(*(self._near(*piece, radius) for piece in pieces), strict=True))
         if len(pieces) > 1:
             order = (offsets**2).sum(axis=1).argsort(kind="stable")

@@ -6,7 +6,7 @@ from types import MappingProxyType
 from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from hopfloom import _native
 from hopfloom._native import BURST, VACUUM_HEAT
@@ -54,7 +54,7 @@ class FieldSnapshot(NamedTuple):
 
 # `injected`, then the native tally. The first four are running totals.
 READINGS = ("injected", "thermalized", "escaped", "unwound", "present", "live", "excess_heat", "peak_heat")
-_TOTALS, _PRESENT = 4, READINGS.index("present")
+_TOTALS = 4
 
 
 class FieldEngine:
@@ -104,12 +104,13 @@ class FieldEngine:
         if edit.settings:
             self.settings = self.settings.replace(dict(edit.settings))
         arrays = edit.arrays
-        nodes, spilt = arrays.pop("nodes", None), arrays.pop("thermalized", np.int64(0)).sum()
+        nodes, spilt = arrays.pop("nodes", None), sum(arrays.pop("thermalized", ()))
         for register, values in arrays.items():
             self.native.write(register, nodes, values)
-        before, self._reading = self._reading, np.append(0, self.native.census())
-        self._reading[:_TOTALS] = before[:_TOTALS]
-        self._reading[:2] += (self._reading[_PRESENT] - before[_PRESENT] + spilt, spilt)  # injected, thermalized
+        injected, thermalized, escaped, unwound, present = self._reading[: _TOTALS + 1].tolist()
+        census = self.native.census()[0, _TOTALS - 1 :].tolist()
+        injected += census[0] - present + spilt
+        self._reading = np.array([injected, thermalized + spilt, escaped, unwound, *census], np.int64)
 
     def state(self) -> State:
         return {name: self.read(name, None).reshape(self.grid.shape) for name in self.layout}
@@ -180,6 +181,14 @@ class Field(World[FieldEngine]):
             "moving share": moving / max(1, reading["present"]),
             "phase alignment": round(float(np.linalg.norm(momentum)) / max(1, moving), 9),
         }
+
+    def patch(self, nodes: Nodes | None, values: Mapping[str, ArrayLike]) -> Edit:
+        """A constant is stored once, and not for each node."""
+        shape = self.shape_of("quanta", nodes)
+        arrays = {
+            name: self.checked(name, given, () if np.isscalar(given) else shape) for name, given in values.items()
+        }
+        return Edit.of(arrays if nodes is None else {"nodes": nodes, **arrays})
 
     def occupied(self) -> Nodes:
         """The nodes with quanta or a buffer, in order."""

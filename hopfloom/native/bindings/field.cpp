@@ -42,6 +42,16 @@ py::array read(SharedEngine& self, Register which, const Nodes& nodes) {
     return values;
 }
 
+template <class Value>
+void write(SharedEngine& self, Register which, const Nodes& nodes, const py::array& values) {
+    const auto typed = Array<Value>::ensure(values);
+    require(bool(typed), "the values are not of the register's type");
+    const auto given = to_vector(typed);
+    const auto chosen = nodes ? to_vector(*nodes) : std::vector<NodeId>{};
+    const std::span<const NodeId> span(chosen);
+    self.use([&](FieldEngine& e) { e.state.write<Value>(which, nodes ? &span : nullptr, given); });
+}
+
 Array<int64_t> tallies(int count) {
     require(count >= 0 && count <= 1 << 20, "too many ticks at once");
     return Array<int64_t>({count, int(sizeof(Tally) / sizeof(int64_t))});
@@ -83,12 +93,9 @@ void bind_field(py::module_& module) {
                                                 : read<uint8_t>(self, which, nodes);
              })
         .def("write",
-             [](SharedEngine& self, const std::string& name, const Nodes& nodes, const Array<uint16_t>& values) {
-                 const auto chosen = nodes ? to_vector(*nodes) : std::vector<NodeId>{};
-                 const std::span<const NodeId> span(chosen);
-                 self.use([&, given = to_vector(values)](FieldEngine& e) {
-                     e.state.write(register_named(name), nodes ? &span : nullptr, given);
-                 });
+             [](SharedEngine& self, const std::string& name, const Nodes& nodes, const py::array& values) {
+                 const Register which = register_named(name);
+                 (which == Register::heat ? write<uint16_t> : write<uint8_t>)(self, which, nodes, values);
              })
         .def("occupied",
              [](SharedEngine& self) { return to_array(self.use([](FieldEngine& e) { return e.state.occupied(); })); })

@@ -18,9 +18,12 @@ struct Bits {
 
     uint16_t get(const Tile& tile, int lane) const { return uint16_t((tile.*words).at[lane]) >> shift & mask; }
 
-    void set(Tile& tile, int lane, uint16_t value) const {
+    // Returns the bits that it changed.
+    int16_t set(Tile& tile, int lane, uint16_t value) const {
         int16_t& word = (tile.*words).at[lane];
-        word = int16_t((word & ~(mask << shift)) | value << shift);
+        const int16_t changed = int16_t((word ^ value << shift) & mask << shift);
+        word ^= changed;
+        return changed;
     }
 };
 
@@ -82,37 +85,49 @@ template void State::read(Register, uint16_t*) const;
 template void State::read(Register, std::span<const NodeId>, uint8_t*) const;
 template void State::read(Register, std::span<const NodeId>, uint16_t*) const;
 
-void State::write(Register which, const std::span<const NodeId>* nodes, std::span<const uint16_t> values) {
+template <class Value>
+void State::write(Register which, const std::span<const NodeId>* nodes, std::span<const Value> values) {
     const Bits bits = bits_of(which);
     const Grid& grid = layout.grid;
-    require(values.size() == (nodes ? nodes->size() : size_t(grid.nodes())), "one value is needed for each node");
-    for (const uint16_t value : values)
-        require(which == Register::spin ? value <= grid.degree() || value == burst : value <= bits.mask,
-                "a value does not fit its register");
+    const bool varied = values.size() != 1;
+    require(!varied || values.size() == (nodes ? nodes->size() : size_t(grid.nodes())),
+            "one value is needed for each node");
+    if (which == Register::spin) {
+        Value wrong = 0, bursts = 0;
+        for (const Value value : values) wrong |= value > grid.degree() && value != burst, bursts |= value == burst;
+        require(!wrong, "a value does not fit its register");
+        may_burst |= bursts;
+    }
 
-    may_burst |= which == Register::spin && std::ranges::find(values, burst) != values.end();
-    const uint16_t* value = values.data();
-    const auto put = [&](Place at) {
-        Tile& tile = tiles_[index(at.layer, at.tile)];
-        if (bits.get(tile, at.lane) != *value) {
-            bits.set(tile, at.lane, *value);
-            Summary& summary = summaries[at.layer];
-            summary.census.reset();
-            if (!summary.live.has(at.tile))
-                summary.live.add(at.tile), summary.touched.add(at.tile), ++summary.live_count;
-        }
-        ++value;
-    };
     if (nodes) {
         for (const NodeId node : *nodes) require(node >= 0 && node < grid.nodes(), "no such node");
-        for (const NodeId node : *nodes) put(locate(node));
+        for (size_t k = 0; k < nodes->size(); ++k) {
+            const Place at = locate((*nodes)[k]);
+            if (bits.set(tiles_[index(at.layer, at.tile)], at.lane, values[k * varied]))
+                summaries[at.layer].stir(at.tile);
+        }
         return;
     }
-    for (int layer = 0; layer < layout.layers; ++layer)
-        for (int row = 0; row < layout.rows; ++row)
-            for (int place = layout.row_start(row, layer), end = place + grid.row(); place < end; ++place)
-                put({layer, place / tile_nodes, place % tile_nodes});
+    std::vector<Value> unpacked(size_t(layout.tiles) * tile_nodes);
+    for (int layer = 0; layer < layout.layers; ++layer) {
+        std::ranges::fill(unpacked, bits.get(vacuum, 0));
+        for (int row = 0; row < layout.rows; ++row) {
+            Value* const to = &unpacked[layout.row_start(row, layer)];
+            if (varied) std::copy_n(&values[(size_t(layer) * layout.rows + row) * grid.row()], grid.row(), to);
+            else std::fill_n(to, grid.row(), values[0]);
+        }
+        for (int tile = 0; tile < layout.tiles; ++tile) {
+            Tile* __restrict to = &tiles_[index(layer, tile)];
+            const Value* __restrict from = &unpacked[size_t(tile) * tile_nodes];
+            int16_t changed = 0;
+            for (int lane = 0; lane < tile_nodes; ++lane) changed |= bits.set(*to, lane, from[lane]);
+            if (changed) summaries[layer].stir(tile);
+        }
+    }
 }
+
+template void State::write(Register, const std::span<const NodeId>*, std::span<const uint8_t>);
+template void State::write(Register, const std::span<const NodeId>*, std::span<const uint16_t>);
 
 std::vector<NodeId> State::occupied() const {
     std::vector<NodeId> nodes;

@@ -35,6 +35,11 @@ struct Summary {
     int live_count = 0;
     std::optional<Tally> census;  // of the live tiles. A tick leaves one, and a write takes it away.
 
+    void stir(int tile) {
+        census.reset();
+        if (!live.has(tile)) live.add(tile), touched.add(tile), ++live_count;
+    }
+
     void wake_touched() { live = touched, live_count = live.count(); }
 };
 
@@ -48,8 +53,9 @@ class State {
     template <class Value>
     void read(Register which, std::span<const NodeId> nodes, Value* values) const;
 
-    // With no nodes given, writes all of them. Checks everything before it changes anything.
-    void write(Register which, const std::span<const NodeId>* nodes, std::span<const uint16_t> values);
+    // With no nodes given, writes all of them. One value serves for all. Checks everything before it changes anything.
+    template <class Value>
+    void write(Register which, const std::span<const NodeId>* nodes, std::span<const Value> values);
 
     // The nodes that hold quanta, in order.
     std::vector<NodeId> occupied() const;
