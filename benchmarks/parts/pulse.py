@@ -39,9 +39,7 @@ def readings() -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "life.hopf")
         saving, opening = seconds(partial(hl.save, pulse, path)), seconds(partial(hl.open, path))
-        print(
-            f"the whole life saves in {saving:.1f} s to {path.stat().st_size / 1e6:.0f} MB, and opens in {opening:.2f} s"
-        )
+        print(f"a life saves in {saving:.1f} s to {path.stat().st_size / 1e6:.0f} MB, and opens in {opening:.2f} s")
 
 
 def scattered(kind: type, count: int, whole_births: bool = True):  # the yardstick's own workload

@@ -55,7 +55,8 @@ class Sheet {
           left_(margin(rings.columns)),
           bottom_(margin(rings.rows)),
           width_(rings.columns + 2 * left_ + 1),
-          marks_(width_ * (rings.rows + 2 * bottom_)) {}
+          marks_(width_ * (rings.rows + 2 * bottom_)),
+          halves_(rings.rows) {}
 
     // Sources of one shape are marked in a row, and share its square roots.
     void mark(std::span<const Source> sources, double time) {
@@ -73,7 +74,8 @@ class Sheet {
             const int64_t row = wrapped_units(source.y, rings_.rows) / unit,
                           x = wrapped_units(source.x, rings_.columns);
             int32_t* const origin = marks_.data() + (row + bottom_) * width_ + left_;
-            for (const auto [rise, fall] : steps_) ++origin[(x + rise) >> unit_bits], --origin[(x + fall) >> unit_bits];
+            for (const auto [rise, fall] : std::span(steps_).first(used_))
+                ++origin[(x + rise) >> unit_bits], --origin[(x + fall) >> unit_bits];
         }
     }
 
@@ -93,7 +95,7 @@ class Sheet {
     }
 
     void trace(const Shape& shape) {
-        steps_.clear();
+        used_ = 0;
         for (const auto [inner, outer] : shape.bands) {
             disc(shape.height, outer, double(outer) * outer, true);
             if (inner > 0) disc(shape.height, inner - 1, double(inner) * inner - 1, false);
@@ -105,13 +107,19 @@ class Sheet {
         const int across = rings_.columns * unit / 2, along = rings_.rows * unit / 2;
         const int low = (height - std::min(reach, along) + unit - 1) >> unit_bits;
         const int high = (height + std::min(reach, along - 1)) >> unit_bits;
-        for (int row = low; row <= high; ++row) {
-            const double up = row * unit - height;
-            const int half = int(std::sqrt(squared - up * up));  // exact, since the squares are far below 2^52
-            const int64_t start = row * width_ * unit - std::min(half, across) + unit - 1;
-            const int64_t end = row * width_ * unit + std::min(half, across - 1) + unit;
-            steps_.push_back({adding ? start : end, adding ? end : start});
+        const int count = std::max(0, high - low + 1);
+        if (steps_.size() < used_ + count) steps_.resize(used_ + count);
+        auto* const __restrict steps = steps_.data() + used_;
+        int* const __restrict halves = halves_.data();
+        for (int k = 0; k < count; ++k) {  // exact, since the squares are far below 2^52
+            const double up = (low + k) * unit - height;
+            halves[k] = int(std::sqrt(squared - up * up));
         }
+        for (int64_t k = 0, row = low * width_ * unit, stride = width_ * unit; k < count; ++k, row += stride) {
+            steps[k][!adding] = row - std::min(halves[k], across) + unit - 1;
+            steps[k][adding] = row + std::min(halves[k], across - 1) + unit;
+        }
+        used_ += count;
     }
 
     const Rings& rings_;
@@ -119,6 +127,8 @@ class Sheet {
     int64_t width_;
     std::vector<int32_t> marks_;
     std::vector<std::array<int64_t, 2>> steps_;  // where the depth rises and falls, in units from the source
+    size_t used_ = 0;
+    std::vector<int> halves_;  // the half width of a disc in each row
 };
 
 }  // namespace
