@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 import hopfloom as hl
-from hopfloom.cli import listing, running, viewing
+from hopfloom.cli import listing, running, sweeping, viewing
 from hopfloom.errors import HopfloomError
 
 
@@ -41,6 +41,6 @@ class _Parser(argparse.ArgumentParser):
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="hopfloom", description=hl.__doc__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for group in (viewing, running, listing):
+    for group in (viewing, running, sweeping, listing):
         group.add_to(commands)
     return parser

@@ -79,7 +79,7 @@ def fingerprint(value: Any) -> str:
     def summary(part: Any) -> Any:
         array = part.unpack() if isinstance(part, PackedArray) else part
         if not isinstance(array, np.ndarray):
-            return plain_number(part)
+            return every_key(part) if isinstance(part, Checked) else plain_number(part)
         return [array.dtype.str, array.shape, digest_of({"": array})]
 
     return hashlib.sha256(json.dumps(value, default=summary, sort_keys=True).encode()).hexdigest()

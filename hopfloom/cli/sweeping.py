@@ -1,0 +1,72 @@
+"""The command that sweeps, and the lists and ranges that it takes."""
+
+import re
+import sys
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import hopfloom as hl
+from hopfloom.cli.common import TEXT_KEYS, Commands, Options, add, key_and_text, overrides, value_of
+from hopfloom.errors import HopfloomError
+
+NUMBER = r"\s*([-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d{1,2})?)\s*"
+RANGE = re.compile(rf"{NUMBER}(?::|\.\.){NUMBER}(?::{NUMBER})?")
+ITEM = re.compile(r"""(?:\[[^]]*]|\([^)]*\)|"[^"]*"|'[^']*'|[^,])+""")  # up to a comma outside brackets and quotes
+WHOLE_LIST = re.compile(r"\[((?:[^][]|\[[^][]*])*)]")
+
+
+def add_to(commands: Commands) -> None:
+    sweep = add(commands, _sweep)
+    values = (
+        "a list, as in throw.quanta=10,20,40, or a range FIRST:LAST:STEP, as in throw.radius=1:5:0.5; may be repeated"
+    )
+    sweep.add_argument("--vary", action="append", required=True, metavar="KEY=VALUES", help=values)
+    sweep.add_argument("-o", "--output", required=True, metavar="FILE", help="a .csv; the same sweep resumes from it")
+    sweep.add_argument("--ticks", type=int, metavar="N", help="the tick to stop at (default: the scene's)")
+    sweep.add_argument("--plot", metavar="COLUMN", help="what the .png beside it shows (default: the strands left)")
+    sweep.add_argument("--scheduler", metavar="ADDRESS", help="a Dask scheduler (default: a cluster on this machine)")
+    sweep.add_argument("--workers", type=int, metavar="N", help="of the local cluster (default: one for each core)")
+    sweep.add_argument("--overwrite", action="store_true", help="start afresh, and replace a different sweep")
+
+
+def _sweep(options: Options) -> None:
+    """run a scene for every combination of some values, and tabulate and plot what is left"""
+    vary: dict[str, list[Any]] = {}
+    for given in options.vary:
+        key, text = key_and_text(given, "--vary", "KEY=VALUES, such as throw.quanta=10,20,40")
+        vary.setdefault(key, []).extend(values_of(key, text))
+    keys = {name: getattr(options, name) for name in ("ticks", "scheduler", "workers", "plot", "overwrite")}
+    try:
+        table = hl.sweep(options.source, vary, options.output, overrides=overrides(options), **keys)
+    except KeyboardInterrupt:
+        print("The rows that have finished are kept; the same command resumes the sweep.", file=sys.stderr)
+        raise
+    if (table["error"] != "").all():
+        raise HopfloomError(f"every run failed; {options.output} has the reasons")
+    print(options.output, Path(options.output).with_suffix(".png"), sep="\n")
+
+
+def values_of(key: str, text: str) -> list[Any]:
+    whole = WHOLE_LIST.fullmatch(text)
+    values: list[Any] = []
+    for item in filter(None, map(str.strip, ITEM.findall(whole[1] if whole else text))):
+        if not key.endswith(TEXT_KEYS) and (span := RANGE.fullmatch(item)):
+            values += _range(item, *map(Decimal, span.groups("1")))
+        elif values and ":" in str(values[-1]) and item.lstrip("-").isdigit():  # the rest of torus:3,5
+            values[-1] += f",{item}"
+        else:
+            values.append(value_of(key, item))
+    return values
+
+
+def _range(text: str, first: Decimal, last: Decimal, step: Decimal) -> list[float]:
+    """In decimals, so that 0.1:0.3:0.1 ends at 0.3."""
+    from hopfloom.sweeps.plans import MOST_RUNS
+
+    if not step or not 0 <= (steps := (last - first) / step) < MOST_RUNS:
+        raise HopfloomError(f"the range {text} must be FIRST:LAST:STEP, with 1 to {MOST_RUNS:,} values")
+    if 0 < steps < 1:
+        raise HopfloomError(f"the range {text} holds only {first}; the step comes last, as in FIRST:LAST:STEP")
+    kind = int if first == int(first) and step == int(step) else float
+    return [kind(first + k * step) for k in range(int(steps) + 1)]

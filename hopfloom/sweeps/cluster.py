@@ -1,0 +1,132 @@
+"""Carries out runs on Dask: on a cluster that is there already, or on one that is started here for them."""
+
+import itertools
+import logging
+import os
+import sys
+import tempfile
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, contextmanager
+from importlib.machinery import ModuleSpec
+from typing import Any
+
+import dask
+from distributed import Client, KilledWorker, LocalCluster, as_completed
+
+from hopfloom.errors import HopfloomError, refusal
+from hopfloom.parameters import Whole
+from hopfloom.sweeps.plans import ERROR, RELEASE, Outcome, Plan, Run, carry_out
+from hopfloom.worlds.machine import thread_count
+
+IN_FLIGHT = 2000  # runs that the scheduler knows of at once
+CONNECT_SECONDS = 10
+LOCAL_SETTINGS = {
+    "distributed.scheduler.http.routes": [],
+    "distributed.worker.http.routes": [],
+    "distributed.worker.profile.enabled": False,
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 2**28,  # Dask's makes every big array fault in anew
+}
+
+
+def outcomes(
+    plan: Plan, runs: list[Run], scheduler: Any, workers: int | None
+) -> Generator[tuple[str, Outcome], None, None]:
+    """Each run's key and outcome, as they finish."""
+    if scheduler is None:
+        count = min(len(runs), thread_count() if workers is None else Whole(1, 4096).check("workers", workers))
+        threads, connection = max(1, thread_count() // count), _local(count)
+    elif workers is None:
+        threads, connection = 1, _remote(scheduler)
+    else:
+        raise HopfloomError("workers sizes a local cluster; a scheduler has workers of its own")
+    with connection as client:
+        saved = plan.saved and client.submit(bytes, plan.saved, pure=False)  # sent once, and then among the workers
+        keys: dict[Any, str] = {}
+        waiting, finished = iter(runs), as_completed(loop=client.loop)
+        try:
+            for _ in runs:
+                for run in itertools.islice(waiting, IN_FLIGHT - len(keys)):
+                    future = client.submit(_carry_out, Sealed(run), saved, threads, RELEASE, pure=False)
+                    keys[future] = run.key
+                    finished.add(future)
+                future = next(finished)
+                yield keys.pop(future), _outcome(future)
+        finally:
+            if keys and client.status == "running":
+                client.cancel(list(keys))
+
+
+class Sealed:
+    """Dask looks into dicts and tuples for tasks and keys, and rebuilds them. It passes this on untouched."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+
+
+def _carry_out(sealed: Sealed, *others: Any) -> Outcome:
+    return carry_out(sealed.run, *others)
+
+
+def _outcome(future: Any) -> Outcome:
+    if future.cancelled():
+        raise HopfloomError("the scheduler has gone, or has cancelled the runs")
+    try:
+        return future.result()
+    except KilledWorker:
+        return {ERROR: "each worker that took this run died, perhaps for want of memory"}
+    except Exception as error:  # whatever went wrong there, the other runs go on
+        return {ERROR: f"{type(error).__name__}: {error}"}
+
+
+@contextmanager
+def _remote(scheduler: Any) -> Iterator[Any]:
+    if isinstance(scheduler, Client):
+        yield scheduler
+        return
+    if not isinstance(scheduler, str) or not scheduler.strip():
+        raise refusal("scheduler", "an address such as tcp://127.0.0.1:8786, or a Dask Client", scheduler)
+    try:
+        client = Client(scheduler.strip(), timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        raise HopfloomError(f"cannot reach a Dask scheduler at {scheduler}: {error}") from error
+    with client:
+        if not client.nthreads():
+            logging.getLogger("hopfloom").warning("waiting for workers; start some with `dask worker %s`", scheduler)
+        yield client
+
+
+@contextmanager
+def _local(workers: int) -> Iterator[Any]:
+    """A worker runs whatever it is sent, so the ports are on loopback and take only keys that are made here."""
+    with ExitStack() as stack:
+        stack.enter_context(_spawning_cleanly())
+        stack.enter_context(dask.config.set(LOCAL_SETTINGS))
+        cluster = LocalCluster(
+            n_workers=workers,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            security=True,
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},  # it opens that port even with nothing to serve
+            memory_limit=None,  # a world refuses what will not fit, whereas a worker at its limit would pause for good
+            local_directory=stack.enter_context(tempfile.TemporaryDirectory(prefix="hopfloom-")),
+            silence_logs=logging.CRITICAL,
+        )
+        yield stack.enter_context(Client(stack.enter_context(cluster), set_as_default=False))
+
+
+@contextmanager
+def _spawning_cleanly() -> Iterator[None]:
+    """A new process runs the user's script again, unless that seems to be a package's `__main__`.
+
+    Dask also leaves the variables that hold its workers to one thread in our own environment.
+    """
+    main, environment = sys.modules["__main__"], os.environ.copy()
+    spec, main.__spec__ = getattr(main, "__spec__", None), ModuleSpec("__main__", None)
+    try:
+        yield
+    finally:
+        main.__spec__ = spec
+        for name in os.environ.keys() - environment.keys():
+            del os.environ[name]
+        os.environ.update(environment)

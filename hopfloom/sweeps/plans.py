@@ -1,0 +1,126 @@
+"""The runs of a sweep, each with all that a worker on another machine needs, and how one is carried out."""
+
+import functools
+import io
+import itertools
+import math
+import os
+from collections.abc import Iterable, Mapping
+from importlib.metadata import version
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hopfloom.errors import HopfloomError, refusal
+from hopfloom.files import opening, runs
+from hopfloom.files.outcome import strands_left
+from hopfloom.files.recipes import fingerprint
+from hopfloom.parameters import Kind
+from hopfloom.paths import located
+from hopfloom.scenes import loader
+from hopfloom.worlds.world import TICK, World
+
+Outcome = dict[str, Any]  # a row, without the varied keys
+
+MOST_RUNS = 100_000
+ERROR = "error"
+RELEASE = version("hopfloom")
+INCIDENTAL = ("title", "about", "view", "cover_tick", *opening.RESOURCES)
+
+
+class Run(NamedTuple):
+    key: str  # a hash of all that decides the outcome
+    values: tuple[Any, ...]  # of the varied keys
+    recipe: dict[str, Any] | str  # a whole scene; or the overrides of a saved run; or why there can be neither
+    tick: int | None  # to stop at, if not the source's own
+
+
+class Plan:
+    """Keys are checked here, so that a misspelt one is refused at once. A bad value fails only its own runs."""
+
+    def __init__(self, source: Any, vary: Mapping[str, Iterable[Any]], fixed: Mapping[str, Any]) -> None:
+        self.axes = _axes(vary)
+        self.saved: bytes | None = None
+        if isinstance(source, World) or opening.is_run(source):
+            world = source if isinstance(source, World) else opening.open(source)
+            names = opening.run_overrides({**fixed, **self.axes})["world"]
+            world.settings_type.refuse_unknown(names, "setting", *opening.RESOURCES)
+            runs.write(world, file := io.BytesIO())
+            self.saved, self.title, self._origin = file.getvalue(), world.notes.title, _origin(world)
+        else:
+            self._scene, self._origin = loader.read(source), ""
+            self.title, self._inlined = str(self._scene["title"]), functools.cache(_inlined)
+        if "ticks" in fixed:
+            TICK.check("ticks", fixed["ticks"])
+        self.runs = [self._run(values, fixed) for values in itertools.product(*self.axes.values())]
+
+    def _run(self, values: tuple[Any, ...], fixed: Mapping[str, Any]) -> Run:
+        changes = {**fixed, **dict(zip(self.axes, values, strict=True))}
+        recipe = changes if self.saved else self._self_contained(loader.overridden(self._scene, changes))
+        tick = changes.get("ticks")
+        return Run(fingerprint([RELEASE, self._origin, _decisive(recipe), tick])[:32], values, recipe, tick)
+
+    def _self_contained(self, scene: loader.Table) -> loader.Table | str:
+        """The files that its actions name are read here, and only once."""
+        try:
+            for table in scene["actions"]:
+                for name, kind, *_ in loader.action_class(table).parameters():
+                    if isinstance(table.get(name), str | os.PathLike):
+                        table[name] = self._inlined(kind, name, table[name])
+        except HopfloomError as error:
+            return str(error)
+        return scene
+
+
+def carry_out(run: Run, saved: bytes | None, threads: int, release: str) -> Outcome:
+    """On a worker."""
+    try:
+        if release != RELEASE:
+            raise HopfloomError(f"the worker has hopfloom {RELEASE}, and the sweep has {release}; install the same")
+        if isinstance(run.recipe, str):
+            raise HopfloomError(run.recipe)
+        if saved:
+            world = opening.open_run(io.BytesIO(saved), {"world.threads": threads, **run.recipe})
+        else:
+            world = loader.build(run.recipe | {"world": {"threads": threads, "history_mb": 0, **run.recipe["world"]}})
+        world.seek(max(world.tick, world.notes.ticks) if run.tick is None else run.tick)
+        return {"digest": world.digest(), **world.books(), **strands_left(world)[1], **world.readout(), ERROR: ""}
+    except HopfloomError as error:
+        return {ERROR: str(error)}
+
+
+def _axes(vary: Any) -> dict[str, list[Any]]:
+    if not isinstance(vary, Mapping) or not vary:
+        raise refusal("vary", "a dict of keys and their values, such as {'throw.quanta': [40, 80, 120]}", vary)
+    axes = {}
+    for key, given in vary.items():
+        listed = np.iterable(given) and not isinstance(given, str | bytes | Mapping)
+        axes[key] = list(map(_plain, itertools.islice(given, MOST_RUNS + 1))) if listed else []
+        if not axes[key]:
+            raise refusal(f"the values of {key}", "a list or a range of one or more", given)
+    if math.prod(map(len, axes.values())) > MOST_RUNS:
+        raise HopfloomError(f"a sweep has at most {MOST_RUNS:,} runs; vary fewer values")
+    return axes
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, os.PathLike):
+        return str(located(value))
+    if isinstance(value, np.generic | np.ndarray) and value.ndim == 0:
+        return value.item()
+    return tuple(map(_plain, value)) if isinstance(value, list | tuple) else value
+
+
+def _inlined(kind: Kind, name: str, value: Any) -> Any:
+    return kind.plain(kind.check(name, value))
+
+
+def _origin(world: World[Any]) -> str:
+    return f"{runs.identity(world)} {world.tick} {world.notes.ticks}"
+
+
+def _decisive(recipe: Any) -> Any:
+    """Without what changes no result, so that a sweep still resumes after a change of its view or its threads."""
+    if not isinstance(recipe, dict):
+        return recipe
+    return {key: _decisive(value) for key, value in recipe.items() if key.removeprefix("world.") not in INCIDENTAL}

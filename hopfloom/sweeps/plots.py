@@ -1,0 +1,70 @@
+"""The picture beside a sweep's table: a line for one key, and a map for two."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hopfloom.errors import unknown
+from hopfloom.sweeps.plans import ERROR
+
+MARK = "hopfloom sweep"  # in the file's header
+MOST_LABELS = 12
+
+
+def is_ours(path: Path) -> bool:
+    with path.open("rb") as file:
+        return MARK.encode() in file.read(1000)
+
+
+def draw(table: pd.DataFrame, keys: list[str], column: str | None, title: str, path: Path) -> None:
+    """Seeds, and keys after the first two, are averaged over. Runs that failed leave gaps."""
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
+    varied = sorted([key for key in keys if table[key].nunique() > 1] or keys[:1], key=lambda key: key.endswith("seed"))
+    shown = varied[:1] + [key for key in varied[1:2] if not key.endswith("seed")]
+    column = _column(table.drop(columns=[*keys, "digest", ERROR]), column)
+    values = table[column].astype(float) if column else pd.Series(np.nan, table.index)
+    label = f"{column or 'every run failed'}" + (
+        f", mean over {', '.join(rest)}" if (rest := varied[len(shown) :]) else ""
+    )
+
+    with rc_context({"text.parse_math": False}):  # a $ in a title is only a $
+        figure = Figure(figsize=(7, 4.8), dpi=130, layout="constrained")
+        axes = figure.add_subplot(title=title, xlabel=shown[0])
+        groups = values.groupby(
+            [_places(axis, table[k]) for axis, k in zip((axes.xaxis, axes.yaxis), shown, strict=False)]
+        )
+        if len(shown) == 1:
+            line = groups.mean()
+            axes.plot(line.index, line, "o-", markersize=4)
+            axes.fill_between(line.index, groups.min(), groups.max(), alpha=0.2, linewidth=0)
+            axes.set_ylabel(label)
+            axes.grid(alpha=0.3)
+        else:
+            cells = groups.mean().unstack(0)
+            mesh = axes.pcolormesh(cells.columns, cells.index, cells, shading="nearest", cmap="magma")
+            figure.colorbar(mesh, label=label)
+            axes.set(ylabel=shown[1], facecolor="0.6")
+        figure.savefig(path, metadata={"Software": MARK})
+
+
+def _column(outcomes: pd.DataFrame, wanted: str | None) -> str | None:
+    """By default the strands left, or else the first figure that differs between runs and is not simply put in."""
+    figures = list(outcomes.select_dtypes("number").columns)
+    if wanted is not None and figures and wanted not in figures:
+        raise unknown("column of numbers", wanted, figures)
+    ranked = sorted(figures, key=lambda name: (outcomes[name].nunique() < 2, name != "strands", "injected" in name))
+    return (wanted or ranked[0]) if figures else None
+
+
+def _places(axis: Any, values: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Where each row lies along an axis: at its value if that is a number, and otherwise in the order given."""
+    if values.dtype.kind in "iuf" and np.isfinite(values.to_numpy(float, na_value=np.nan)).all():
+        return values.astype(float)
+    places, names = pd.factorize(values.map(str))
+    step = -(-len(names) // MOST_LABELS)
+    axis.set_ticks(range(0, len(names), step), names[::step], rotation=30, ha="right", rotation_mode="anchor")
+    return pd.Series(places, values.index)

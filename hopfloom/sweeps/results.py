@@ -1,0 +1,142 @@
+"""A sweep's rows: as a frame, as a CSV file, and in the journal beside that from which the sweep resumes."""
+
+import csv
+import hashlib
+import io
+import json
+import os
+import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hopfloom.errors import HopfloomError
+from hopfloom.paths import destination, replacing
+from hopfloom.sweeps import plots
+from hopfloom.sweeps.plans import ERROR, Outcome, Plan
+from hopfloom.worlds.interrupts import HeldInterrupt
+
+SHORTEST_WAIT, WAIT_PER_WRITE = 1.0, 20  # between rewritings of the CSV file; the journal takes each row at once
+# What a spreadsheet would run: at the start of a cell, or where one with another separator would start a cell.
+FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@])")
+
+
+class Results:
+    """The journal has a line of JSON with the hash of the table, and then one for each run's key and outcome."""
+
+    def __init__(self, plan: Plan, output: str | os.PathLike[str] | None, overwrite: bool) -> None:
+        self.plan, self._due = plan, 0.0
+        self.outcomes: dict[str, Outcome] = {}
+        self._table = None if output is None else destination(output, ".csv")
+        if self._table:
+            self._journal = destination(self._table.with_suffix(".rows.jsonl"), ".jsonl")
+            self._picture = destination(self._table.with_suffix(".png"), ".png")
+            self._seen = _hash_of(self._table)
+            if not overwrite:
+                self._resume(self._table)
+
+    @contextmanager
+    def kept(self) -> Iterator[None]:
+        try:
+            yield
+        finally:
+            if self._table and self.outcomes:
+                self._write_table(self._table)
+
+    def add(self, key: str, outcome: Outcome) -> None:
+        self.outcomes[key] = outcome
+        if self._table and time.monotonic() >= self._due:
+            self._write_table(self._table)
+        elif self._table:
+            self._note({"run": key, "outcome": outcome})
+
+    def frame(self) -> pd.DataFrame:
+        # With a gap, a plain column of whole numbers would turn into floats.
+        return pd.DataFrame({name: _with_gaps(cells) for name, cells in self._columns().items()})
+
+    def draw(self, frame: pd.DataFrame, column: str | None) -> None:
+        if self._table:
+            with replacing(self._picture) as draft:
+                plots.draw(frame, list(self.plan.axes), column, self.plan.title, draft)
+
+    def _columns(self) -> dict[str, list[Any]]:
+        done = [(run.values, self.outcomes[run.key]) for run in self.plan.runs if run.key in self.outcomes]
+        names = dict.fromkeys(name for _, outcome in done for name in outcome if name != ERROR)
+        columns = {key: [_label(values[k]) for values, _ in done] for k, key in enumerate(self.plan.axes)}
+        return columns | {name: [outcome.get(name) for _, outcome in done] for name in ("digest", *names, ERROR)}
+
+    def _resume(self, table: Path) -> None:
+        if self._picture.exists() and not plots.is_ours(self._picture):
+            raise _in_the_way(self._picture, "it is no sweep's plot")
+        tables: set[str | None] = {None}
+        for line in self._journal.read_bytes().splitlines() if self._journal.exists() else ():
+            with suppress(ValueError, KeyError, TypeError):  # a line that a kill cut short; its run is done again
+                entry = json.loads(line)
+                if "tables" in entry:
+                    tables.update(entry["tables"])
+                elif not entry["outcome"][ERROR]:  # a failure may have been the machine's, so it is tried again
+                    self.outcomes[entry["run"]] = entry["outcome"]
+        if self._seen not in tables:
+            raise _in_the_way(table, f"it is not as a sweep left it, going by {self._journal.name}")
+        for key in self.outcomes.keys() - {run.key for run in self.plan.runs}:
+            if self._seen:
+                raise _in_the_way(table, "it holds the results of a different sweep")
+            del self.outcomes[key]  # their table has been deleted or moved
+
+    def _write_table(self, table: Path) -> None:
+        start, text, columns = time.monotonic(), io.StringIO(), self._columns()
+        rows = [columns, *zip(*columns.values(), strict=True)]
+        csv.writer(text, lineterminator="\n").writerows(map(_cell, row) for row in rows)
+        data = text.getvalue().encode()
+        if _hash_of(table) not in (self._seen, None):
+            raise _in_the_way(table, "something else has written to it during this sweep")
+        # The journal goes first, and knows the old table too, so a kill between the two leaves them in step.
+        entries = [{"run": key, "outcome": outcome} for key, outcome in self.outcomes.items()]
+        lines = (f"{json.dumps(entry)}\n" for entry in ({"tables": [self._seen, _hash(data)]}, *entries))
+        with HeldInterrupt():
+            with replacing(self._journal) as draft:
+                draft.write_text("".join(lines), encoding="utf-8")
+            with replacing(table) as draft:
+                draft.write_bytes(data)
+            self._seen, now = _hash(data), time.monotonic()
+        self._due = now + max(SHORTEST_WAIT, WAIT_PER_WRITE * (now - start))
+
+    def _note(self, entry: dict[str, Any]) -> None:
+        try:
+            with self._journal.open("a", encoding="utf-8") as journal:
+                journal.write(f"{json.dumps(entry)}\n")
+        except OSError as error:
+            raise HopfloomError(f"cannot write {self._journal}: {error.strerror}") from error
+
+
+def _in_the_way(path: Path, why: str) -> HopfloomError:
+    return HopfloomError(f"{path} is in the way: {why}; choose another name, or pass --overwrite (overwrite=True)")
+
+
+def _hash(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def _hash_of(path: Path) -> str | None:
+    return _hash(path.read_bytes()) if path.exists() else None
+
+
+def _label(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return tuple(value.tolist()) if value.ndim == 1 else f"array {_hash(value.tobytes())[:8]}"
+    return tuple(map(_label, value)) if isinstance(value, tuple) else str(value) if isinstance(value, dict) else value
+
+
+def _with_gaps(cells: list[Any]) -> Any:
+    return pd.array(cells, "Int64") if set(map(type, cells)) == {int, type(None)} else cells
+
+
+def _cell(value: Any) -> Any:
+    if value is None or isinstance(value, int | float):
+        return value
+    return FORMULA.sub(r"\1'", str(value).replace("×", "x"))  # spreadsheets garble what is not ASCII
