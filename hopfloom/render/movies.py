@@ -1,9 +1,10 @@
 """Movies, encoded by the FFmpeg that imageio-ffmpeg brings."""
 
 import contextlib
+import itertools
 import os
 import subprocess
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,7 @@ MP4 += "-color_primaries bt709 -color_trc iec61966-2-1 -c:v libx264 -crf 17 -pre
 def movie(
     world: World[Any],
     path: str | os.PathLike[str],
-    ticks: Sequence[int] | None = None,
+    ticks: Iterable[int] | None = None,
     size: tuple[int, int] = (1280, 720),
     fps: float = 30,
     turntable: float = 0,
@@ -36,15 +37,15 @@ def movie(
     The camera goes round `turntable` times. `view` takes the keys of a scene's [view] table. The world stays as it is.
     """
     target, first = destination(path, *FORMATS), view_of(a_world(world), view)
-    ticks = _frames(range(max(world.notes.ticks, world.last_tick) + 1) if ticks is None else ticks)
+    shown = _frames(range(max(world.notes.ticks, world.last_tick) + 1) if ticks is None else ticks)
     (width, height), turns = SIZE.check("size", size), Real(-1000, 1000).check("turntable", turntable)
     rate = Real(0.1, 50 if target.suffix.lower() == ".gif" else 240).check("fps", fps)
     source, twin = f"-f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {rate} -i -", world.fork()
 
     def frames() -> Iterable[bytes]:
-        for number, tick in enumerate(tracked(ticks, "frame")):
+        for number, tick in enumerate(tracked(shown, "frame")):
             twin.seek(tick)
-            turned = first.replace({"azimuth": (first.azimuth + 360 * turns * number / len(ticks)) % 360})
+            turned = first.replace({"azimuth": (first.azimuth + 360 * turns * number / len(shown)) % 360})
             yield canvas.draw(twin, turned, (width, height), fine=True).tobytes()
 
     with Canvas() as canvas, replacing(target) as draft:
@@ -58,14 +59,10 @@ def movie(
 
 
 def _frames(ticks: Any) -> list[int]:
-    if (
-        not hasattr(ticks, "__getitem__")
-        or isinstance(ticks, str)
-        or not len(ticks[:1])
-        or len(ticks[MOST_FRAMES : MOST_FRAMES + 1])
-    ):
+    listed = list(itertools.islice(ticks, MOST_FRAMES + 1)) if isinstance(ticks, Iterable) else []
+    if not 0 < len(listed) <= MOST_FRAMES:
         raise refusal("ticks", f"1 to {MOST_FRAMES:,} ticks, such as range(300), or range(300, 0, -1) backwards", ticks)
-    return [TICK.check("each tick", tick) for tick in ticks]
+    return [TICK.check("each tick", tick) for tick in listed]
 
 
 def _ffmpeg(options: str, output: Path, frames: Iterable[bytes] = ()) -> None:

@@ -19,6 +19,14 @@ const ICONS = {
   weave: "M9 12a4 4 0 10-1.2 2.9L16.2 9.1A4 4 0 1115 12",
   paint: "M20 4L11 13M11 13c-4-1-4 4-7 6 5 1 9 0 8-5z",
   sample: "M4 8V4h4M16 4h4v4M20 16v4h-4M8 20H4v-4M12 9a3 3 0 100 6 3 3 0 000-6",
+  erase: "M9 19l-5-5 9-9 7 7-7 7zM9 19h11M8 10l7 7",
+  pour: "M12 4c3 4 5.5 6.5 5.5 10a5.5 5.5 0 01-11 0c0-3.5 2.5-6 5.5-10",
+  lump: "M12 4l7 4v8l-7 4-7-4V8zM5 8l7 4 7-4M12 12v8",
+  jet: "M4 10h5v4H4zM12 12h8M12 9l7-3M12 15l7 3",
+  flash: "M13 3L6 13h5l-1 8 8-11h-5z",
+  well: "M3 7c6 0 6 12 9 12s3-12 9-12",
+  disc: "M12 7c-5 0-9 2.2-9 5s4 5 9 5 9-2.2 9-5-4-5-9-5M11 12h2",
+  site: "M12 4a8 8 0 100 16 8 8 0 000-16M12 8a4 4 0 100 8 4 4 0 000-8M12 12h0",
 };
 const OTHER_TOOL = "M12 4a8 8 0 100 16 8 8 0 000-16M12 8v8M8 12h8";
 const WIDE = 100; // a range beyond this gets a slider that is finer at its low end

@@ -1,0 +1,86 @@
+"""The viewer, in headless Chromium at 1280×720, with the server on the same cores."""
+
+import os
+import re
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+import psutil
+from browser import browser_page, server_process
+
+SCENES = {
+    "foam": '[world]\nsize = [134, 134, 104]\nboundary = "periodic"\n'  # it settles at 205,000 live nodes
+    '[[actions]]\ndo = "fill"\nquanta = [20, 120]\nspin = [1, 12]',
+    "wide": '[world]\nlattice = "oct8"\nsize = [4000, 4000]\n[[actions]]\ndo = "foam"\n[view]\nmode = "flat"',
+    "vast": '[world]\nsize = [322, 322, 322]\n[[actions]]\ndo = "weave"\ncurves = "hopf:24"',
+}
+CASES = {
+    "24 fibres": "hopfion",
+    "96 fibres": "hopfion-dense",
+    "200,000 nodes of foam": "foam.toml",
+    "24 fibres in 322³": "vast.toml",
+    "comets on the torus": "comets",
+    "comets, flat": "comets --set view.mode=flat",
+    "foam on 4,000×4,000": "wide.toml",
+}
+PICTURE = """const picture = document.getElementById("picture");
+const drawn = () => new Promise((done) => picture.addEventListener("frame", done, { once: true }));
+const until = async (holds) => { const start = performance.now(); while (!holds()) await drawn(); return performance.now() - start; };
+const text = (id) => document.getElementById(id).value;"""
+COUNT_FRAMES = """let frames = 0;
+picture.addEventListener("frame", (event) => (frames += event.detail));
+await new Promise((done) => setTimeout(done, 4000));
+return frames / 4;"""
+# From an event until the picture that answers it has been drawn.
+SCRUB = """const slider = document.getElementById("timeline"), wanted = `${Math.floor(share * last)}`;
+slider.value = wanted;
+slider.dispatchEvent(new Event("input"));
+return until(() => text("tick") === wanted);"""
+PAINT = """const before = text("injected");
+window.trame.trigger("run", ["use"]);
+return until(() => text("injected") !== before);"""
+
+
+def ask(page, body: str, **values: float) -> float:
+    return page.evaluate(f"async ({{ {', '.join(values)} }}) => {{ {PICTURE}\n{body} }}", values)
+
+
+def measure(label: str, words: str, size: tuple[int, int] = (1280, 720)) -> None:
+    with browser_page() as page:
+        page.set_viewport_size({"width": size[0], "height": size[1]})
+        start = time.perf_counter()
+        with server_process(*words.split()) as (server, url):
+            page.goto(url)
+            page.wait_for_selector("#picture[width]")
+            first, rate, paints = time.perf_counter() - start, ask(page, COUNT_FRAMES), []
+            if page.locator("button:text-is('wall')").count():
+                page.click("button:text-is('wall')")
+                for k in range(9):
+                    page.mouse.move(440 + 25 * k, 480)
+                    paints.append(ask(page, PAINT))
+            page.keyboard.press("Space")
+            page.wait_for_timeout(300)
+            last = int(page.inner_text("#tick"))
+            scrubs = [ask(page, SCRUB, share=(0.9 - 0.382 * k) % 1, last=last) for k in range(15)]
+            page.wait_for_timeout(1500)
+            (process := psutil.Process(server.pid)).cpu_percent()
+            page.wait_for_timeout(1500)
+            brush = f"{median(paints):.0f} ms" if paints else ""
+            scrub = f"{median(scrubs):.0f} ms (worst {max(scrubs):.0f})"
+            print(
+                f"| {label} | {first:.1f} s | {rate:.0f} | {scrub} | {brush} | {process.cpu_percent():.0f}% |",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    print("| scene | first picture | frames a second | scrub | brush | CPU paused |\n|---|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["XDG_STATE_HOME"] = folder
+        for name, text in SCENES.items():
+            Path(folder, f"{name}.toml").write_text(text, encoding="utf-8")
+        for label, words in CASES.items():
+            if re.search(os.environ.get("ONLY", ""), label):
+                measure(label, f"{folder}/{words}" if words.endswith(".toml") else words)
