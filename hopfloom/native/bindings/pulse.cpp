@@ -23,10 +23,10 @@ std::span<Record> records(const py::array& array) {
     return {static_cast<Record*>(const_cast<void*>(array.data())), size_t(array.size())};
 }
 
-// An array with one `Value` for each cell.
+// An array with one `Value` for each cell. This touches no reference count, so it needs no GIL.
 template <class Value, class Number>
 Value* per_cell(const Space& space, const Array<Number>& array) {
-    require(size_t(array.nbytes()) == space.cells() * sizeof(Value), "an array does not fit the field");
+    require(array.size() * sizeof(Number) == space.cells() * sizeof(Value), "an array does not fit the field");
     return reinterpret_cast<Value*>(const_cast<Number*>(array.data()));
 }
 
@@ -175,11 +175,9 @@ void bind_pulse(py::module_& module) {
         "draw_stars",
         [](Bytes picture, const Array<float>& spots, const py::array& given, int threads) {
             const auto bodies = records<const Body>(given);
-            require(picture.ndim() == 3 && picture.shape(2) == 4 && picture.shape(0) + picture.shape(1) < 1 << 20,
-                    "a picture has shape (height, width, 4)");
             require(size_t(spots.nbytes()) == bodies.size() * sizeof(Spot), "each body needs a spot");
             require(threads >= 1 && threads <= max_threads, "the threads are out of range");
-            const Pixels onto{picture.mutable_data(), int(picture.shape(1)), int(picture.shape(0))};
+            const Pixels onto = pixels_of(picture, picture.mutable_data());
             const std::span places(reinterpret_cast<const Spot*>(spots.data()), bodies.size());
             without_gil([&] { draw_stars(onto, places, bodies, threads); });
         },
