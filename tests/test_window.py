@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import numpy as np
 import pytest
@@ -39,6 +40,9 @@ def eventually(condition):
 
 def test_keys_clicks_and_the_timeline(display):
     environment = {name: value for name, value in os.environ.items() if name != CHOICE} | {"DISPLAY": display}
+    environment["BROWSER"] = "true"
+
+    browser = build_opener(HTTPCookieProcessor(), ProxyHandler({}))
 
     def xdotool(words):
         return subprocess.run(["xdotool", *words.split()], env=environment, capture_output=True, text=True).stdout
@@ -63,8 +67,11 @@ def test_keys_clicks_and_the_timeline(display):
             eventually(lambda: "paused" not in title())
             xdotool("mousemove 1260 684 mousemove 640 684 mousedown 1 sleep 0.2 mousemove 1275 684 sleep 0.2 mouseup 1")
             eventually(lambda: "tick 300, paused" in title())
+            xdotool("key 3 key bracketright mousemove 500 300 mousedown 1 mousemove 560 320 mouseup 1 key o")
+            assert browser.open(viewer.stdout.readline().decode()).status == 200
             xdotool("key q")
-            assert json.loads(viewer.communicate(timeout=60)[0]) == [300, ["weave", "throw"]]
+            tick, labels = json.loads(viewer.communicate(timeout=60)[0])
+            assert (tick, labels[:4]) == (300, ["weave", "throw", "stamp", "stamp"])
             assert viewer.returncode == 0
         finally:
             viewer.kill()

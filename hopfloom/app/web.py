@@ -6,6 +6,7 @@ import io
 import secrets
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
@@ -106,16 +107,19 @@ class WebScreen:
                 controller.session.edits,
             )
 
-        with tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             if not (begun := await self._ask(begin)):
                 raise web.HTTPConflict
             path, chore, session, edits = begun
-            await asyncio.to_thread(chore.exception)
+            await _ended(chore)
             if chore.exception():
                 self._post(chore.result)  # which tells the user why
                 raise web.HTTPConflict
-            response = web.FileResponse(path)
+            response = web.StreamResponse()
             await response.prepare(request)
+            with path.open("rb") as file:
+                while chunk := file.read(CHUNK):
+                    await response.write(chunk)
         if suffix == ".hopf":
             self._post(setattr, session, "saved_edits", edits)
         return response
@@ -125,11 +129,15 @@ class WebScreen:
         if request.content_length is None or request.content_length > MOST_UPLOADED:
             self._controller.inbox.say(f"{name} is over the limit of {MOST_UPLOADED / 1e9:g} GB for an upload")
             raise web.HTTPConflict
-        with tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             path = Path(folder, name)
             with path.open("wb") as file:
                 async for chunk in request.content.iter_chunked(CHUNK):
                     file.write(chunk)
             if chore := await self._ask(lambda: uploads.take(self._controller, path, "palette" in request.query)):
-                await asyncio.to_thread(chore.exception)
+                await _ended(chore)
         return web.Response()
+
+
+async def _ended(chore: Future[Any]) -> None:
+    await asyncio.gather(asyncio.wrap_future(chore), return_exceptions=True)
