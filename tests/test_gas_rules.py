@@ -130,4 +130,4 @@ def test_blueshift_spends_excitation_on_frequency(level, raised):
 def test_dwell_slows_mass(dwell):
     gas = run({HERE: PACKET}, 2 * dwell, dwell=dwell)
     assert at(gas, "density", BEYOND) == 20
-    assert at(gas, "velocity", BEYOND) == pytest.approx([2 / dwell, 0, 0])
+    assert gas["velocity"][gas["density"] > 0][0] == pytest.approx([2 / dwell, 0, 0])

@@ -77,15 +77,10 @@ def test_the_crystal_grows_only_from_its_seed():
     assert seedless.ledger.mass.present == 0
 
 
-def test_the_drops_condense_and_boil_away():
-    def share_of_the_fullest():
-        return np.sort(gas["density"], axis=None)[-450:].sum() / gas.ledger.mass.present
-
-    gas = scene("drops", 50)
-    assert share_of_the_fullest() == pytest.approx(0.49, abs=0.02)
-    gas.configure(seek_crowds=0)
-    gas.step(400)
-    assert share_of_the_fullest() < 0.15
+@pytest.mark.parametrize(("seek_crowds", "share"), [(8, 0.49), (0, 0.06)])
+def test_the_drops_condense_only_if_mass_seeks_crowds(seek_crowds, share):
+    density = np.sort(scene("drops", 50, seek_crowds=seek_crowds)["density"], axis=None)
+    assert density[-450:].sum() / density.sum() == pytest.approx(share, abs=0.02)
 
 
 @pytest.mark.parametrize(("rest_collides", "speed"), [(False, (12 / 17) ** 0.5), (True, 2 / 3)])
