@@ -1,10 +1,12 @@
-"""The gas against its yardstick, through `Gas.step` with the history on."""
+"""The gas against its yardstick, through `Gas.step` with the history on. WORKLOADS may name some of them."""
 
 import os
+from collections.abc import Callable
 from functools import partial
 from statistics import median
 from unittest import mock
 
+import numpy as np
 from timing import seconds
 from yardstick.plain_gas import CANONICAL, WORKLOADS, PlainGas, dense
 
@@ -12,15 +14,14 @@ import hopfloom as hl
 from hopfloom import _native
 
 ROUNDS = 5
-EVERY_RULE = CANONICAL | {
-    **dict.fromkeys(
-        ("capture", "annihilation", "redshift", "fusion", "crossed_fusion", "scatter", "scatter_inward"), 16
-    ),
-    **{"rest_collides": 1, "ablation": 1, "dwell": 2, "core_capacity": 4, "spectral_split": 2, "reflect_density": 24},
-    **{"avoid_crowds": 22, "seek_crowds": 18, "arrival_limit": 40, "channel_limit": 3, "boil_limit": 30},
-    **{"emission_cost": 1, "kick_cost": 2, "bind_cost": 3, "light_blocks": 9, "light_opens": 10},
-    **{"nucleation": 30, "blueshift": 2},
-}
+RATES = ("capture", "annihilation", "redshift", "fusion", "crossed_fusion", "scatter", "scatter_inward")
+EVERY_RULE = CANONICAL | dict.fromkeys(RATES, 16)
+EVERY_RULE |= {"rest_collides": 1, "ablation": 1, "dwell": 2, "core_capacity": 4, "reflect_density": 24}
+EVERY_RULE |= {"avoid_crowds": 22, "seek_crowds": 18, "arrival_limit": 40, "channel_limit": 3, "boil_limit": 30}
+EVERY_RULE |= {"emission_cost": 1, "kick_cost": 2, "bind_cost": 3, "light_blocks": 9, "light_opens": 10}
+EVERY_RULE |= {"spectral_split": 2, "nucleation": 30, "blueshift": 2}
+
+Engine = tuple[str, int, str]  # instruction set, threads and kernel
 
 
 def every_rule() -> PlainGas:
@@ -31,8 +32,16 @@ def every_rule() -> PlainGas:
 
 
 def saturated() -> PlainGas:
+    """Half of the channels are full, so that collisions need 16-bit sums."""
     plain = dense(canonical=False)
     plain["moving"][...] *= 255
+    return plain
+
+
+def walled_fluid() -> PlainGas:
+    plain = PlainGas((74, 58, 46), "wall", collisions=16, rest_collides=1)
+    plain["moving"][...] = np.random.default_rng(0).integers(0, 3, plain["moving"].shape)
+    plain["rest"][...] = 12
     return plain
 
 
@@ -45,30 +54,30 @@ def twin(plain: PlainGas, isa: str, **options: object) -> hl.Gas:
     return gas
 
 
-def compare(name: str, build: object, ticks: int, engines: list[tuple[str, int, str]]) -> None:
-    start = build()
-    plain_times, times = [], {engine: [] for engine in engines}
+def compare(name: str, build: Callable[[], PlainGas], ticks: int, engines: list[Engine]) -> None:
+    start, plain_times, times = build(), [], {engine: [] for engine in engines}
     for turn in range(ROUNDS):  # in turn, and each from a new world, so that drift in the machine touches all alike
         if turn < 2 or plain_times[0] < 0.5:
             plain = build()
-            plain_times.append(seconds(lambda plain=plain: [plain._tick() for _ in range(ticks)]))
+            plain_times.append(sum(seconds(plain._tick) for _ in range(ticks)))
         for isa, threads, kernel in engines:
             gas = twin(start, isa, threads=threads, kernel=kernel)
             times[isa, threads, kernel].append(seconds(partial(gas.step, ticks)))
     base = min(plain_times)
-    cells = [f"{median(taken) / ticks * 1e3:.3g} ms, {base / median(taken):.3g}×" for taken in times.values()]
+    cells = [f"{median(taken) / ticks * 1e3:.2g} ms, {base / median(taken):.0f}×" for taken in times.values()]
     print(f"| `{name}` | {base / ticks * 1e3:.3g} ms | {' | '.join(cells)} |", flush=True)
 
 
 def main(chosen: list[str]) -> None:
-    widest, *others = _native.instruction_sets()
-    engines = [(widest, 2, "auto"), *((isa, 2, "auto") for isa in others), (widest, 1, "auto")]
-    print(f"| workload | yardstick | {' | '.join(f'{isa}, {threads}' for isa, threads, _ in engines)} |")
-    print("|---" * (len(engines) + 2) + "|")
+    sets = _native.instruction_sets()
+    engines = {isa: (isa, 2, "auto") for isa in sets}
+    engines |= {"one thread": (sets[0], 1, "auto"), "`dense`": (sets[0], 2, "dense")}
+    print(f"| workload | yardstick | {' | '.join(engines)} |\n{'|---' * (len(engines) + 2)}|")
     PlainGas((4, 4, 4)).step()  # compiles it
-    for name, (build, ticks) in {**WORKLOADS, "every-rule": (every_rule, 4), "saturated": (saturated, 4)}.items():
+    others = {"every-rule": (every_rule, 4), "saturated": (saturated, 4), "walled-fluid": (walled_fluid, 10)}
+    for name, (build, ticks) in (WORKLOADS | others).items():
         if name in chosen or not chosen:
-            compare(name, build, ticks, engines)
+            compare(name, build, ticks, list(engines.values()))
 
 
 if __name__ == "__main__":

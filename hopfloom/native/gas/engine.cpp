@@ -71,10 +71,10 @@ int64_t book(Account& account, const int64_t* totals, int b) {
 
 Engine::Engine(const Grid& grid, const std::string& kernel, const std::string& instruction_set, int threads,
                uint32_t seed)
-    : kernel_(choose_kernel(kernel, instruction_set)),
-      seed_(seed),
-      state(grid, kernel_.lanes),
-      sweep_(state, kernel_, choose_schedule(kernel), checked_threads(threads)) {}
+    : Engine(grid, choose_kernel(kernel, instruction_set), choose_schedule(kernel), checked_threads(threads), seed) {}
+
+Engine::Engine(const Grid& grid, Kernel kernel, Schedule schedule, int threads, uint32_t seed)
+    : state(grid, kernel.lanes), books_exchanges_(kernel.books_exchanges), seed_(seed), sweep_(state, kernel, schedule, threads) {}
 
 void Engine::advance(int64_t tick, const Settings& settings, std::span<Reading> readings) {
     require(tick >= 0 && tick < INT64_MAX / 2, "tick out of range");
@@ -102,7 +102,7 @@ void Engine::advance(int64_t tick, const Settings& settings, std::span<Reading> 
         auto &escaped = reading.escaped, &exchanged = reading.exchanged, &present = reading.present;
         for (int b = block::moving; b < block::parked; ++b) book(escaped, tally.escaped, b);
         exchanged = tally.exchanged, exchanged.energy = tally.spent;
-        if (!kernel_.books_exchanges) {
+        if (!books_exchanges_) {
             exchanged.mass = before.mass - present.mass - escaped.mass;
             for (int k = 0; k < 3; ++k)
                 exchanged.momentum[k] = before.momentum[k] - present.momentum[k] - escaped.momentum[k];

@@ -22,14 +22,13 @@ class Engine {
 
     Reading census() const;
 
-  private:
-    const Kernel kernel_;
-    const uint32_t seed_;
-
-  public:
     State state;
 
   private:
+    Engine(const Grid& grid, Kernel kernel, Schedule schedule, int threads, uint32_t seed);
+
+    const bool books_exchanges_;
+    const uint32_t seed_;
     Sweep sweep_;
 };
 

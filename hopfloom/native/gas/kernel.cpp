@@ -66,7 +66,7 @@ void send(const LayerJob& job, const Rules& rules, Sums& sums) {
             send_light(sites);
             sites.links.finish_saying();
             job.held[tile] = Blocks(sites.held);
-        } else if (job.sent[tile]) {
+        } else if (job.sent[tile].written) {
             Links(job, rules, tile).finish_saying();
         }
     }

@@ -38,6 +38,14 @@ enum : int { moving, light, verdicts = light + frequencies, drag_rolls, core, co
 }
 using Messages = uint8_t;  // a bit for each
 
+inline constexpr int near_layers = 5;  // that hops lead to, from two below to two above
+
+// What a tile has said.
+struct alignas(8) Sent {
+    Messages written;  // the planes of the others are all zeros
+    Messages towards[near_layers];
+};
+
 // In the order of `GasSettings`.
 struct Settings {
     int collisions, rest_collides, friction, friction_density, friction_heats, reflect_density, boil, radiate, latency,
@@ -96,13 +104,13 @@ struct LayerJob {
     Blocks* held;                   // by tile: a block without its bit is all zeros
     const uint8_t* marks;           // by tile, mark and lane
 
-    // Whole planes of the layers from two below to two above, each with two rows to spare at either end.
-    bool beyond[5];
-    const uint8_t* crowds[5];
-    uint8_t* messages[5];
+    // Whole planes of the near layers, each with two rows to spare at either end.
+    bool beyond[near_layers];
+    const uint8_t* crowds[near_layers];
+    uint8_t* messages[near_layers];
     int64_t stride;  // from one plane of messages to the next
     uint8_t* next_crowd;
-    Messages* sent;            // by tile: a message without its bit is all zeros
+    Sent* sent;  // by tile
     const Messages* incoming;  // by tile: those that may reach it
 };
 

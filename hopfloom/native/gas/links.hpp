@@ -39,7 +39,7 @@ class Links {
         return gather(job_.messages, kind * channels * job_.stride, job_.stride, heard, heard + axes);
     }
 
-    HOPFLOOM_INLINE bool has_said(int kind) const { return job_.sent[tile_] & bit(kind); }
+    HOPFLOOM_INLINE bool has_said(int kind) const { return job_.sent[tile_].written & bit(kind); }
     // The spare rows begin within a layer's last tile.
     HOPFLOOM_INLINE Bytes said(int kind, int c) const {
         return load(plane(kind) + c * job_.stride) & marks_[mark::real];
@@ -49,16 +49,23 @@ class Links {
     HOPFLOOM_INLINE void say(int kind, Words to_channel) {
         uint8_t* const first = plane(kind);
         const int64_t stride = job_.stride;
-        for (int c = 0; c < channels; ++c) store(first + c * stride, to_channel(c));
-        saying_ |= bit(kind);
+        Bytes by_layer[near_layers]{};
+#pragma GCC unroll 18
+        for (int c = 0; c < channels; ++c) {
+            const Bytes words = to_channel(c);
+            store(first + c * stride, words);
+            by_layer[2 + velocity[c][2]] |= words;
+        }
+#pragma GCC unroll 5
+        for (int k = 0; k < near_layers; ++k) saying_.towards[k] |= any(by_layer[k]) << kind;
+        saying_.written |= bit(kind);
     }
 
     // Wipes what the planes still hold of an earlier layer's messages.
     HOPFLOOM_INLINE void finish_saying() {
-        const Messages said = saying_;
-        for (unsigned stale = job_.sent[tile_] & ~said; stale; stale &= stale - 1)
-            say(__builtin_ctz(stale), [](int) { return Bytes{}; });
-        job_.sent[tile_] = said;
+        for (unsigned stale = job_.sent[tile_].written & ~saying_.written; stale; stale &= stale - 1)
+            for (int c = 0; c < channels; ++c) store(plane(__builtin_ctz(stale)) + c * job_.stride, Bytes{});
+        job_.sent[tile_] = saying_;
     }
 
     bool bounded;  // some lane lacks a neighbour
@@ -120,7 +127,7 @@ class Links {
     const Rules& rules_;
     const int tile_;
     const Bytes* const marks_;
-    Messages saying_ = 0;
+    Sent saying_{};
     bool crowds_known_ = false, insides_known_ = false;
     Bytes crowds_[channels], insides_[channels];
 };

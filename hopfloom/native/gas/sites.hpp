@@ -39,7 +39,13 @@ class Registers {
     HOPFLOOM_INLINE Bytes* planes(int b) const {
         return reinterpret_cast<Bytes*>(job_.blocks[b]) + int64_t{tile_} * planes_in(b);
     }
-    HOPFLOOM_INLINE Bytes* to_fill(int b) { return held |= bit(b), planes(b); }
+    HOPFLOOM_INLINE Bytes* to_fill(int b) {
+        Bytes* const bins = planes(b);
+        // A new page that is read before it is written faults twice, and the second time it stops every thread.
+        if (!holds(b)) bins[0] = bins[planes_in(b) - 1] = Bytes{};
+        held |= bit(b);
+        return bins;
+    }
 
     HOPFLOOM_INLINE Bytes total_of(int b) const { return holds(b) ? total(planes(b)) : Bytes{}; }
 

@@ -9,7 +9,7 @@
 namespace hopfloom::gas {
 namespace {
 
-constexpr int face = 2, ring = 2 * face + 1, outboxes_per_slab = 2 * face + ring;
+constexpr int face = 2, ring = near_layers, outboxes_per_slab = 2 * face + ring;
 
 // With less work than this each, in blocks, threads would spend more time meeting than working.
 constexpr int work_per_thread = 150;
@@ -140,7 +140,7 @@ void Sweep::send(Slab& slab, int layer, const Rules& rules) {
     kernel_.send(job(layer), rules, slab.sums);
 
     Messages any = 0;
-    for (const Messages sent : outbox.sent) any |= sent;
+    for (const Sent& sent : outbox.sent) any |= sent.written;
     for (unsigned changed = std::exchange(outbox.any, any) | any; changed; changed &= changed - 1) {
         uint8_t* const planes = outbox.planes + std::countr_zero(changed) * channels * layout_.stride;
         for (int c = 0; c < channels; ++c) layout_.wrap_rows(planes + c * layout_.stride, velocity[c][1]);
@@ -160,13 +160,13 @@ bool Sweep::find_incoming(Slab& slab, int layer) {
     std::fill_n(incoming, layout_.tiles, dense ? any : 0);
     for (int k = 0; k < ring && !dense; ++k) {
         if (!near[k] || !near[k]->any) continue;
-        const Messages* const sent = near[k]->sent.data();
+        const Sent* const sent = near[k]->sent.data();
         const int rise = std::abs(k - face), tiles = layout_.tiles;
         if (rise == 2)
-            for (int tile = 0; tile < tiles; ++tile) incoming[tile] |= sent[tile];
+            for (int tile = 0; tile < tiles; ++tile) incoming[tile] |= sent[tile].towards[ring - 1 - k];
         else
             for (int tile = 0; tile < tiles; ++tile)
-                if (const Messages kinds = sent[tile])
+                if (const Messages kinds = sent[tile].towards[ring - 1 - k])
                     for (const int target : reach_[rise][tile]) incoming[target] |= kinds;
     }
     return any;

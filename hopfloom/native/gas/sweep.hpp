@@ -21,7 +21,7 @@ class Sweep {
   private:
     struct alignas(64) Outbox {
         uint8_t* planes;
-        std::vector<Messages> sent;  // by tile
+        std::vector<Sent> sent;  // by tile
         Messages any = 0;
     };
 

@@ -20,7 +20,7 @@ from hopfloom.worlds.grid import Grid, Nodes
 
 KERNELS = ("auto", "dense", "sparse", "reference")
 BYTES_PER_SITE = 520  # if every plane fills: 186 of state, up to 146 of messages, and a copy for a file or a digest
-SITES_A_BATCH = 2_000_000  # ticks of a site, with every rule on and eight collisions
+SITES_A_BATCH = 1_200_000  # ticks of a site, with every rule on and eight collisions
 
 
 class GasSnapshot(NamedTuple):
@@ -49,7 +49,8 @@ class GasEngine:
     reading_type = np.dtype([(name, np.int64) for name in READINGS])
 
     def __init__(self, grid: Grid, settings: GasSettings, seed: int, kernel: str, threads: int, isa: str) -> None:
-        machine.require_memory(BYTES_PER_SITE * grid.size[2] * (grid.count // grid.size[2] + 64), f"a gas of {grid}")
+        self._places = grid.count + 64 * grid.size[2]  # each layer is padded to whole vectors
+        machine.require_memory(BYTES_PER_SITE * self._places, f"a gas of {grid}")
         self.grid, self.seed, self.kernel, self.threads, self.isa = grid, seed, kernel, threads, isa
         self.native = _native.GasEngine(grid.native, kernel, isa, threads, seed)
         self._adopt(settings)
@@ -58,7 +59,7 @@ class GasEngine:
     def _adopt(self, settings: GasSettings) -> None:
         self.settings, self._values = settings, [getattr(settings, p.name) for p in settings.parameters()]
         slowness = {"avx512": 1, "avx2": 2, "baseline": 4}[self.isa] if self.kernel != "reference" else 40
-        self.batch = max(1, SITES_A_BATCH // (self.grid.count * slowness * (1 + settings.collisions // 16)))
+        self.batch = max(1, SITES_A_BATCH // (self._places * slowness * (1 + settings.collisions // 16)))
 
     def advance(self, tick: int, count: int) -> bytes:
         rows = np.zeros((count, len(READINGS)), np.int64)

@@ -34,7 +34,7 @@ class Gas(World[GasEngine]):
     def __init__(
         self,
         size: Sequence[int] = (48, 48, 48),
-        boundary: str = "periodic",
+        boundary: str | None = "periodic",
         seed: int = 0,
         kernel: str = "auto",
         *,
@@ -44,7 +44,7 @@ class Gas(World[GasEngine]):
     ) -> None:
         GasSettings.refuse_unknown(settings, "setting", "size", "boundary", "seed", "kernel", "threads", "history_mb")
         engine = GasEngine(
-            Grid("fcc12", SIZE.check("the size of a gas", size), boundary or "periodic"),
+            Grid("fcc12", SIZE.check("the size of a gas", size), "periodic" if boundary is None else boundary),
             GasSettings(**settings),
             SEED.check("seed", seed),
             Choice(*KERNELS).check("kernel", kernel),
