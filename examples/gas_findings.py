@@ -55,10 +55,12 @@ def main(seeds: int = 8) -> None:
     gains = [mass_held(8, seed) / mass_held(0, seed) - 1 for seed in range(seeds)]
     print(f"seek_crowds=8 holds {np.mean(gains):.0%} ± {np.std(gains):.0%} more mass at tick 40")
     for scatter in (64, 192):
-        print(f"scatter={scatter}: frequency 4 passes {transmitted(scatter, 4) / transmitted(scatter, 1):.2f} times as well as 1")
+        ratio = transmitted(scatter, 4) / transmitted(scatter, 1)
+        print(f"scatter={scatter}: frequency 4 passes {ratio:.2f} times as well as 1")
     print(f"the strongest of 500 periods holds {strongest_rhythm():.1%} of a fed lump's swings")
     print(f"shining lumps 10 and 16 apart are {gap(10, 180):.1f} and {gap(16, 180):.1f} apart at tick 180")
-    print(f"wound lumps 14 apart: {gap(14, 120, (6, 15)):.1f} facing and {gap(14, 120, (15, 6)):.1f} averted at tick 120")
+    facing, averted = gap(14, 120, (6, 15)), gap(14, 120, (15, 6))
+    print(f"wound lumps 14 apart: {facing:.1f} facing and {averted:.1f} averted at tick 120")
     print(f"mass from pure light at tick 200: {frozen_from_light(0):,}, and with fusion=1, {frozen_from_light(1):,}")
 
 

@@ -94,7 +94,10 @@ def test_rewinding_undo_and_fork_are_exact(kernel):
 
 
 def test_the_digest_depends_on_the_seed_and_not_on_the_kernel():
-    digests = [hl.Gas((4, 4, 4), seed=seed, kernel=kernel).digest() for seed, kernel in ((0, "auto"), (0, "reference"), (1, "auto"))]
+    digests = [
+        hl.Gas((4, 4, 4), seed=seed, kernel=kernel).digest()
+        for seed, kernel in ((0, "auto"), (0, "reference"), (1, "auto"))
+    ]
     assert digests[0] == digests[1] != digests[2]
 
 
@@ -132,12 +135,10 @@ def test_a_saved_run_keeps_its_past_and_its_schedule(tmp_path):
 def test_version_1_opens_as_it_was_saved():
     gas = hl.open(Path(__file__).with_name("data") / "gas-1.hopf")
     assert (gas.tick, gas.last_tick, gas.settings.seek_crowds) == (36, 40, 9)
-    for tick, digest in DIGESTS.items():
+    digests = {36: "7851e17f09c6", 0: "a80c21ff0abc", 15: "a5ed9486fa3e", 40: "5c1550cea7f4", 60: "63edbd78072b"}
+    for tick, digest in digests.items():
         gas.seek(tick)
         assert gas.digest()[:12] == digest
-
-
-DIGESTS = {}
 
 
 @pytest.mark.parametrize("suffix", [".vtu", ".vti"])
@@ -205,5 +206,5 @@ def test_the_native_engine_refuses_what_would_crash_it():
         lambda: engine.restore(other),
     ]
     for attempt in attempts:
-        with pytest.raises(ValueError, match="."):
+        with pytest.raises(ValueError, match=r"."):
             attempt()

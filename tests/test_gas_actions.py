@@ -43,7 +43,11 @@ def test_a_fed_jet_is_unbroken_on_every_channel(channel):
     fed.step(4)
     laid.apply(hl.Jet((15, 16.5, 16), hop, 3, 7, length=5))
     assert np.array_equal(fed["moving"], laid["moving"])
-    assert fed["moving"][channel].sum() == 5 * one_sheet == pytest.approx(5 * 7 * np.pi * 9 * np.linalg.norm(hop) / 2, rel=0.2)
+    assert (
+        fed["moving"][channel].sum()
+        == 5 * one_sheet
+        == pytest.approx(5 * 7 * np.pi * 9 * np.linalg.norm(hop) / 2, rel=0.2)
+    )
 
 
 def test_light_is_a_beam_with_a_direction_and_a_bath_without():

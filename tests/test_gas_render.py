@@ -49,7 +49,9 @@ def test_each_colouring_works_in_every_view_and_on_vacuum(draw, color):
 
 
 @pytest.mark.parametrize("size", [(24, 20, 16), (120, 100, 80)])
-@pytest.mark.parametrize(("values", "part"), [({"rest": 64}, 2), ({"moving": 3}, 2), ({"photons": 3, "frequency": 1}, 0)])
+@pytest.mark.parametrize(
+    ("values", "part"), [({"rest": 64}, 2), ({"moving": 3}, 2), ({"photons": 3, "frequency": 1}, 0)]
+)
 def test_things_are_drawn_where_they_are_and_in_their_colour(draw, size, values, part):
     gas, place = hl.Gas(size), np.multiply(size, (0.75, 0.3, 0.5))
     gas.apply(hl.Fill("ball", center=place, radius=size[0] / 10, **values))
@@ -73,7 +75,9 @@ def test_a_solid_hides_what_is_behind_it(draw):
 def test_smoothing_leaves_an_even_gas_as_it_is(boundary, smoothing):
     gas = hl.Gas((8, 6, 4), boundary)
     gas["rest"] = 10
-    assert colours.amounts(gas, view_of(gas, {"smoothing": smoothing}), planes.MASS, None) == pytest.approx(10, rel=1e-4)
+    assert colours.amounts(gas, view_of(gas, {"smoothing": smoothing}), planes.MASS, None) == pytest.approx(
+        10, rel=1e-4
+    )
 
 
 def test_sparks_are_a_fair_sample_that_flies_with_the_light():
@@ -114,7 +118,9 @@ def test_the_native_drawing_survives_any_camera():
         picture = np.zeros((*random.integers(1, 20, 2), 4), np.uint8)
         frame = np.where(random.random((4, 3)) < 0.2, random.choice(odd, (4, 3)), [(2, 2, 9), *np.eye(3)])
         stage = picture, grid, frame.tolist(), random.choice([1e-9, 5, 1e9])
-        depths = _native.draw_balls(*stage, nodes, random.choice([1e-30, 0.5, 1e30], 32).astype(np.float32), white, white, 2)
+        depths = _native.draw_balls(
+            *stage, nodes, random.choice([1e-30, 0.5, 1e30], 32).astype(np.float32), white, white, 2
+        )
         _native.draw_fog(*stage, white, 1, depths, 2)
     with pytest.raises(ValueError, match="each node needs a colour"):
         _native.draw_fog(*stage, white[1:], 1, None, 2)

@@ -30,7 +30,9 @@ PACKET = {"moving": 20, "channel": EAST}
 
 
 def test_scatter_turns_its_share_of_light_but_only_in_matter():
-    in_matter = [at(run({HERE: light(), AHEAD: {"rest": 1}}, seed=k, scatter=64), "photons", AHEAD)[:, 0] for k in range(30)]
+    in_matter = [
+        at(run({HERE: light(), AHEAD: {"rest": 1}}, seed=k, scatter=64), "photons", AHEAD)[:, 0] for k in range(30)
+    ]
     assert {bins[EAST] for bins in in_matter} <= {75, 100}
     assert len({np.delete(bins, EAST).argmax() for bins in in_matter}) > 10
     assert at(run({HERE: light()}, scatter=256), "photons", AHEAD)[EAST, 0] == 100
@@ -92,7 +94,11 @@ def test_bind_cost_brings_arrivals_to_rest(excitation, bound, left):
 
 @pytest.mark.parametrize(
     ("flag", "target"),
-    [("light_blocks", {"cadence": 7}), ("channel_limit", {"moving": 7, "channel": EAST}), ("arrival_limit", {"rest": 7})],
+    [
+        ("light_blocks", {"cadence": 7}),
+        ("channel_limit", {"moving": 7, "channel": EAST}),
+        ("arrival_limit", {"rest": 7}),
+    ],
 )
 @pytest.mark.parametrize(("level", "bounced"), [(7, 20), (8, 0)])
 def test_a_refused_packet_bounces(flag, target, level, bounced):

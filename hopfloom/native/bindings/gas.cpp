@@ -38,12 +38,6 @@ Array<int64_t> readings(int count) {
 
 Array<int> velocities() { return Array<int>({gas::channels, 3}, &gas::velocity[0][0]); }
 
-Pixels pixels_of(Array<uint8_t>& array) {
-    require(array.ndim() == 3 && array.shape(2) == 4 && array.size() > 0 && array.size() < INT32_MAX,
-            "a picture has shape (height, width, 4)");
-    return {array.mutable_data(), int(array.shape(1)), int(array.shape(0))};
-}
-
 Lens lens_of(const std::array<Vector, 4>& frame, float focal) {
     return {frame[0], frame[1], frame[2], frame[3], focal};
 }
@@ -54,7 +48,7 @@ void bind_volume(py::module_& module) {
         [](Array<uint8_t> picture, const Grid& grid, const std::array<Vector, 4>& frame, float focal,
            const Array<NodeId>& nodes, const Array<float>& radii, const Array<uint8_t>& tints,
            const Array<uint8_t>& glows, int threads) {
-            const Pixels onto = pixels_of(picture);
+            const Pixels onto = pixels_of(picture, picture.mutable_data());
             const Balls balls{to_vector(nodes), to_vector(radii), to_vector(tints), to_vector(glows)};
             Array<float> depths({onto.height, onto.width});
             without_gil([&, out = depths.mutable_data()] {
@@ -68,7 +62,7 @@ void bind_volume(py::module_& module) {
         "draw_fog",
         [](Array<uint8_t> picture, const Grid& grid, const std::array<Vector, 4>& frame, float focal,
            const Array<uint8_t>& colours, float gain, const std::optional<Array<float>>& depths, int threads) {
-            const Pixels onto = pixels_of(picture);
+            const Pixels onto = pixels_of(picture, picture.mutable_data());
             require(!depths || 4 * depths->size() == picture.size(), "each pixel needs a depth");
             const Fog fog{to_vector(colours), gain};
             const float* const solid = depths ? depths->data() : nullptr;

@@ -74,7 +74,10 @@ Engine::Engine(const Grid& grid, const std::string& kernel, const std::string& i
     : Engine(grid, choose_kernel(kernel, instruction_set), choose_schedule(kernel), checked_threads(threads), seed) {}
 
 Engine::Engine(const Grid& grid, Kernel kernel, Schedule schedule, int threads, uint32_t seed)
-    : state(grid, kernel.lanes), books_exchanges_(kernel.books_exchanges), seed_(seed), sweep_(state, kernel, schedule, threads) {}
+    : state(grid, kernel.lanes),
+      books_exchanges_(kernel.books_exchanges),
+      seed_(seed),
+      sweep_(state, kernel, schedule, threads) {}
 
 void Engine::advance(int64_t tick, const Settings& settings, std::span<Reading> readings) {
     require(tick >= 0 && tick < INT64_MAX / 2, "tick out of range");

@@ -110,7 +110,7 @@ struct LayerJob {
     uint8_t* messages[near_layers];
     int64_t stride;  // from one plane of messages to the next
     uint8_t* next_crowd;
-    Sent* sent;  // by tile
+    Sent* sent;                // by tile
     const Messages* incoming;  // by tile: those that may reach it
 };
 

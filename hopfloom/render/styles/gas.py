@@ -1,5 +1,6 @@
 """How a gas is drawn and pointed at."""
 
+import secrets
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -17,6 +18,8 @@ from hopfloom.render.view import View
 from hopfloom.worlds.gas.planes import PLANES
 from hopfloom.worlds.gas.world import Gas
 from hopfloom.worlds.grid import Nodes
+
+VACUUM = Fill.from_keys(dict.fromkeys(PLANES, 0))
 
 
 @dataclass(frozen=True)
@@ -82,7 +85,7 @@ STYLE = Style(
         ),
         "erase": Tool(
             "Click or drag to make vacuum.",
-            Fill.from_keys({"region": "ball", "radius": 4, **dict.fromkeys(PLANES, 0)}),
+            VACUUM.replace({"region": "ball", "radius": 4}),
             ("radius",),
             _centered,
             strokes=True,
@@ -90,4 +93,6 @@ STYLE = Style(
     },
     charted="moving",
     matter=_lumps,
+    continuous=True,
+    fills={"clear": lambda _: VACUUM, "random": lambda _: Pour(seed=secrets.randbelow(10**6))},
 )
