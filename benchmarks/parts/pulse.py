@@ -1,17 +1,26 @@
 """The pulse through its public names, with rings and history on, and its ring search against the yardstick."""
 
+import os
 import tempfile
 from functools import partial
 from pathlib import Path
 from statistics import median
 
 import numpy as np
+from browser import browser_page, served
 from timing import report, seconds
 from yardstick.plain_rings import PlainRings
 
 import hopfloom as hl
 
 EPOCH_TICKS = {"pinpoint": 200, "nova": 290, "physical": 600, "decay": 1950}
+# The tick and the time of each frame that the page draws in some seconds.
+WATCH = """async (seconds) => {
+  const frames = [], tick = () => Number(document.getElementById("tick").value);
+  document.getElementById("picture").addEventListener("frame", (e) => e.detail && frames.push([tick(), e.timeStamp]));
+  await new Promise((done) => setTimeout(done, 1000 * seconds));
+  return frames;
+}"""
 
 
 def live(pulse: hl.Pulse) -> None:
@@ -65,7 +74,24 @@ def rings() -> None:
     )
 
 
+def in_the_browser() -> None:
+    for level, start, duration in ((6, 190, 8), (6, 1900, 3), (7, 700, 3)):
+        with browser_page() as page, served("life", f"--set=start_tick={start}", f"--set=world.level={level}") as url:
+            page.goto(url)
+            page.wait_for_selector("#picture[width]")
+            ticks, times = np.transpose(page.evaluate(WATCH, duration))
+        pulse = hl.Pulse(level, history_mb=0)
+        pulse.seek(ticks.max())
+        epochs = pulse.series["epoch"][ticks[1:].astype(int)]
+        for epoch in np.unique(epochs):
+            rate = 1000 / np.diff(times)[epochs == epoch].mean()
+            print(f"level {level}, {list(EPOCH_TICKS)[epoch]}: {rate:.0f} frames a second")
+
+
 if __name__ == "__main__":
     rings()
     readings()
     lives()
+    with tempfile.TemporaryDirectory() as state:
+        os.environ["XDG_STATE_HOME"] = state  # for the viewer's autosaves
+        in_the_browser()

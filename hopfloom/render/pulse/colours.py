@@ -12,7 +12,7 @@ from hopfloom.render.style import Colouring, Colours, Legend
 from hopfloom.worlds.grid import Nodes
 from hopfloom.worlds.pulse.cells import DARK, FOLD, LIT, NULL, core, wheel_colours
 from hopfloom.worlds.pulse.matter import cells_of
-from hopfloom.worlds.pulse.moment import NOVA, PINPOINT
+from hopfloom.worlds.pulse.moment import COLDEST, HOTTEST, NOVA, PINPOINT
 from hopfloom.worlds.pulse.rings import Records
 from hopfloom.worlds.pulse.world import Pulse
 
@@ -182,8 +182,12 @@ def _legend(pulse: Pulse, view: PulseView) -> Legend:
     ramp = np.linspace(0, 1, 61, dtype=np.float32)
     if view.color in OF_PHASE:
         return Legend("Phase", to_bytes(_phase_colours(ramp, view))[0], ["null", "dark", "lit"])
-    if view.color == "lineage" or not pulse.moment.has_matter:
-        title = "Lineage: where round the first disc the colour began"
+    if not pulse.moment.has_matter:
+        kelvin = COLDEST + (HOTTEST - COLDEST) * ramp
+        labels = [f"{degrees:,.0f} K" for degrees in kelvin[::30]]
+        return Legend("Lineage, tinted by heat", to_bytes(glowing(kelvin, view.fit))[0], labels)
+    if view.color == "lineage":
+        title = "Lineage, by angle in the first disc"
         return Legend(title, wheel_colours(2 * np.pi * ramp), ["0°", "120°", "240°", "360°"])
     if view.color == "motion":
         title = "Direction of motion; lighter is nearer the speed of light"
