@@ -124,7 +124,7 @@ class Controller:
         self.open(name, lambda: Session(name, open_world(path)), lambda session: autosaver.adopt(key, session))
 
     def _open_built_in(self, name: str, overrides: Mapping[str, Any]) -> None:
-        self.open(self.library.built_in[name]["title"], lambda: Session(name, open_world(name, overrides), True))
+        self.open(self.library.built_in[name], lambda: Session(name, open_world(name, overrides), True))
 
     # Edits
 

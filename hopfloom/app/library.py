@@ -1,5 +1,6 @@
 """The worlds that the viewer has open, and those that it offers."""
 
+import functools
 from pathlib import Path
 from typing import Any
 
@@ -8,15 +9,25 @@ from hopfloom.app.session import Session
 from hopfloom.scenes.loader import BUILT_IN, catalogue
 
 COVERS = Path(__file__).with_name("covers")
+SHELVES = {("field", 3): "The loom", ("field", 2): "The skin", ("gas", 3): "The gas", ("pulse", 2): "The pulse"}
+SHOWPIECES = ("smash", "comets", "jets", "life")
+
+
+@functools.cache
+def shelves() -> dict[str, list[dict[str, Any]]]:
+    """The built-in scenes, as the gallery has them."""
+    found: dict[str, list[dict[str, Any]]] = {title: [] for title in SHELVES.values()}
+    for scene in sorted(catalogue(), key=lambda scene: scene["name"] not in SHOWPIECES):
+        title, cover = SHELVES.get((scene["kind"], scene["dimensions"]), scene["kind"]), COVERS / f"{scene['name']}.jpg"
+        found.setdefault(title, []).append({**scene, "cover": cover.exists()})
+    return found
 
 
 class Library:
     def __init__(self, autosaver: Autosaver) -> None:
         self.autosaver = autosaver
         self.sessions: dict[str, Session] = {}
-        self.built_in = {
-            scene["name"]: {**scene, "cover": (COVERS / f"{scene['name']}.jpg").exists()} for scene in catalogue()
-        }
+        self.built_in = {scene["name"]: scene["title"] for scenes in shelves().values() for scene in scenes}
 
     def add(self, session: Session) -> None:
         """A built-in scene that was only watched is let go, since it can be opened again. The rest are kept."""

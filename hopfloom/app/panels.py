@@ -5,6 +5,7 @@ from typing import Any
 from hopfloom.app import downloads, forms
 from hopfloom.app.commands import COMMANDS, HELP
 from hopfloom.app.controller import Controller
+from hopfloom.app.library import shelves
 from hopfloom.app.steering import PRESETS
 from hopfloom.app.toolbox import ORBIT
 from hopfloom.render.view import AXES, MODES, View
@@ -12,18 +13,11 @@ from hopfloom.render.view import AXES, MODES, View
 CONSTANTS = {
     "commands": {name: {"title": command.title, "key": command.key} for name, command in COMMANDS.items()},
     "help": HELP,
+    "gallery": shelves(),
     "axes": list(AXES),
     "presets": ["home", *PRESETS],
     "speeds": [1, 5, 15, 30, 60, 120, 480],
 }
-SHELVES = {("field", 3): "The loom", ("field", 2): "The skin", ("gas", 3): "The gas", ("pulse", 2): "The pulse"}
-
-
-def gallery(controller: Controller) -> dict[str, list[dict[str, Any]]]:
-    shelves: dict[str, list[dict[str, Any]]] = {title: [] for title in SHELVES.values()}
-    for scene in controller.library.built_in.values():
-        shelves.setdefault(SHELVES.get((scene["kind"], scene["dimensions"]), scene["kind"]), []).append(scene)
-    return shelves
 
 
 def describe(controller: Controller) -> dict[str, Any]:

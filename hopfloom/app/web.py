@@ -71,7 +71,7 @@ class WebScreen:
         serve = {"page": str(PAGE), "covers": str(COVERS)}
         files = {"styles": ["page/page.css"], "module_scripts": ["page/page.js"], "vue_use": ["hopfloom"]}
         server.enable_module({"serve": serve, **files})
-        constants = {"routes": self._routes, "gallery": panels.gallery(self._controller)} | panels.CONSTANTS
+        constants = {"routes": self._routes} | panels.CONSTANTS
         server.state.update(constants | self._state | {"trame__favicon": "page/icon.svg"})
         server.trigger("run")(functools.partial(self._post, commands.run, self._controller))
         server.trigger("pointer")(functools.partial(self._post, self._pointer.handle))

@@ -1,0 +1,40 @@
+"""Redraws the covers of the scenes that are named, or all and the README's animation, and rewrites docs/gallery.md.
+
+python tools/make_gallery.py [SCENE ...]
+"""
+
+import sys
+from pathlib import Path
+
+import hopfloom as hl
+from hopfloom.app.library import COVERS, shelves
+from hopfloom.render.canvas import Canvas
+from hopfloom.render.view import view_of
+from hopfloom.scenes.loader import BUILT_IN, read
+
+DOCS = Path(__file__).parents[1] / "docs"
+HEAD = """# Gallery
+
+Every built-in scene, as the viewer's gallery shows it. Open one with `hopfloom serve NAME` or `hl.open("NAME")`.
+Each is a short TOML file in [`hopfloom/scenes`](../hopfloom/scenes), to copy for [one of your own](scenes.md).
+"""
+
+with Canvas() as canvas:
+    for name in sys.argv[1:] or BUILT_IN:
+        world = hl.open(name)
+        world.seek(read(name).get("cover_tick", world.notes.ticks // 2))
+        cover = canvas.draw(world, view_of(world), (400, 250), fine=True)
+        cover.save(COVERS / f"{name}.jpg", quality=86, optimize=True)
+
+lines = [HEAD]
+for title, scenes in shelves().items():
+    lines += [f"## {title}\n\n| | scene |\n|---|---|"]
+    for scene in scenes:
+        name, picture = scene["name"], f"../hopfloom/app/covers/{scene['name']}.jpg"
+        lines += [f"| ![]({picture}) | **{scene['title']}**, `{name}`. {scene['about']} |"]
+    lines += [""]
+(DOCS / "gallery.md").write_text("\n".join(lines), encoding="utf-8")
+
+if not sys.argv[1:]:
+    crash_and_rewind = [*range(24, 124, 3), *range(124, 24, -10)]
+    hl.movie(hl.open("smash"), DOCS / "pictures" / "smash.gif", crash_and_rewind, (560, 315), fps=14, zoom=1.65)
