@@ -92,6 +92,20 @@ def test_a_lone_spark_wakes_the_quiet_tiles_on_its_way(lattice, size, boundary):
         assert_follows_yardstick(field, 270, stride=27)
 
 
+@pytest.mark.parametrize("tension", [False, True])
+@pytest.mark.parametrize(("lattice", "size"), [("fcc12", (150, 8, 6)), ("oct8", (131, 9)), ("hex6", (262, 10))])
+def test_small_edits_keep_the_readings_exact(lattice, size, tension, instruction_set):
+    field, random = hl.Field(lattice, size, tension=tension), np.random.default_rng(0)
+    for _ in range(30):
+        values = {name: random.choice([0, 1, 255]) for name in ("quanta", "tension", "heat")}
+        field.apply(hl.Fill("ball", center=random.random(len(size)) * field.grid.extent, radius=3, spin=2, **values))
+        assert field.ledger.present == field["quanta"].sum() + field["buffer"].sum()
+        assert field.series["peak_heat"][-1] == field["heat"].max()
+        moving = field["quanta"][field["spin"] % 15 > 0].sum()
+        assert field.readout()["moving share"] * field.ledger.present == pytest.approx(moving)
+        assert_follows_yardstick(field, random.integers(1, 3))
+
+
 def test_tension_left_in_a_quiet_tile_spreads_once_it_is_turned_on():
     field = hl.Field("oct8", (100, 20))
     field.apply(hl.Fill("disc", radius=3, tension=255))

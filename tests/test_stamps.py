@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import hopfloom as hl
+from hopfloom.scenes.writer import scene_text
 
 SIZES = {"oct8": (120, 100), "hex6": (240, 116), "fcc12": (40, 40, 36)}
 FLAT = ["oct8", "hex6"]
@@ -131,6 +132,7 @@ def test_the_other_brushes_do_what_they_are_called(lattice):
     burning.step(5)
     assert burning.ledger.unwound == 0
     assert stamped("cryo", False, 30)[0]["heat"].max() == 2
+    assert (stamped("cryo", True, 60)[1].quanta == 255).mean() < 0.9
 
 
 @pytest.mark.parametrize("lattice", SIZES)
@@ -220,6 +222,24 @@ def test_a_sample_is_stamped_as_it_was_even_across_a_seam(lattice):
     field.apply(hl.Stamp.from_keys(stamp.plain()))
     assert hl.sample(field, stamp.at, 6) == patch
     assert field.ledger.injected == patch.totals["quanta"] + patch.totals["buffer"]
+
+
+def test_strokes_patches_and_flows_come_back_from_a_saved_run_and_from_a_scene(tmp_path):
+    field = small()
+    field.apply(hl.Lanes([(0, 9), (60, 9), (110, 30)], 3, [2, 2, 4], quanta=9))
+    field.schedule(hl.Beam((1, 0), center=(0, 9), period=6, lanes=True), 1, every=1)
+    for brush in ("lane", "rotor", "fluid", hl.sample(field, (30, 9), 3)):
+        draw(field, brush, shaky_arc(field, 0.2, 0) + 3 * field.tick)
+        field.step(4)
+    field.apply(hl.Stamp("igniter", (5, 5), density_dose=None, heat_dose=0.1))
+    hl.save(field, tmp_path / "run.hopf")
+    (tmp_path / "scene.toml").write_text(scene_text(field), "utf-8")
+    field.seek(20)
+    for name in ("run.hopf", "scene.toml"):
+        again = hl.open(tmp_path / name)
+        for tick in (3, 20):
+            again.seek(tick)
+        assert (again.digest(), again.ledger) == (field.digest(), field.ledger)
 
 
 def test_the_readout():

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hopfloom._native import VACUUM_HEAT
 from hopfloom.actions.band import Front, steer
 from hopfloom.actions.injection import Doses, Registers
 from hopfloom.actions.sites import Sites, landing, nearest_sites, nearest_spins
@@ -43,19 +42,19 @@ def _laid(grid: Grid, sites: Sites, registers: Registers, carried: Points) -> Ma
     return Mark(nodes, values, carried)
 
 
-def _smear(quanta: int, upward: int = 0, heat: int | None = None) -> Callable[[Stroke], Mark]:
+def _smear(quanta: int, upward: int = 0) -> Callable[[Stroke], Mark]:
     def draw(stroke: Stroke) -> Mark:
         grid = stroke.grid
         heading = stroke.direction or (0,) * (grid.dimensions - 1) + (upward,)
         nodes, _, rim = stroke.cover()
-        return Mark(nodes, matter(quanta, grid.nearest_spin(heading) if upward else 0, heat), rim)
+        return Mark(nodes, matter(quanta, grid.nearest_spin(heading) if upward else 0), rim)
 
     return draw
 
 
 def _igniter(stroke: Stroke) -> Mark:
     nodes, offsets, rim = stroke.cover()
-    return Mark(nodes, matter(180, nearest_spins(stroke.grid, offsets), 65_000), rim)
+    return Mark(nodes, matter(180, nearest_spins(stroke.grid, offsets)) | {"heat": 65_000}, rim)
 
 
 def repeated(stroke: Stroke, offsets: Sites, registers: Registers) -> Mark:
@@ -113,9 +112,7 @@ def _lane(stroke: Stroke) -> Mark:
 
 BRUSHES: Mapping[str, Brush] = MappingProxyType(
     {
-        "wall": Brush(
-            "Rock: 255 inert quanta a node, which send back whatever meets them.", _smear(255, 0, VACUUM_HEAT), POUR
-        ),
+        "wall": Brush("Rock: 255 inert quanta a node, which send back whatever meets them.", _smear(255), POUR),
         "fluid": Brush(
             "120 quanta a node. They join a flow, or with the spin channel pour down.",
             _smear(120, -1),
@@ -128,7 +125,7 @@ BRUSHES: Mapping[str, Brush] = MappingProxyType(
         "igniter": Brush("180 quanta a node at heat 65,000, which unwind at once.", _igniter, Doses(1, 1, None)),
         "cryo": Brush(
             "Ice: cold, deadlocked matter that puts out a fire, and melts in a flow.",
-            _smear(255, -1, VACUUM_HEAT),
+            _smear(255, -1),
             Doses(1, 1, 0),
         ),
         "rotor": Brush("Nested rings that circulate until something cuts them.", _rotor, OVERWRITE),

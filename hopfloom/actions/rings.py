@@ -4,14 +4,14 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from hopfloom._native import MAX_FLUX, VACUUM_HEAT
+from hopfloom._native import MAX_FLUX
 from hopfloom.actions.region import Placed
 from hopfloom.actions.sites import landing, nearest_sites
 from hopfloom.actions.tracks import beaded, nest, smallest_ring
 from hopfloom.errors import HopfloomError
 from hopfloom.parameters import Choice, Flag, Whole
 from hopfloom.worlds.edits import Edit
-from hopfloom.worlds.field import Field, matter, warm
+from hopfloom.worlds.field import Field, matter
 
 RADIUS = Whole(1, 2000)
 
@@ -51,8 +51,7 @@ class Rings(Placed):
         backwards = self.clockwise ^ ((ring - inner) // (self.reverse_every or 2**30) * (ring >= inner) % 2 == 1)
         spins = np.where(backwards, spins_back, spins)
         quanta, spins, rock = quanta[laid[last]], spins[laid[last]], rock[laid[last]]
-        heat = np.where(rock, VACUUM_HEAT, warm(quanta))
-        return world.patch(nodes, matter(np.where(rock, 255, quanta), spins * ~rock, heat))
+        return world.patch(nodes, matter(np.where(rock, 255, quanta), spins * ~rock))
 
     def _profile(self, place: NDArray[np.int32], last: int) -> NDArray[np.float64]:
         across = (place + 1) / (last + 2)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hopfloom import _native
-from hopfloom._native import BURST, VACUUM_HEAT
+from hopfloom._native import BURST, DEADLOCK, VACUUM_HEAT
 from hopfloom.errors import HopfloomError, refusal
 from hopfloom.parameters import Checked, Flag, Whole
 from hopfloom.worlds import machine
@@ -217,8 +217,7 @@ def warm(quanta: NDArray[Any] | int) -> NDArray[np.int32]:
     return np.maximum(VACUUM_HEAT, HEAT_PER_QUANTUM * np.asarray(quanta, np.int32))
 
 
-def matter(
-    quanta: NDArray[Any] | int, spin: NDArray[Any] | int, heat: NDArray[Any] | int | None = None
-) -> dict[str, Any]:
-    """Every register of newly laid nodes."""
-    return {"quanta": quanta, "spin": spin, "buffer": 0, "tension": 0, "heat": warm(quanta) if heat is None else heat}
+def matter(quanta: NDArray[Any] | int, spin: NDArray[Any] | int) -> dict[str, Any]:
+    """Every register of newly laid nodes. Deadlocked ones are cold, or a low thermal limit would unwind them."""
+    heat = warm(quanta * (quanta <= DEADLOCK))
+    return {"quanta": quanta, "spin": spin, "buffer": 0, "tension": 0, "heat": heat}
