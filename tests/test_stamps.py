@@ -204,6 +204,21 @@ def test_a_lane_drawn_at_once_reaches_its_last_point_and_a_dab_needs_a_direction
     assert field.readout()["phase alignment"] == 1
 
 
+@pytest.mark.parametrize("lattice", FLAT)
+def test_a_lane_drawn_while_the_field_plays_steers_what_flows_in_later(lattice):
+    field = small(lattice, "open")
+    points = shaky_arc(field, 0.5, 0) + field.grid.center
+    for k, (last, new) in enumerate(itertools.pairwise(points)):
+        field.apply(hl.Stamp("lane", last, through=[new], radius=3, joined=k > 0))
+        field.step(k % 5)
+    assert (field.ledger.escaped, field.ledger.thermalized) == (0, 0)
+    field.step(200)
+    assert field.ledger.present == 0
+    field.apply(hl.Fill("disc", center=points[1], radius=1, quanta=7))
+    field.step(80)
+    assert hl.sample(field, points[-8], 18).totals["quanta"] == field.ledger.present > 0
+
+
 def test_rotors_along_a_stroke_keep_clear_of_each_other():
     field = small()
     draw(field, "rotor", [(x, 50) for x in range(10, 100, 2)], radius=4)

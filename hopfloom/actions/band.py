@@ -1,4 +1,4 @@
-"""A wide lane on a flat lattice: strands abreast, steered along a stroke.
+"""The lane brush: strands abreast, steered along a stroke. In 3D there is just one.
 
 The strands' heads form a straight *front*. It faces a *sector*, the angle between two neighbouring ports, and lies
 along the difference of their hops, so it can step along either port and its strands never meet. To face the next
@@ -11,9 +11,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hopfloom.actions.sites import Sites
+from hopfloom.actions.sites import Sites, nearest_sites
+from hopfloom.actions.stroke import SHAKE, Mark, Stroke, divided
+from hopfloom.actions.tracks import beaded, follow
+from hopfloom.worlds.field import matter
 from hopfloom.worlds.grid import Grid, Points
+from hopfloom.worlds.machine import require_memory
 
+QUANTA, BEAD = 80, 40  # two lanes can merge without congestion; hops from bead to bead
 SLACK = 0.2  # how far outside its sector a target may lie, so that a shaky hand does not swing the front
 
 
@@ -29,10 +34,48 @@ class Band(NamedTuple):
     sites: Sites
     spins: NDArray[np.integer]
     travelled: NDArray[np.integer]
+    heads: Sites
     front: Front
 
 
-def steer(grid: Grid, front: Front, targets: Points, half: int, arrive: bool) -> Band:
+def lane(stroke: Stroke) -> Mark:
+    grid, line, carried = stroke.grid, stroke.line, stroke.carried
+    if len(line) == 1 and stroke.direction:  # a dab has no course of its own
+        half = grid.directions[grid.nearest_spin(stroke.direction)] * (stroke.radius + 0.5)
+        line = nearest_sites(grid, line - half) * grid.scale + [0 * half, 2 * half]
+    middle = line[0] + carried["middle"] if carried else nearest_sites(grid, line[:1])[0] * grid.scale
+    heading, course = carried.get("heading", np.zeros(1, np.uint8)), np.asarray(carried.get("course", ()))
+    if grid.dimensions == 2:
+        targets, front = divided(line, 1), Front(*middle.tolist(), *course.tolist())
+        require_memory(int(200 * len(targets) * (2 * stroke.radius + 1)), "a stroke this large")
+        sites, spins, travelled, heads, front = _steer(grid, front, targets, int(stroke.radius), not stroke.joined)
+        quanta, middle, course = np.rint(QUANTA * beaded(travelled / BEAD)), np.array(front[:2]), np.array(front[2:])
+    else:
+        waits = stroke.joined and np.linalg.norm(line - middle, axis=1).max() < 2 * SHAKE
+        targets = middle[None] if waits else divided(np.vstack([middle, line[1:]]), 1)
+        sites, spins, heads = follow(grid, targets[None], np.rint(middle[None]).astype(int), heading)
+        quanta, middle = np.full(len(sites), QUANTA), heads[0] * grid.scale
+    carry = {"middle": middle - stroke.line[-1], "course": course, "heads": heads, "tick": np.array(stroke.field.tick)}
+    carry["heading"] = spins[-1:].astype(np.uint8) if len(spins) else heading
+    spill = _spill(stroke) if carried else sites[:0]
+    blank = np.zeros(len(spill), np.uint8)
+    return Mark.on(grid, np.vstack([spill, sites]), matter(np.append(blank, quanta), np.append(blank, spins)), carry)
+
+
+def _spill(stroke: Stroke) -> Sites:
+    """What has flowed straight on from the lane's end since the last piece. Left there, it would cut the next bend."""
+    grid, spin, ticks = (
+        stroke.grid,
+        int(stroke.carried["heading"][0]),
+        stroke.field.tick - int(stroke.carried["tick"][0]),
+    )
+    hops = np.outer(np.arange(min(ticks, min(grid.shape) // 2) if spin else 0), grid.ports[spin - 1])
+    rays = stroke.carried["heads"].reshape(-1, 1, grid.dimensions) + hops
+    along = stroke.field.read("spin", grid.nodes(rays).ravel()).reshape(rays.shape[:2]) == spin
+    return rays[np.logical_and.accumulate(along, axis=1)]
+
+
+def _steer(grid: Grid, front: Front, targets: Points, half: int, arrive: bool) -> Band:
     """`half` strands run on each side of the middle one. The front trails each target, unless it must `arrive`."""
     hops: list[list[float]] = (grid.ports * grid.scale).tolist()
     degree, lag = len(hops), 1.5 * (half + 2)  # a target that is nearer may lie inside the tightest turn
@@ -71,6 +114,5 @@ def steer(grid: Grid, front: Front, targets: Points, half: int, arrive: bool) ->
     spans = counts @ grid.ports[ports]  # one running sum serves every strand, less the strands before it
     sites = (heads - spans.cumsum(axis=0) + spans).repeat(counts.sum(axis=1), axis=0) + taken.cumsum(axis=0) - taken
     travelled = int(front.travelled) + middles.cumsum()
-    return Band(
-        sites, ports[move_of] + 1, travelled[move_of], Front(x, y, sector, owed, front.travelled + middles.sum())
-    )
+    moved = Front(x, y, sector, owed, front.travelled + middles.sum())
+    return Band(sites, ports[move_of] + 1, travelled[move_of], heads + spans, moved)

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from hopfloom.actions.brushes import BRUSHES, OVERWRITE, Brush, repeated
+from hopfloom.actions.brushes import BRUSHES, Brush, repeated
 from hopfloom.actions.injection import Doses, inject
 from hopfloom.actions.patches import RADIUS, Patch
 from hopfloom.actions.stroke import Line, Stroke, line_through
@@ -75,14 +75,14 @@ class Stamp(Action):
             reach = 1 + (self.brush.radius if isinstance(self.brush, Patch) else self.radius)
             if (line.max(axis=0) < -reach).any() or (line.min(axis=0) > grid.extent + reach).any():
                 raise HopfloomError(f"the stamp is wholly outside the world ({grid}); check `at`")
-        name = self.brush if isinstance(self.brush, str) else "patch"
+        name = np.array([self.brush if isinstance(self.brush, str) else "patch"])
         last = world.latest_edit(SUBJECT) if self.joined else None
         memo = last.memo if last else {}
-        carried = memo.get(name) if np.array_equal(memo.get("end", ()), self.at) else None
+        carries_on = np.array_equal(memo.get("end", ()), self.at) and memo["brush"] == name
 
-        mark = brush.draw(Stroke(grid, line, self.radius, self.direction, self.joined, carried))
+        mark = brush.draw(Stroke(world, line, self.radius, self.direction, self.joined, memo if carries_on else {}))
         edit = inject(world, mark.nodes, mark.registers, self._doses(brush), brush.removes)
-        return edit.about(SUBJECT, end=np.array([self.at, *self.through][-1]), **{name: mark.carried})
+        return edit.about(SUBJECT, brush=name, end=np.array([self.at, *self.through][-1]), **mark.carried)
 
     def _brush(self, grid: Grid) -> Brush:
         if isinstance(patch := self.brush, str):
@@ -91,12 +91,12 @@ class Stamp(Action):
             raise HopfloomError(
                 f"the patch is of {patch.lattice}, and cannot be stamped on {grid.lattice}; sample one here"
             )
-        return Brush("", partial(repeated, offsets=patch.offsets, registers=patch.registers), OVERWRITE)
+        return Brush("", partial(repeated, offsets=patch.offsets, registers=patch.registers))
 
     def _doses(self, brush: Brush) -> Doses:
         if self.heat_dose is not None or self.spin_dose is not None:
             return Doses(self.density_dose, self.heat_dose, self.spin_dose)
-        _, heat, spin = brush.doses if brush.insists else (None, None, None)
+        heat, spin = (getattr(brush.doses, name) if name in brush.needs else None for name in ("heat", "spin"))
         if self.direction and self.brush in ("fluid", "gas", "cryo"):
             spin = 1
         return Doses(self.density_dose, heat, spin)

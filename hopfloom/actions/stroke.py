@@ -1,17 +1,21 @@
 """The line that a brush is drawn along, and the nodes that it covers."""
 
 import itertools
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hopfloom.actions.sites import nearest_sites
+from hopfloom.actions.injection import Registers
+from hopfloom.actions.sites import Sites, landing, nearest_sites
 from hopfloom.errors import HopfloomError, refusal
 from hopfloom.parameters import POINT, Kind
+from hopfloom.worlds.field import Field
 from hopfloom.worlds.grid import Grid, Nodes, Points
 from hopfloom.worlds.machine import require_memory
+
+Carried = Mapping[str, NDArray[Any]]
 
 MAX_POINTS, MAX_LENGTH = 10_000, 200_000
 SHAKE = 3  # in node spacings
@@ -51,13 +55,32 @@ def divided(line: Points, longest: float) -> Points:
     return np.concatenate(pieces)
 
 
+class Mark(NamedTuple):
+    """What a brush makes of a stroke."""
+
+    nodes: Nodes
+    registers: Registers
+    carried: Carried  # for the stroke's next piece, with points measured from the end of this one
+
+    @classmethod
+    def on(cls, grid: Grid, sites: Sites, registers: Registers, carried: Carried) -> Self:
+        nodes, last = landing(grid, sites)
+        return cls(
+            nodes, {name: value[last] if np.ndim(value) else value for name, value in registers.items()}, carried
+        )
+
+
 class Stroke(NamedTuple):
-    grid: Grid
+    field: Field
     line: Points
     radius: float
     direction: tuple[float, ...] | None
     joined: bool
-    carried: NDArray[Any] | None  # what the brush kept from the piece before, if it kept anything
+    carried: Carried  # what the brush kept from the piece before, if there was one
+
+    @property
+    def grid(self) -> Grid:
+        return self.field.grid
 
     def cover(self) -> tuple[Nodes, Points, Nodes]:
         """The nodes within the radius of the line, the offset of each from it, and the nodes to carry.
@@ -80,7 +103,7 @@ class Stroke(NamedTuple):
             nearest = order[np.unique(nodes[order], return_index=True)[1]]
             nodes, offsets = nodes[nearest], offsets[nearest]
         done = self._near(line[0], line[0], radius)[0] if self.joined else nodes[:0]
-        done = done if self.carried is None else np.append(done, self.carried)
+        done = np.append(done, self.carried.get("rim", nodes[:0]))
         fresh = ~np.isin(nodes, done)
         around, from_end = self._near(line[-1], line[-1], radius + SHAKE)
         rim = around[np.einsum("nd,nd->n", from_end, from_end) > radius**2]

@@ -76,7 +76,6 @@ class Threads(NamedTuple):
     sites: Sites
     spins: NDArray[np.uint8]
     heads: Sites  # where each goes on from
-    headings: NDArray[np.uint8]  # the last spin of each
 
 
 def follow(grid: Grid, curves: Points, heads: Sites, headings: NDArray[np.uint8]) -> Threads:
@@ -109,4 +108,4 @@ def follow(grid: Grid, curves: Points, heads: Sites, headings: NDArray[np.uint8]
         heads[going] += grid.ports[ports]
         places[going] += np.clip(np.rint(ahead[np.arange(len(going)), ports] / lengths[here]), 0, 4).astype(int)
         going = going[places[going] < steps.shape[1]]
-    return Threads(np.concatenate(sites), np.concatenate(spins), heads, headings)
+    return Threads(np.concatenate(sites), np.concatenate(spins), heads)
