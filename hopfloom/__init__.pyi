@@ -24,10 +24,10 @@ from .actions.tow import Tow as Tow
 from .actions.weave import Weave as Weave
 from .app.launch import show as show
 from .errors import HopfloomError as HopfloomError
+from .files.exporting import export as export
+from .files.exporting import to_pyvista as to_pyvista
 from .files.opening import open as open
 from .files.runs import save as save
-from .files.vtk import export as export
-from .files.vtk import to_pyvista as to_pyvista
 from .knots.curves import curves as curves
 from .knots.curves import identify as identify
 from .knots.curves import linking as linking

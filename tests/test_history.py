@@ -1,4 +1,5 @@
 import copy
+import io
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +14,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 from yardstick.plain_field import PlainField
 
 import hopfloom as hl
+from hopfloom.files import runs
 from hopfloom.worlds import timeline
 
 SIZE = (9, 7)
@@ -152,6 +154,11 @@ class AnySequence(RuleBasedStateMachine):
         original.apply(as_action(fill))
         original.step(140)
 
+    @rule()
+    def save_and_open(self):
+        runs.write(self.world, file := io.BytesIO())
+        self.world, self.done, self.undone = runs.read(io.BytesIO(file.getvalue())), [], []
+
     @invariant()
     def agrees_with_a_naive_replay(self):
         world, (nodes, rules, ledgers) = self.world, self.naive.replay()
@@ -161,6 +168,7 @@ class AnySequence(RuleBasedStateMachine):
         assert astuple(world.ledger) == ledgers[world.tick]
         assert np.array_equal(np.transpose([world.series[name] for name in vars(world.ledger)]), ledgers)
         assert world.keyframe_bytes <= self.budget
+        assert not world.history._reported
 
 
 TestAnySequence = AnySequence.TestCase

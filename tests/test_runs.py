@@ -107,6 +107,16 @@ def test_an_old_run_does_not_depend_on_todays_actions(path):
         assert_alike(hl.open(path), world, [0, 60])
 
 
+def test_a_patch_inside_an_action_is_stored_with_every_key(path):
+    world = hl.Field("oct8", (20, 20))
+    world.apply(hl.Fill(quanta=(0, 99), spin=(1, 8)))
+    patch = hl.sample(world, (5, 5), 3)
+    world.schedule(hl.Stamp(patch, (12, 12)), 9)
+    assert_alike(reopened(world, path), world, [12])
+    with np.load(path) as run:
+        assert json.loads(run["run.json"])["actions"][1]["keys"]["brush"].keys() == vars(patch).keys()
+
+
 def test_an_action_that_cannot_be_made_again_costs_only_its_future(path):
     @dataclass(frozen=True)
     class Throw(hl.Throw):
@@ -127,7 +137,7 @@ def test_a_replay_that_disagrees_is_reported_and_the_keyframes_stand(smash, path
 
     def drifting(engine, tick, count):
         if tick <= 130 < tick + count:
-            engine.native.write("tension", np.zeros(1, np.int32), np.ones(1, np.uint16))  # no reading shows it
+            engine.native.write("tension", np.zeros(1, np.int32), np.ones(1, np.uint8))  # no reading shows it
         if tick <= 270 < tick + count:
             engine.settings = replace(engine.settings, dissipation=99)
         return advance(engine, tick, count)

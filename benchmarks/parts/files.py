@@ -31,21 +31,19 @@ def gas() -> hl.World:
 
 
 with tempfile.TemporaryDirectory() as folder:
-    run = Path(folder, "a.hopf")
+    run, save = Path(folder, "a.hopf"), hl.save
     hl.export(hl.Field(size=(4, 4, 4)), f"{folder}/imports.vti")
     for make in (smash, pulse, gas):
-        world, save = make(), hl.save
-        first, size = seconds(partial(save, world, run)), run.stat().st_size
-        state = world.history.engine.state()
-        plain = seconds(partial(np.savez_compressed, f"{folder}/a.npz", **state))
-        print(f"{make.__name__} at tick {world.tick}: {size / 1e6:.2f} MB; first save {first * 1e3:.0f} ms")
-        print(
-            f"np.savez_compressed of its one state of {sum(a.nbytes for a in state.values()) / 1e6:.1f} MB: {plain * 1e3:.0f} ms"
-        )
-        jobs = {"save again": partial(save, world, run), "open": partial(hl.open, run)}
-        world.seek(min(world.tick, 60 if make is smash else 1000))
+        world = make()
+        first, state = seconds(partial(save, world, run)), world.history.engine.state()
+        megabytes = run.stat().st_size / 1e6, sum(values.nbytes for values in state.values()) / 1e6
+        print("\n{} at tick {}: {:.2f} MB; one state is {:.1f} MB".format(make.__name__, world.tick, *megabytes))
+        print(f"first save: {first * 1e3:.0f} ms")
+        plain = partial(np.savez_compressed, f"{folder}/a.npz", **state)
+        report({"save again": partial(save, world, run), "np.savez_compressed": plain, "open": partial(hl.open, run)})
+        world.seek(60 if make is smash else world.tick)  # while it has strands
         suffixes = [suffix for suffix in formats_for(world) if suffix.startswith(".vt")]
-        report(jobs | {f"export {suffix}": partial(hl.export, world, f"{folder}/a{suffix}") for suffix in suffixes})
+        report({f"export {suffix}": partial(hl.export, world, f"{folder}/a{suffix}") for suffix in suffixes})
     series = seconds(partial(hl.export, hl.open("smash"), f"{folder}/a.pvd", range(0, 301, 10)))
     size = sum(file.stat().st_size for file in Path(folder, "a_frames").iterdir())
-    print(f"the smash as 31 frames of volume and strands: {series:.2f} s, {size / 1e6:.1f} MB")
+    print(f"\nthe smash as 31 frames of volume and strands: {series:.2f} s, {size / 1e6:.1f} MB")

@@ -60,8 +60,8 @@ def _planned_frames(options: Options, world: "hl.World[Any]", last: int) -> rang
         if options.every is not None or options.parts:
             raise HopfloomError("--every and --parts shape a time series, so they need --export FILE.pvd")
         return None
+    from hopfloom.files.exporting import plan, spaced
     from hopfloom.files.formats import SERIES
-    from hopfloom.files.vtk import plan, spaced
     from hopfloom.parameters import Whole
     from hopfloom.worlds.world import MAX_TICK
 

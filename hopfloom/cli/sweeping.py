@@ -1,5 +1,6 @@
 """The command that sweeps, and the lists and ranges that it takes."""
 
+import logging
 import re
 import sys
 from decimal import Decimal
@@ -37,6 +38,7 @@ def _sweep(options: Options) -> None:
         key, text = key_and_text(given, "--vary", "KEY=VALUES, such as throw.quanta=10,20,40")
         vary.setdefault(key, []).extend(values_of(key, text))
     keys = {name: getattr(options, name) for name in ("ticks", "scheduler", "workers", "plot", "overwrite")}
+    logging.getLogger("distributed.client").addFilter(lambda record: not record.exc_info)  # we name the cause
     try:
         table = hl.sweep(options.source, vary, options.output, overrides=overrides(options), **keys)
     except KeyboardInterrupt:

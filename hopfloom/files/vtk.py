@@ -1,26 +1,18 @@
-"""Export: one tick as a VTK file or as curves, and many as a time series for ParaView."""
+"""Writes VTK's XML files, and time series of them."""
 
-import itertools
-import os
 import re
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
 from vtkmodules import vtkIOXML
 
-from hopfloom.errors import HopfloomError, refusal
-from hopfloom.files import curve_files, datasets
-from hopfloom.files.formats import CURVES, SERIES, SUFFIXES, formats_for, parts_of
-from hopfloom.parameters import Choice
-from hopfloom.paths import destination, replacing
+from hopfloom.files import datasets
+from hopfloom.files.formats import SERIES, parts_of
+from hopfloom.paths import replacing
 from hopfloom.progress import tracked
-from hopfloom.worlds.machine import require_memory
-from hopfloom.worlds.world import TICK, World, a_world
+from hopfloom.worlds.world import World
 
-COPIES = 6  # of each exported value, at the peak of writing a volume
-USUAL_FRAMES, MOST_FRAMES = 50, 100_000
 WRITERS = {
     ".vti": vtkIOXML.vtkXMLImageDataWriter,
     ".vtp": vtkIOXML.vtkXMLPolyDataWriter,
@@ -30,78 +22,7 @@ WRITERS = {
 OUR_FILE = re.compile(rf"({'|'.join(datasets.PARTS)})(_\d+\.vt[ips]|\.pvd)")
 
 
-def to_pyvista(world: World[Any]) -> Any:
-    """An `UnstructuredGrid` with a point for each node, in the order of a flattened register.
-
-    Its arrays are the registers and what is derived from them. The tick and the ledger are field data.
-    """
-    _require_room(a_world(world))
-    with world.lock:
-        return datasets.nodes(world)
-
-
-def export(
-    world: World[Any],
-    path: str | os.PathLike[str],
-    ticks: Iterable[int] | None = None,
-    parts: str | Iterable[str] | None = None,
-) -> None:
-    """Write this tick in the format of the suffix, or with .pvd a time series. The world stays as it is.
-
-    A series has a frame for each of `ticks`, by default about 50 along the timeline. `parts` chooses among "volume",
-    "flat", "torus", "strands" and "things"; by default it has all that the world has.
-    """
-    target, chosen, names = plan(world, path, ticks, parts)
-    suffix = target.suffix.lower()
-    if suffix == SERIES:
-        _write_series(world.fork(), target, chosen, names)
-        return
-    with world.lock, replacing(target) as draft:
-        if suffix in CURVES:
-            draft.write_text(curve_files.text_of(world, suffix), encoding="utf-8")
-        else:
-            _write(datasets.PARTS[names[0]](world) if names else datasets.nodes(world), draft)
-
-
-def plan(world: World[Any], path: str | os.PathLike[str], ticks: Any, parts: Any) -> tuple[Path, list[int], list[str]]:
-    """The arguments of `export`, checked before any work is done for them."""
-    target, offered = destination(path, *SUFFIXES), parts_of(world)
-    if (suffix := target.suffix.lower()) not in (formats := formats_for(world)):
-        raise HopfloomError(f"a {world.kind} of {world.grid} has no {suffix}; use {', '.join(formats)}")
-    if suffix == SERIES:
-        chosen = _ticks(spaced(max(world.notes.ticks, world.last_tick)) if ticks is None else ticks)
-        names = list(offered) if parts is None else _parts(parts, offered)
-    elif ticks is not None or parts is not None:
-        raise HopfloomError(f"a {suffix} file holds one tick; for a time series, write {target.with_suffix(SERIES)}")
-    else:
-        chosen, names = [], [part for part in offered if offered[part] == suffix]
-    if suffix == ".vtu" or any(offered[name] != ".vtp" for name in names):
-        _require_room(world)
-    return target, chosen, names
-
-
-def spaced(last: int) -> range:
-    return range(0, last + 1, max(1, last // USUAL_FRAMES))
-
-
-def _ticks(ticks: Any) -> list[int]:
-    some = list(itertools.islice(ticks, MOST_FRAMES + 1)) if isinstance(ticks, Iterable) else []
-    if not 0 < len(some) <= MOST_FRAMES:
-        raise refusal("ticks", f"1 to {MOST_FRAMES:,} ticks, such as range(0, 301, 10)", ticks)
-    return sorted({TICK.check("each tick", tick) for tick in some})
-
-
-def _parts(parts: Any, offered: Iterable[str]) -> list[str]:
-    given = [parts] if isinstance(parts, str) or not isinstance(parts, Iterable) else list(parts) or [parts]
-    return list(dict.fromkeys(Choice(*offered).check("part", part) for part in given))
-
-
-def _require_room(world: World[Any]) -> None:
-    a_node = sum(values.nbytes for values in world.exported(world.grid.nodes(world.grid.ports[:1] * 0)).values())
-    require_memory(COPIES * a_node * world.grid.count, f"exporting every node of {world.grid}")
-
-
-def _write(data: Any, path: Path) -> None:
+def write(data: Any, path: Path) -> None:
     writer = WRITERS[path.suffix]()
     writer.SetInputData(data)
     writer.SetCompressionLevel(1)
@@ -113,7 +34,7 @@ def _write(data: Any, path: Path) -> None:
     path.write_bytes(output.encode() if isinstance(output, str) else output)  # text if it happens to be valid UTF-8
 
 
-def _write_series(world: World[Any], target: Path, ticks: list[int], parts: list[str]) -> None:
+def write_series(world: World[Any], target: Path, ticks: list[int], parts: list[str]) -> None:
     """Frame by frame into a draft folder, so that an earlier series stays whole until this one is."""
     suffixes, digits = parts_of(world), len(str(ticks[-1]))
     files = {(tick, part): f"{part}_{tick:0{digits}}{suffixes[part]}" for tick in ticks for part in parts}
@@ -123,7 +44,7 @@ def _write_series(world: World[Any], target: Path, ticks: list[int], parts: list
         for tick in tracked(ticks, "frame"):
             world.seek(tick)
             for part in parts:
-                _write(datasets.PARTS[part](world), drafts / files[tick, part])
+                write(datasets.PARTS[part](world), drafts / files[tick, part])
         for part in parts:
             _write_index(drafts / f"{part}{SERIES}", "", files, [part])
         _write_index(draft, f"{folder.name}/", files, parts)

@@ -20,6 +20,8 @@ from hopfloom.worlds.machine import thread_count
 
 IN_FLIGHT = 2000  # runs that the scheduler knows of at once
 CONNECT_SECONDS = 10
+# A terminal sends Ctrl-C to the workers too, and each would print a traceback. They are closed from here.
+DEAF_TO_CTRL_C = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)"
 LOCAL_SETTINGS = {
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
@@ -69,7 +71,7 @@ def _carry_out(sealed: Sealed, *others: Any) -> Outcome:
 
 def _outcome(future: Any) -> Outcome:
     if future.cancelled():
-        raise HopfloomError("the scheduler has gone, or has cancelled the runs")
+        raise HopfloomError("the scheduler has gone, or has cancelled the runs; a sweep with an output resumes")
     try:
         return future.result()
     except KilledWorker:
@@ -110,6 +112,7 @@ def _local(workers: int) -> Iterator[Any]:
             scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},  # it opens that port even with nothing to serve
             memory_limit=None,  # a world refuses what will not fit, whereas a worker at its limit would pause for good
             local_directory=stack.enter_context(tempfile.TemporaryDirectory(prefix="hopfloom-")),
+            preload=[DEAF_TO_CTRL_C],
             silence_logs=logging.CRITICAL,
         )
         yield stack.enter_context(Client(stack.enter_context(cluster), set_as_default=False))

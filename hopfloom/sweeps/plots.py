@@ -10,7 +10,7 @@ from hopfloom.errors import unknown
 from hopfloom.sweeps.plans import ERROR
 
 MARK = "hopfloom sweep"  # in the file's header
-MOST_LABELS = 12
+MOST_LABELS, LONGEST_LABEL = 12, 24
 
 
 def is_ours(path: Path) -> bool:
@@ -22,31 +22,31 @@ def draw(table: pd.DataFrame, keys: list[str], column: str | None, title: str, p
     """Seeds, and keys after the first two, are averaged over. Runs that failed leave gaps."""
     from matplotlib import rc_context
     from matplotlib.figure import Figure
+    from matplotlib.ticker import MaxNLocator
 
-    varied = sorted([key for key in keys if table[key].nunique() > 1] or keys[:1], key=lambda key: key.endswith("seed"))
-    shown = varied[:1] + [key for key in varied[1:2] if not key.endswith("seed")]
+    varied = [key for key in keys if table[key].nunique() > 1] or keys[:1]
+    shown = [key for key in varied if not key.endswith("seed")][:2] or varied[:1]
+    averaged = [key for key in varied if key not in shown]
     column = _column(table.drop(columns=[*keys, "digest", ERROR]), column)
     values = table[column].astype(float) if column else pd.Series(np.nan, table.index)
-    label = f"{column or 'every run failed'}" + (
-        f", mean over {', '.join(rest)}" if (rest := varied[len(shown) :]) else ""
-    )
+    label = (column or "every run failed") + f", mean over {', '.join(averaged)}" * bool(averaged)
 
     with rc_context({"text.parse_math": False}):  # a $ in a title is only a $
         figure = Figure(figsize=(7, 4.8), dpi=130, layout="constrained")
         axes = figure.add_subplot(title=title, xlabel=shown[0])
-        groups = values.groupby(
-            [_places(axis, table[k]) for axis, k in zip((axes.xaxis, axes.yaxis), shown, strict=False)]
-        )
+        places = [_places(axis, table[key]) for axis, key in zip((axes.xaxis, axes.yaxis), shown, strict=False)]
+        groups, marks = values.groupby(places), MaxNLocator("auto", steps=[1, 2, 5, 10])
         if len(shown) == 1:
             line = groups.mean()
             axes.plot(line.index, line, "o-", markersize=4)
             axes.fill_between(line.index, groups.min(), groups.max(), alpha=0.2, linewidth=0)
             axes.set_ylabel(label)
+            axes.yaxis.set_major_locator(marks)
             axes.grid(alpha=0.3)
         else:
             cells = groups.mean().unstack(0)
             mesh = axes.pcolormesh(cells.columns, cells.index, cells, shading="nearest", cmap="magma")
-            figure.colorbar(mesh, label=label)
+            figure.colorbar(mesh, label=label, ticks=marks)
             axes.set(ylabel=shown[1], facecolor="0.6")
         figure.savefig(path, metadata={"Software": MARK})
 
@@ -66,5 +66,7 @@ def _places(axis: Any, values: "pd.Series[Any]") -> "pd.Series[Any]":
         return values.astype(float)
     places, names = pd.factorize(values.map(str))
     step = -(-len(names) // MOST_LABELS)
-    axis.set_ticks(range(0, len(names), step), names[::step], rotation=30, ha="right", rotation_mode="anchor")
+    axis.set_ticks(
+        range(0, len(names), step), names[::step].str[-LONGEST_LABEL:], rotation=30, ha="right", rotation_mode="anchor"
+    )
     return pd.Series(places, values.index)
