@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import pyvista
+from distributed import Client
 from yardstick.plain_gas import CANONICAL, CHANNELS, DEFAULTS
 
 import hopfloom as hl
@@ -151,6 +152,13 @@ def test_export_holds_the_totals_and_the_vectors(suffix, tmp_path):
     assert np.array_equal(data["parked"][sites], gas["parked"].sum(axis=0).ravel())
     assert np.array_equal(data["velocity"][sites], gas["velocity"].reshape(-1, 3))
     assert data.field_data["mass.escaped"] == [gas.ledger.mass.escaped]
+
+
+def test_a_sweep_gives_the_books_of_each_run():
+    with Client(processes=False, n_workers=1, dashboard_address=None) as client:
+        table = hl.sweep("slab", {"world.radiate": [0, 4], "world.seed": [0, 1]}, ticks=30, scheduler=client)
+    assert table["photons"].tolist()[:3] == [0, 0, 3281]
+    assert table["mass.present"].nunique() == 3
 
 
 @pytest.mark.parametrize(

@@ -1,17 +1,20 @@
-"""The gas against its yardstick, through `Gas.step` with the history on. WORKLOADS may name some of them."""
+"""The gas against its yardstick, through `Gas.step` with the history on. WORKLOADS may name rows and scenes."""
 
 import os
+import tempfile
 from collections.abc import Callable
 from functools import partial
 from statistics import median
 from unittest import mock
 
 import numpy as np
+from browser import browser_page, served
 from timing import seconds
 from yardstick.plain_gas import CANONICAL, WORKLOADS, PlainGas, dense
 
 import hopfloom as hl
 from hopfloom import _native
+from hopfloom.scenes.loader import catalogue
 
 ROUNDS = 5
 RATES = ("capture", "annihilation", "redshift", "fusion", "crossed_fusion", "scatter", "scatter_inward")
@@ -20,6 +23,12 @@ EVERY_RULE |= {"rest_collides": 1, "ablation": 1, "dwell": 2, "core_capacity": 4
 EVERY_RULE |= {"avoid_crowds": 22, "seek_crowds": 18, "arrival_limit": 40, "channel_limit": 3, "boil_limit": 30}
 EVERY_RULE |= {"emission_cost": 1, "kick_cost": 2, "bind_cost": 3, "light_blocks": 9, "light_opens": 10}
 EVERY_RULE |= {"spectral_split": 2, "nucleation": 30, "blueshift": 2}
+
+COUNT_FRAMES = """new Promise((done) => {
+  let frames = 0;
+  document.getElementById("picture").addEventListener("frame", (event) => (frames += event.detail));
+  setTimeout(() => done(frames / 3), 3000);
+})"""
 
 Engine = tuple[str, int, str]  # instruction set, threads and kernel
 
@@ -78,7 +87,19 @@ def main(chosen: list[str]) -> None:
     for name, (build, ticks) in (WORKLOADS | others).items():
         if name in chosen or not chosen:
             compare(name, build, ticks, list(engines.values()))
+    for scene in catalogue():
+        if scene["kind"] == "gas" and (scene["name"] in chosen or not chosen):
+            in_the_browser(scene["name"])
+
+
+def in_the_browser(scene: str) -> None:
+    """At 1280×720 in headless Chromium, with the server on the same cores."""
+    with browser_page() as page, served(scene, "--set=ticks=10000") as url:
+        page.goto(url)
+        page.wait_for_selector("#picture[width]")
+        print(f"{scene}: {page.evaluate(COUNT_FRAMES):.0f} frames a second", flush=True)
 
 
 if __name__ == "__main__":
-    main(os.environ.get("WORKLOADS", "").split())
+    with tempfile.TemporaryDirectory() as state, mock.patch.dict(os.environ, XDG_STATE_HOME=state):
+        main(os.environ.get("WORKLOADS", "").split())

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <cstdint>
 #include <memory>
@@ -19,6 +20,14 @@ class ZeroPages {
     }
 
     uint8_t* data() const { return pages_.get(); }
+
+    // Asks at once for pages that will soon be used, which is several times quicker than a fault for each.
+    void prepare([[maybe_unused]] size_t start, [[maybe_unused]] size_t bytes) const {
+#ifdef MADV_POPULATE_WRITE
+        const size_t slack = start % size_t(getpagesize());
+        madvise(data() + start - slack, bytes + slack, MADV_POPULATE_WRITE);
+#endif
+    }
 
   private:
     struct Unmap {

@@ -37,6 +37,7 @@ Sweep::Sweep(State& state, Kernel kernel, Schedule schedule, int threads)
 Tally Sweep::run(const Rules& rules) {
     survey_edits();
     plan();
+    prepare_outboxes();
     run_parallel(slab_count_, [&](int s) {
         Slab& slab = slabs_[s];
         for (int layer = slab.begin; layer < slab.end; ++layer)
@@ -108,6 +109,20 @@ void Sweep::plan() {
             layers_[slab.begin + k].outbox = unused + slot;
         }
         unused += needed;
+    }
+}
+
+// A kind of message that one layer sends is soon read from every outbox, and written to most.
+void Sweep::prepare_outboxes() {
+    Messages in_use = 0;
+    for (const Outbox& outbox : outboxes_) in_use |= outbox.any;
+    const size_t bytes = channels * layout_.stride;
+    for (const Layer& layer : layers_) {
+        Outbox& outbox = *layer.outbox;
+        const size_t start = outbox.planes - layout_.margin - messages_.data();
+        for (unsigned fresh = in_use & ~outbox.prepared; fresh; fresh &= fresh - 1)
+            messages_.prepare(start + std::countr_zero(fresh) * bytes, bytes);
+        outbox.prepared |= in_use;
     }
 }
 

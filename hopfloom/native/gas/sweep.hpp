@@ -22,7 +22,7 @@ class Sweep {
     struct alignas(64) Outbox {
         uint8_t* planes;
         std::vector<Sent> sent;  // by tile
-        Messages any = 0;
+        Messages any = 0, prepared = 0;
     };
 
     struct Slab {
@@ -39,6 +39,7 @@ class Sweep {
 
     void survey_edits();
     void plan();
+    void prepare_outboxes();
     LayerJob job(int layer);
     uint8_t* crowds(int layer, int which) const;
     void send(Slab& slab, int layer, const Rules& rules);
