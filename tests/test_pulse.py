@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from yardstick.plain_rings import PlainRings
 
 import hopfloom as hl
+from hopfloom.scenes import loader
 from hopfloom.worlds.pulse.cells import DARK, FOLD, LIT
 
 RED = (255, 0, 0)
@@ -36,7 +37,7 @@ def test_a_whole_life():
     nova, bang, decay = first_ticks(pulse)
     series = pulse.series
     assert 260 < nova < 290
-    assert bang == nova + 48 == hl.scenes.loader.read("galaxies")["start_tick"] - 200
+    assert bang == nova + 48 == loader.read("galaxies")["start_tick"] - 200
     assert (series["bodies"][bang], series["wells"][bang]) == (256**2 - 7, 7)
     assert series["stars"].max() > 100
     assert decay >= bang + 1400

@@ -20,7 +20,7 @@ from hopfloom.worlds.pulse.world import Pulse
 PAIR = Several(Real(-MAX_DISTANCE, MAX_DISTANCE), 2)
 COLOUR = Several(Whole(0, 255), 3)
 RADIUS = Real(0, 512)
-MAX_STROKE = 10_000  # points
+MAX_STROKE = 2000  # points
 
 
 class Stroke(Kind):

@@ -10,7 +10,7 @@ from hopfloom.render.pulse.light import Light, blurred, glowing, hsl, light, mix
 from hopfloom.render.pulse.view import PulseView, rolled
 from hopfloom.render.style import Colouring, Colours, Legend
 from hopfloom.worlds.grid import Nodes
-from hopfloom.worlds.pulse.cells import DARK, FOLD, LIT, NULL, core, wheel_colours
+from hopfloom.worlds.pulse.cells import DARK, DITHER, FOLD, LIT, NULL, core, wheel_colours
 from hopfloom.worlds.pulse.matter import cells_of
 from hopfloom.worlds.pulse.moment import COLDEST, HOTTEST, NOVA, PINPOINT
 from hopfloom.worlds.pulse.rings import Records
@@ -153,7 +153,7 @@ def _outside_horizons(pulse: Pulse) -> Light:
 def deepest_crystals(pulse: Pulse) -> Records:
     crystals = pulse.crystals
     # Ties go by a hash of the place, or all would be taken from the first rows.
-    scatter = (crystals["x"] * 0.7548776662 + crystals["y"] * 0.5698402910) % 1
+    scatter = (crystals["x"] * DITHER[0] + crystals["y"] * DITHER[1]) % 1
     return crystals.take(np.argsort(scatter - crystals["depth"])[:MOST_CRYSTALS])
 
 

@@ -13,7 +13,7 @@ from hopfloom.worlds.pulse.world import Pulse
 
 RING_COLOUR, HALO_COLOUR = (90, 220, 255), (200, 240, 255)
 THROAT_COLOUR, SPIN_COLOUR = (255, 120, 200), (235, 240, 255)
-MOST_RING_POINTS = 200_000  # beyond this every ring is still drawn, with fewer corners
+MOST_CORNERS = 200_000  # of an overlay; beyond this every path is still drawn, with fewer each
 ARROW = np.array([-0.5, 0, 0.5, 0.2 + 0.2j, 0.5, 0.2 - 0.2j])
 AXIS_HEIGHT = 0.35  # above the skin, in the torus's major radii
 
@@ -27,23 +27,28 @@ class Paths(NamedTuple):
 
 def paths(pulse: Pulse, view: PulseView, shift: Points, cell_pixels: float) -> Iterator[Paths]:
     side = pulse.side
-    along = np.linspace(0, 1, side // 2 + 1)
     if view.rings:
         yield from _rings(pulse, cell_pixels)
     if view.strings:
         strings = pulse.strings[:, None]
         starts, ways = strings["x"] + 1j * strings["y"], strings["dx"] + 1j * strings["dy"]
-        yield Paths(starts + ways * along, STRING_COLOUR, 0.5)
+        yield Paths(starts + ways * _along(side / 2, len(strings)), STRING_COLOUR, 0.5)
     if view.throat:
-        yield Paths(side * along[None] + 1j * (side / 2 - shift[1]), THROAT_COLOUR, 0.8)  # the skin slides under it
+        yield Paths(
+            side * _along(side / 2, 1) + 1j * (side / 2 - shift[1]), THROAT_COLOUR, 0.8
+        )  # the skin slides under it
     if view.spin:
         yield from _spin(pulse)
 
 
+def _along(corners: float, count: int) -> NDArray[Any]:
+    """One row of even shares from 0 to 1, for `count` paths that would each like so many corners."""
+    return np.linspace(0, 1, 1 + int(np.clip(min(corners, MOST_CORNERS / max(1, count)), 8, 512)))[None]
+
+
 def _circles(middles: NDArray[Any], radii: NDArray[Any], cell_pixels: float) -> NDArray[Any]:
     smooth = 6 * np.sqrt(radii.max(initial=1) * cell_pixels)  # corners, for an error of a seventh of a pixel
-    corners = int(np.clip(min(smooth, MOST_RING_POINTS / max(1, len(radii))), 8, 512))
-    return middles[:, None] + radii[:, None] * np.exp(2j * np.pi * np.linspace(0, 1, corners + 1))
+    return middles[:, None] + radii[:, None] * np.exp(2j * np.pi * _along(smooth, len(radii)))
 
 
 def _rings(pulse: Pulse, cell_pixels: float) -> Iterator[Paths]:
