@@ -72,6 +72,11 @@ def large_box() -> None:
         field.step(200)
         tick, trace = typical(partial(field.step, 100)) * 10, typical(partial(hl.topology, field)) * 1e3
         print(f"a trefoil in {field.grid}: {tick:.0f} µs a tick, and {trace:.0f} µs to trace")
+    large.apply(hl.Fill(quanta=(1, 100), spin=(1, 12), heat=2, chance=0.5))
+    large.step(3)
+    for tension in (False, True):
+        large.configure(tension=tension)
+        print(f"that box half filled, tension {tension}: {typical(large.step):.1f} ms a tick")
 
 
 if __name__ == "__main__":

@@ -49,11 +49,17 @@ State::State(const Grid& grid)
       summaries(layout.layers, {TileSet(layout.tiles), TileSet(layout.tiles), 0, {}}),
       tiles_(index(layout.layers, 0), vacuum) {}
 
-State::Place State::locate(NodeId node) const {
-    require(node >= 0 && node < layout.grid.nodes(), "no such node");
-    const int line = node / layout.grid.row(), layer = line / layout.rows;
-    const int place = layout.row_start(line % layout.rows, layer) + node % layout.grid.row();
-    return {layer, place / tile_nodes, place % tile_nodes};
+// Nodes mostly come a row at a time, so a row is located once, and its divisions with it.
+template <class Visit>
+void State::locate(std::span<const NodeId> nodes, Visit visit) const {
+    const uint32_t row = layout.grid.row(), rows = layout.rows, count = layout.grid.nodes();
+    for (size_t k = 0; k < nodes.size();) {
+        require(uint32_t(nodes[k]) < count, "no such node");
+        const uint32_t line = uint32_t(nodes[k]) / row, first = line * row;
+        const int layer = int(line / rows), start = layout.row_start(int(line % rows), layer);
+        for (uint32_t along; k < nodes.size() && (along = nodes[k] - first) < row; ++k)
+            visit(k, Place{layer, tile_of(start + along), int((start + along) % tile_nodes)});
+    }
 }
 
 template <class Value>
@@ -74,10 +80,12 @@ void State::read(Register which, Value* values) const {
 template <class Value>
 void State::read(Register which, std::span<const NodeId> nodes, Value* values) const {
     const Bits bits = bits_of(which);
-    for (const NodeId node : nodes) {
-        const Place at = locate(node);
-        *values++ = Value(bits.get(tiles_[index(at.layer, at.tile)], at.lane));
-    }
+    const size_t width = layout.tiles, last = tiles_.size() - 1;
+    locate(nodes, [=, tiles = tiles_.data()](size_t k, Place at) {
+        const size_t tile = at.layer * width + at.tile;
+        __builtin_prefetch(&(tiles[std::min(tile + 24, last)].*bits.words));  // a large box waits on memory
+        values[k] = Value(bits.get(tiles[tile], at.lane));
+    });
 }
 
 template void State::read(Register, uint8_t*) const;
@@ -101,11 +109,10 @@ void State::write(Register which, const std::span<const NodeId>* nodes, std::spa
 
     if (nodes) {
         for (const NodeId node : *nodes) require(node >= 0 && node < grid.nodes(), "no such node");
-        for (size_t k = 0; k < nodes->size(); ++k) {
-            const Place at = locate((*nodes)[k]);
+        locate(*nodes, [&](size_t k, Place at) {
             if (bits.set(tiles_[index(at.layer, at.tile)], at.lane, values[k * varied]))
                 summaries[at.layer].stir(at.tile);
-        }
+        });
         return;
     }
     std::vector<Value> unpacked(size_t(layout.tiles) * tile_nodes);

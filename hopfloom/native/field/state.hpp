@@ -80,7 +80,8 @@ class State {
     struct Place {
         int layer, tile, lane;
     };
-    Place locate(NodeId node) const;
+    template <class Visit>
+    void locate(std::span<const NodeId> nodes, Visit visit) const;
     size_t index(int layer, int tile) const { return size_t(layer) * layout.tiles + tile; }
 
     std::vector<Tile> tiles_;
