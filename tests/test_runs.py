@@ -149,7 +149,8 @@ def test_a_replay_that_disagrees_is_reported_and_the_keyframes_stand(smash, path
         for tick in (250, 256, 280, 290):
             world.seek(tick)
     assert [record.args for record in caplog.records] == [(128, 256), (256, 280)]
-    assert_alike(reopened(world, path), smash, [300, 256, 272])
+    assert_alike(reopened(world, path), smash, [300, 256, 272, 290])
+    assert caplog.records[-1].args == (256, 290)
 
 
 def test_numpy_alone_reads_the_state(smash, path):

@@ -37,9 +37,12 @@ class History:
         """Make a saved run the past of a new world. Its engine already holds the `present`."""
         self.timeline, self.tick, self.revision = timeline, present.tick, object()
         self.keyframes = Keyframes(keyframes[0], self.keyframes.budget)
-        for keyframe in (*keyframes[1:], present):
+        original = self._matches_record()  # it may have been saved from a replay that went astray
+        for keyframe in keyframes[1:] + [present] * original:
             if self.keyframes.wants(keyframe.tick):
                 self.keyframes.add(keyframe)
+        if not original:
+            self._report_astray()
 
     def fork(self) -> History:
         self._refuse_in_group("fork")
