@@ -236,6 +236,8 @@ def with_a_well(action):
         (lambda: hl.Paint((1, 1), through=(2, 2)), "each point of through"),
         (lambda: hl.AddDisc(inner=9, outer=3), "outer"),
         (applying(hl.AddSite((200, 1))), "outside the field"),
+        (applying(hl.Paint((1, 1), through=[(1, 2, 3)])), "through needs 2 coordinates"),
+        (lambda: hl.Pulse().apply(hl.Paint((1, 1), 99, through=[(2, 2)] * 5000)), "too many"),
         (applying(hl.AddDisc()), "needs a well"),
         (applying(hl.Weave("3_1")), "not on a pulse"),
         (with_a_well(hl.AddDisc(7)), "the id of a well, such as 0"),

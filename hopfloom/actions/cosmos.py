@@ -2,13 +2,14 @@
 
 from dataclasses import KW_ONLY, dataclass
 from itertools import pairwise
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hopfloom.actions.stroke import Line, line_through
 from hopfloom.errors import HopfloomError, refusal
-from hopfloom.parameters import MAX_DISTANCE, Flag, Kind, Real, Several, Whole
+from hopfloom.parameters import MAX_DISTANCE, Flag, Real, Several, Whole
 from hopfloom.worlds.edits import Action, Edit
 from hopfloom.worlds.pulse.cells import FOLD, PLAIN_COLOUR, pulsers
 from hopfloom.worlds.pulse.matter import MAX_BODIES, MAX_MASS, new_bodies, new_sites
@@ -20,15 +21,7 @@ from hopfloom.worlds.pulse.world import Pulse
 PAIR = Several(Real(-MAX_DISTANCE, MAX_DISTANCE), 2)
 COLOUR = Several(Whole(0, 255), 3)
 RADIUS = Real(0, 512)
-MAX_STROKE = 2000  # points
-
-
-class Stroke(Kind):
-    def check(self, name: str, value: Any) -> tuple[tuple[float, ...], ...]:
-        points = value.tolist() if isinstance(value, np.ndarray) else value
-        if not isinstance(points, tuple | list) or len(points) > MAX_STROKE:
-            raise refusal(name, f"a list of up to {MAX_STROKE:,} points", value)
-        return tuple(PAIR.check(f"each point of {name}", point) for point in points)
+MAX_STROKE = 50_000_000  # cells, summed over the discs at its points
 
 
 @dataclass(frozen=True)
@@ -42,16 +35,19 @@ class Paint(Action):
     color: Annotated[tuple[int, ...], COLOUR, "Red, green and blue, from 0 to 255."] = PLAIN_COLOUR
     _: KW_ONLY
     through: Annotated[
-        tuple[tuple[float, ...], ...], Stroke(), "Further points that the disc is dragged through, the shortest way."
+        tuple[tuple[float, ...], ...], Line(0), "Further points that the disc is dragged through, the shortest way."
     ] = ()
 
     def resolve(self, world: Pulse) -> Edit:
         grid = world.grid
-        points = [_place(world, "at", self.at), *(_place(world, "through", point) for point in self.through)]
+        places = [_place(world, "at", self.at), *(_place(world, "through", point) for point in self.through)]
+        if len(places) * min(grid.count, (2 * self.radius) ** 2) > MAX_STROKE:
+            raise HopfloomError(f"{len(places):,} points are too many for a radius of {self.radius:g}; give fewer")
+        points = line_through(grid, np.array(places).tolist(), short_way=True)
         covered = np.zeros(grid.count, bool)
-        covered[grid.nodes(np.floor(np.add(points, 0.5)).astype(int))] = True  # however small the radius
+        covered[grid.nodes(np.floor(points + 0.5).astype(int))] = True  # however small the radius
         for start, end in pairwise([*points, points[-1]]):
-            half = ((end - start + grid.center) % grid.extent - grid.center) / 2
+            half = (end - start) / 2
             nodes, offsets = grid.around(start + half, abs(half) + self.radius)
             along = np.clip(offsets @ half / max(half @ half, 1e-12), -1, 1)
             covered[nodes[np.linalg.norm(offsets - np.outer(along, half), axis=1) <= self.radius + 1e-9]] = True
@@ -134,10 +130,10 @@ class AddDisc(Action):
 
 def _place(world: Pulse, name: str, point: tuple[float, ...]) -> NDArray[np.float64]:
     """The field wraps, but a point more than half a side outside it is surely a mistake."""
-    side = world.side
-    if not all(-side / 2 <= part <= 1.5 * side for part in point):
+    side, place = world.side, world.grid.vector(name, point)
+    if abs(place - side / 2).max() > side:
         raise HopfloomError(f"{name} ({point[0]:g}, {point[1]:g}) is far outside the field, which is {side} a side")
-    return np.array(point) % side
+    return place % side
 
 
 def _require_room(world: Pulse, count: int) -> None:

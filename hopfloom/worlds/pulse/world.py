@@ -4,7 +4,6 @@ from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.lib import recfunctions
 from numpy.typing import NDArray
 
 from hopfloom._native import PulseLaw
@@ -140,7 +139,8 @@ class Pulse(World[PulseEngine]):
     def wells(self) -> Records:
         """The heaviest first, as `bodies` with a `horizon`. `born` is the tick at which each became a well."""
         with self.lock:
-            wells = recfunctions.require_fields(self._engine.matter.wells, WELL)
+            wells = np.empty(len(self._engine.matter.wells), WELL)
+            wells[list(BODY.names or ())] = self._engine.matter.wells
             wells["horizon"] = self.loops.horizon(wells["mass"])
             return _read_only(wells)
 
