@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 Amounts = NDArray[np.float32]
 
 FULL = 64  # the quanta on a site at which colours are brightest, at an exposure of 1
+TOUCHING = 40  # the solid quanta at which a site is opaque, and neighbouring balls meet
 STEPS = 1024
 SPECTRUM = np.array([(255, 112, 46), (150, 235, 80), (60, 200, 255), (190, 110, 255)], np.uint8)  # by frequency
 SOLID = ((56, 76, 150), (96, 150, 235), (150, 215, 255), (225, 245, 255))
@@ -100,20 +101,26 @@ def _spectrum(energies: Amounts, view: GasView) -> Colours:
     return np.einsum("fn,fc->nc", energies * scale, SPECTRUM.astype(np.float32)).astype(np.uint8)
 
 
-def _screened(*layers: Colours) -> Colours:
-    dark = (~layers[0]).astype(np.uint16)
-    for layer in layers[1:]:
-        dark = dark * (~layer) // 255
-    return ~dark.astype(np.uint8)
+def _screened(first: Colours, second: Colours) -> Colours:
+    return ~(np.multiply(~first, ~second, dtype=np.uint16) // 255).astype(np.uint8)
+
+
+def _ice(solid: Amounts, heat: Colours) -> Colours:
+    """It gives way to its own glow."""
+    return (_looked_up(_table(SOLID), np.sqrt(solid / 255)) * (1 - heat[:, :1] / np.float32(262)) ** 2).astype(np.uint8)
 
 
 def _matter(gas: Gas, view: GasView, nodes: Nodes | None, with_solids: bool = True) -> Colours:
     solid = solid_weights(gas)
     sums = amounts(gas, view, np.vstack([planes.MASS - solid, solid, EXCITATION, BY_FREQUENCY]), nodes)
-    layers = [_looked_up(_table(GAS), level(sums[0], view)), glow(sums[2], view), _spectrum(sums[3:], view)]
+    heat, colours = (
+        glow(sums[2], view),
+        _screened(_looked_up(_table(GAS), level(sums[0], view)), _spectrum(sums[3:], view)),
+    )
     if with_solids:
-        layers.append(_looked_up(_table(((0, 0, 0), (70, 90, 125))), level(sums[1], view)))
-    return _screened(*layers)
+        cover = np.sqrt(np.minimum(sums[1] / TOUCHING, 1))[:, None]
+        colours = (colours * (1 - cover) + _ice(sums[1], heat) * cover).astype(np.uint8)
+    return _screened(colours, heat)
 
 
 def _matter_legend(*_: object) -> Legend:
@@ -194,7 +201,7 @@ def _flow_legend(_: Gas, view: GasView) -> Legend:
 def _hot_metal(gas: Gas, view: GasView, nodes: Nodes) -> tuple[Colours, Colours]:
     solid, excitation = gas.weighed(np.vstack([solid_weights(gas), EXCITATION]), nodes).astype(np.float32)
     heat = glow(excitation, view)
-    return (_looked_up(_table(SOLID), np.sqrt(solid / 255)) * (1 - heat[:, :1] / 262) ** 2).astype(np.uint8), heat
+    return _ice(solid, heat), heat
 
 
 def _by_mass(gas: Gas, view: GasView, nodes: Nodes) -> tuple[Colours, Colours]:

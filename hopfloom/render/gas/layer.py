@@ -7,7 +7,7 @@ import numpy as np
 from hopfloom import _native
 from hopfloom.render.actors import Array
 from hopfloom.render.camera import Camera
-from hopfloom.render.gas.colours import LOOKS, solid_weights
+from hopfloom.render.gas.colours import LOOKS, TOUCHING, solid_weights
 from hopfloom.render.gas.lines import Lines, arrows, box_edges, light_sparks, mass_sparks
 from hopfloom.render.layer import Layer
 from hopfloom.render.slicing import Slice, slab_light
@@ -19,7 +19,6 @@ from hopfloom.worlds.machine import thread_count
 FOG = 50  # the light that white gives, along the mean side of the box
 HAZE = 0.02  # the share of the box that fog fills when it is halved, since a full box would hide itself
 GHOST = 0.8  # the share of the fog that is left round a slice of one plane
-TOUCHING = 40  # the solid quanta at which neighbouring balls meet
 LARGEST_BALL = 1.05
 BLOOM, SLICE_BLOOM = 0.5, 0.2
 
