@@ -1,5 +1,6 @@
 """The viewer without a screen."""
 
+import itertools
 import tomllib
 
 import numpy as np
@@ -14,7 +15,7 @@ from hopfloom.scenes.writer import scene_text
 
 @pytest.fixture
 def controller(smash):
-    return Controller(smash, "smash", built_in=True)
+    return Controller(smash, "smash", {})
 
 
 def do(controller, name, *arguments):
@@ -103,6 +104,45 @@ def test_a_stroke_is_whole_and_one_step_of_undo(lattice):
     assert abs(y - 100).max() <= 4.01
     press(controller, "Ctrl+Z")
     assert (field.tick, field.ledger.injected) == (0, 0)
+
+
+@pytest.mark.parametrize("key", ["0", "1", "3", "N"])
+def test_a_key_ends_a_stroke(key):
+    controller = flat()
+    pointer = Pointer(controller)
+    pointer.handle("press", 0.5, 0.5)
+    press(controller, key)
+    before = controller.world.digest()
+    pointer.handle("move", 0.55, 0.5)
+    pointer.handle("release", 0.55, 0.5)
+    assert controller.world.digest() == before
+
+
+@pytest.mark.parametrize("lattice", ["oct8", "hex6", "fcc12"])
+def test_every_corner_has_a_nearest_site(lattice):
+    grid = hl.Field(lattice).grid
+    for corner in itertools.product(*zip(-grid.scale, grid.extent, strict=True)):
+        assert np.linalg.norm(grid.nearest_site("corner", corner) * grid.scale - corner) < 3
+
+
+def test_a_reset_keeps_the_overrides_and_the_view():
+    controller = Controller(hl.open("shell", overrides := {"world.dissipation": 3}), "shell", overrides)
+    press(controller, "S", "C")
+    view = controller.view
+    do(controller, "restart", {"lattice": "hex6"})
+    do(controller, "restart")
+    assert (controller.world.grid.lattice, controller.world.settings.dissipation, controller.view) == ("hex6", 3, view)
+
+
+def test_an_autosave_that_another_viewer_took_is_written_again(controller, state_folder):
+    press(controller, "Delete")
+    controller.tend()
+    controller.library.autosaver._writing.result()
+    other = Controller(hl.Field())
+    do(other, "discard", other.library.autosaver.offered[0]["key"])
+    other.close()
+    controller.close()
+    assert [hl.open(path).ledger.present for path in state_folder.glob("unsaved/*")] == [0]
 
 
 def test_a_stroke_crosses_both_seams_of_the_torus():

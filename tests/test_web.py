@@ -230,6 +230,26 @@ def test_paint_on_the_torus_sample_and_keep_a_palette(page, tmp_path):
         tab.press("Ctrl+Z", "Ctrl+Z").shows(present="120")
 
 
+def test_a_pinch_zooms_and_paints_nothing(page, tmp_path):
+    with served("comets") as url:
+        tab, touch = Tab(page, url, tmp_path), page.context.new_cdp_session(page)
+        before, injected = tab.pixels(lambda now: now.max() > 200), page.inner_text("#injected")
+        for kind, *columns in (
+            ("Start", 380),
+            ("Start", 380, 420),
+            ("Move", 330, 470),
+            ("End",),
+            ("Start", 400),
+            ("End",),
+        ):
+            if columns == [400]:
+                tab.unlike(before, 0.1)
+                tab.shows(injected=injected)
+            fingers = [{"x": x, "y": 420, "id": number} for number, x in enumerate(columns)]
+            touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": fingers})
+        expect(page.locator("#injected")).not_to_have_text(injected)  # but a tap paints
+
+
 @pytest.mark.parametrize(("scene", "tool"), [("slab", "throw"), ("daisy", "well")])
 def test_other_kinds_of_world_plug_in(page, tmp_path, scene, tool):
     with served() as url:
@@ -245,7 +265,7 @@ def test_other_kinds_of_world_plug_in(page, tmp_path, scene, tool):
         expect(page.locator("[id$=injected]").first).not_to_have_text(injected)
 
 
-def test_downloads_and_uploads(page, tmp_path):
+def test_downloads_and_uploads(page, tmp_path, state_folder):
     with served("trefoil", "--set", "ticks=3") as url:
         page.set_viewport_size({"width": 760, "height": 360})
         page.context.grant_permissions(["clipboard-read", "clipboard-write"])
@@ -268,6 +288,8 @@ def test_downloads_and_uploads(page, tmp_path):
         assert "settings = { redshift = 2 }" in page.evaluate("navigator.clipboard.readText()")
 
         saved = tab.download("#save")
+        page.wait_for_selector("#save:not(.unsaved)")
+        assert next(state_folder.glob("unsaved/* downloaded *")).read_bytes() == saved.read_bytes()
         np.savetxt(tmp_path / "mine.txt", hl.curves("5_2")[0])
         tab.upload("header >> text=Open", tmp_path / "mine.txt")
         tab.shows(scene="mine", topology="5_2")

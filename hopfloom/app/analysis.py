@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
@@ -50,9 +51,11 @@ class Analyst:
 
 def _study(topology: Topology, colours: Colours) -> dict[str, Any]:
     strands = topology.strands
-    report: dict[str, Any] = {"summary": topology.summary}
+    report: dict[str, Any] = {"summary": _plainly(topology.summary)}
     if len(strands) <= MOST_LISTED:
-        report["strands"] = [[f"#{bytes(colour).hex()}", s.label] for colour, s in zip(colours, strands, strict=True)]
+        report["strands"] = [
+            [f"#{bytes(colour).hex()}", _plainly(s.label)] for colour, s in zip(colours, strands, strict=True)
+        ]
     try:
         if len(strands) > 1 and strands[0].grid.dimensions == 3:
             report["linking"] = topology.total_linking
@@ -61,6 +64,10 @@ def _study(topology: Topology, colours: Colours) -> dict[str, Any]:
     except HopfloomError as error:
         report["summary"] += f"; {error}"
     return report
+
+
+def _plainly(label: str) -> str:
+    return re.sub(r"\b0_1\b", "unknot", label)
 
 
 def _heat_map(topology: Topology, colours: Colours) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import contextlib
 import re
 import secrets
+import shutil
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -18,6 +19,7 @@ from hopfloom.parameters import Choice
 from hopfloom.worlds.world import World
 
 INTERVAL = 10  # seconds
+DOWNLOADED, MOST_DOWNLOADED = "downloaded", 3
 
 
 def state_folder() -> Path:
@@ -35,10 +37,16 @@ class Autosaver:
         self._offered = {path.stem.lower(): path for path in sorted(self._folder.glob("*.hopf"), reverse=True)}
 
     @property
-    def offered(self) -> list[dict[str, str]]:
+    def offered(self) -> list[dict[str, Any]]:
         """What earlier viewers left, the latest first."""
-        parts = ((key, re.fullmatch(r"(\S+ \d+)\.(\d+)\S* \w+ (.*)", path.stem)) for key, path in self._offered.items())
-        return [{"key": key, "when": f"{part[1]}:{part[2]}", "name": part[3]} for key, part in parts if part]
+        parts = (
+            (key, re.fullmatch(r"(\S+ \d+)\.(\d+)\S* (\w+) (.*)", path.stem)) for key, path in self._offered.items()
+        )
+        return [
+            {"key": key, "when": f"{part[1]}:{part[2]}", "name": part[4], "saved": part[3] == DOWNLOADED}
+            for key, part in parts
+            if part
+        ]
 
     def path_of(self, key: str) -> Path:
         return self._offered[Choice(*self._offered).check("unsaved run", key)]
@@ -65,16 +73,34 @@ class Autosaver:
         for session in sessions:
             if not session.unsaved and session in self._paths:
                 self._writer.submit(self._paths.pop(session).unlink, missing_ok=True)
-            elif session.unsaved and self._written.get(session) != session.edits:
+            elif session.unsaved and (self._written.get(session) != session.edits or self._lost(session)):
                 self._start(session)
+
+    def keep_download(self, session: Session, edits: int, file: Path) -> None:
+        """The session was saved after so many edits. A browser may yet drop the file, so the latest few are kept."""
+        kept = self._new_path(session, DOWNLOADED)
+        try:
+            kept.parent.mkdir(0o700, parents=True, exist_ok=True)
+            shutil.copyfile(file, kept)
+        except OSError:
+            return  # so it stays unsaved, and its autosave stays
+        session.saved_edits, self._offered = edits, {kept.stem.lower(): kept, **self._offered}
+        for key in [entry["key"] for entry in self.offered if entry["saved"]][MOST_DOWNLOADED:]:
+            self.discard(key)
 
     def finish(self) -> None:
         self._writer.shutdown()
 
-    def _start(self, session: Session, replaced: Path | None = None) -> None:
+    def _lost(self, session: Session) -> bool:
+        """Another viewer offers this one's file too, and may have taken it."""
+        return not (session in self._paths and self._paths[session].exists())
+
+    def _new_path(self, session: Session, tag: str) -> Path:
         name = re.sub(r"[^\w-]+", "-", Path(session.name).stem)[:40]
-        stem = f"{time.strftime('%Y-%m-%d %H.%M.%S')} {secrets.token_hex(3)} {name}"
-        path = self._paths.setdefault(session, self._folder / f"{stem}.hopf")
+        return self._folder / f"{time.strftime('%Y-%m-%d %H.%M.%S')} {tag} {name}.hopf"
+
+    def _start(self, session: Session, replaced: Path | None = None) -> None:
+        path = self._paths.setdefault(session, self._new_path(session, secrets.token_hex(3)))
         self._written[session], self._due = session.edits, time.monotonic() + INTERVAL
         self._writing = self._writer.submit(self._write, session, session.copy(), path, replaced)
 

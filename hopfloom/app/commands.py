@@ -15,6 +15,7 @@ class Command(NamedTuple):
     title: str
     key: str | None  # None for one that only a control gives
     run: Callable[..., object]
+    applies: Callable[[Controller], bool] = lambda _: True  # or the help leaves it out
 
 
 def run(controller: Controller, name: str, *arguments: Any) -> None:
@@ -25,6 +26,14 @@ def run(controller: Controller, name: str, *arguments: Any) -> None:
 def _after(current: Any, options: Iterable[Any]) -> Any:
     names = list(options)
     return names[(names.index(current) + 1) % len(names) if current in names else 0]
+
+
+def _samples(c: Controller) -> bool:
+    return "sample" in c.tools.all
+
+
+def _slices(c: Controller) -> bool:
+    return c.world.grid.dimensions == 3
 
 
 def _step(ticks: int, c: Controller) -> None:
@@ -50,7 +59,6 @@ def _next_preset(c: Controller) -> None:
 
 def _next_brush(c: Controller) -> None:
     c.choose_brush(_after(c.brushes.chosen, [brush["name"] for brush in c.brushes.listed(c.world.grid.lattice)]))
-    c.inbox.say(f"brush: {c.brushes.chosen}", trouble=False)
 
 
 def _forget_brush(c: Controller, name: str) -> None:
@@ -78,15 +86,25 @@ COMMANDS = {
         Command("use", "Use the tool at the pointer", "Enter", lambda c: c.hover and c.click(*c.hover)),
         Command("smaller", "A smaller tool", "[", lambda c: c.tools.resize(0.8)),
         Command("larger", "A larger tool", "]", lambda c: c.tools.resize(1.25)),
-        Command("next_brush", "Next brush", "P", _next_brush),
-        Command("keep_sample", "Use the sample as a brush", "K", lambda c: c.choose_brush(c.brushes.keep_sample())),
-        Command("clear", "Clear", "Delete", lambda c: c.fill("clear")),
-        Command("random", "Random fill", "F", lambda c: c.fill("random")),
-        Command("weave_alone", "Weave in an emptied box", "W", Controller.weave_alone),
+        Command("next_brush", "Next brush", "P", _next_brush, _samples),
+        Command(
+            "keep_sample", "Use the sample as a brush", "K", lambda c: c.choose_brush(c.brushes.keep_sample()), _samples
+        ),
+        Command("clear", "Clear", "Delete", lambda c: c.fill("clear"), lambda c: "clear" in c.style.fills),
+        Command("random", "Random fill", "F", lambda c: c.fill("random"), lambda c: "random" in c.style.fills),
+        Command(
+            "weave_alone", "Weave in an emptied box", "W", Controller.weave_alone, lambda c: "weave" in c.tools.all
+        ),
         Command("next_mode", "Volume or slice; torus or flat", "S", _next_mode),
-        Command("next_axis", "Slice across the next axis", "X", lambda c: c.look({"axis": _after(c.view.axis, AXES)})),
-        Command("slice_up", "Move the slice on", "Up", lambda c: c.move_slice(1)),
-        Command("slice_down", "Move the slice back", "Down", lambda c: c.move_slice(-1)),
+        Command(
+            "next_axis",
+            "Slice across the next axis",
+            "X",
+            lambda c: c.look({"axis": _after(c.view.axis, AXES)}),
+            _slices,
+        ),
+        Command("slice_up", "Move the slice on", "Up", lambda c: c.move_slice(1), _slices),
+        Command("slice_down", "Move the slice back", "Down", lambda c: c.move_slice(-1), _slices),
         Command("next_color", "Next colouring", "C", _next_color),
         Command("split", "Two colourings side by side", "D", _split),
         Command("reset_camera", "Reset the camera", "R", lambda c: c.look_from("home")),
@@ -100,6 +118,7 @@ COMMANDS = {
         Command("chart", "Chart", None, lambda c, name: c.inspector.chart(name)),
         Command("scene", "Scene", None, Controller.open_scene),
         Command("restart", "Reset", None, Controller.restart),
+        Command("close", "Close", None, Controller.close_scene),
         Command("recover", "Open unsaved work", None, Controller.recover),
         Command("discard", "Discard", None, lambda c, key: c.library.autosaver.discard(key)),
         Command("look", "View", None, Controller.look),
@@ -122,4 +141,9 @@ GESTURES = {
     "Ctrl+drag": "Move the slice",
     "Wheel": "Zoom",
 }
-HELP = GESTURES | {"0 to 9" if key.isdigit() else key: command.title for key, command in KEYS.items()}
+
+
+def help_for(controller: Controller) -> dict[str, str]:
+    gestures = {key: title for key, title in GESTURES.items() if "slice" not in title or _slices(controller)}
+    keys = {key: command.title for key, command in KEYS.items() if command.applies(controller)}
+    return gestures | {"0 to 9" if key.isdigit() else key: title for key, title in keys.items()}

@@ -1,8 +1,6 @@
 """The viewer without a screen: a world, how it is looked at and played, and what the user can do to it."""
 
 import contextlib
-import math
-import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from typing import Any
@@ -17,9 +15,10 @@ from hopfloom.app.inbox import Inbox
 from hopfloom.app.inspector import Inspector
 from hopfloom.app.library import Library
 from hopfloom.app.session import Session
+from hopfloom.app.stroke import Stroke
 from hopfloom.app.toolbox import Toolbox
 from hopfloom.app.transport import Transport
-from hopfloom.errors import HopfloomError
+from hopfloom.errors import HopfloomError, unknown
 from hopfloom.files.opening import open as open_world
 from hopfloom.parameters import Choice
 from hopfloom.render.camera import Camera
@@ -30,12 +29,11 @@ from hopfloom.worlds.edits import Action
 from hopfloom.worlds.world import World
 
 TURN_RATE = 14  # degrees a second
-STROKE_STEP = 0.05  # of the picture; a longer one could take the short way round a periodic world
-STROKE_PATIENCE = 10  # seconds, after which a still stroke is taken to have lost its release
 
 
 class Controller:
-    def __init__(self, world: World[Any], name: str = "yours", built_in: bool = False) -> None:
+    def __init__(self, world: World[Any], name: str = "yours", overrides: Mapping[str, Any] | None = None) -> None:
+        """A built-in scene has its `overrides`, even if there are none."""
         self.inbox = Inbox()
         self.transport, self.chores = Transport(), Chores(self.inbox.refresh)
         self.library, self.brushes = Library(Autosaver(self.inbox.say)), Brushes()
@@ -43,12 +41,11 @@ class Controller:
         self.turning = False
         self.hover: tuple[float, float] | None = None
         self._toolboxes: dict[object, Toolbox] = {}
-        self._stroke = contextlib.ExitStack()
-        self._last_dab: tuple[tuple[float, float], Aim | None, float] | None = None
+        self.stroke: Stroke | None = None
         self._hovered: tuple[object, Aim | None] = None, None
         self._opening: Future[Session] | None = None
         self.inbox.attempt(self.brushes.load)
-        self.enter(Session(name, world, built_in))
+        self.enter(Session(name, world, overrides))
 
     @property
     def world(self) -> World[Any]:
@@ -64,9 +61,9 @@ class Controller:
 
     def tend(self) -> None:
         """What is done from time to time."""
-        if self._last_dab and time.monotonic() > self._last_dab[2] + STROKE_PATIENCE:
+        if self.stroke and self.stroke.abandoned:
             self.end_stroke()
-        if not self.stroking:
+        if not self.stroke:
             self.library.autosaver.keep([*self.library.sessions.values()])
 
     def close(self) -> None:
@@ -81,12 +78,12 @@ class Controller:
         self.end_stroke()
         self.library.add(session)
         self.session, self.inspector = session, Inspector(session, self.inbox.refresh)
-        world, self._opening = session.world, None
+        world, self._opening, self.brushes.sampled = session.world, None, None
         self.tools = self._toolboxes.setdefault((world.kind, world.grid.dimensions), Toolbox(world))
         if "brush" in getattr(self.tools.all.get("paint"), "options", ()):
             usable = [brush["name"] for brush in self.brushes.listed(world.grid.lattice)]
             self._take_brush(self.brushes.chosen if self.brushes.chosen in usable else "fluid")
-        self.transport.play(1 if session.name in BUILT_IN or not world.tick else 0)
+        self.transport.play(1 if session.built_in or not world.tick else 0)
 
     def open(
         self, title: str, make: Callable[[], Session], then: Callable[[Session], None] | None = None
@@ -112,19 +109,26 @@ class Controller:
 
     def restart(self, variant: Mapping[str, Any] = {}) -> None:
         """Open the scene afresh. What was done to it by hand stays in the gallery, as unsaved work."""
-        if not self.session.built_in:
+        if self.session.overrides is None:
             raise HopfloomError("only a built-in scene can be opened afresh; open its file again")
         variants = self.style.variants(self.world)
-        keys = {key: variant.get(key, self.world.arguments[key]) for key in variants}
-        self._open_built_in(self.session.name, {f"world.{key}": value for key, value in keys.items()})
+        chosen = {f"world.{key}": name for key, name in variant.items() if key in variants}
+        self._open_built_in(self.session.name, {**self.session.overrides, **chosen}, self.view)
+
+    def close_scene(self, name: str) -> None:
+        """One that is not on show. Its unsaved edits stay in the gallery."""
+        others = self.library.sessions.keys() - {self.session.name}
+        if name not in others:
+            raise unknown("world", name, others)
+        self.library.autosaver.set_aside(self.library.sessions.pop(name))
 
     def recover(self, key: str) -> None:
         autosaver = self.library.autosaver
         path, name = autosaver.path_of(key), self.library.fresh_name("recovered " + key.split(" ", 3)[-1])
         self.open(name, lambda: Session(name, open_world(path)), lambda session: autosaver.adopt(key, session))
 
-    def _open_built_in(self, name: str, overrides: Mapping[str, Any]) -> None:
-        self.open(self.library.built_in[name], lambda: Session(name, open_world(name, overrides), True))
+    def _open_built_in(self, name: str, overrides: Mapping[str, Any], view: View | None = None) -> None:
+        self.open(self.library.built_in[name], lambda: Session(name, open_world(name, overrides), overrides, view))
 
     # Edits
 
@@ -143,28 +147,20 @@ class Controller:
             self.edit(self.world.apply, self._aimed(self.aim(x, y)))
             self.transport.play(1 if not self.tools.chosen.strokes else max(0, self.transport.playing))
 
-    @property
-    def stroking(self) -> bool:
-        return self._last_dab is not None
-
-    def stroke(self, x: float, y: float) -> None:
-        """Begin a stroke there, or carry it on to there."""
-        if self._last_dab is None:
-            self.transport.play(max(0, self.transport.playing))
-            self._stroke.enter_context(self.world.edit())
-            self._last_dab = (x, y), None, 0
-        start, last, _ = self._last_dab
-        self._last_dab = (x, y), None, time.monotonic()
-        for place in np.linspace(start, (x, y), math.ceil(math.dist(start, (x, y)) / STROKE_STEP) + 2)[1:]:
-            here = self._aim_or_miss(place[0], place[1], last)
-            if here:
-                self.edit(self.world.apply, self._aimed(here))
-            last = here
-        self._last_dab = (x, y), last, time.monotonic()
+    def begin_stroke(self, x: float, y: float) -> None:
+        self.transport.play(max(0, self.transport.playing))
+        self.stroke = Stroke(self.world, (x, y), self._dab)
+        self.stroke.carry_to((x, y))
 
     def end_stroke(self) -> None:
-        self._last_dab = None
-        self._stroke.close()
+        if stroke := self.stroke:
+            self.stroke = None
+            stroke.end()
+
+    def _dab(self, place: tuple[float, float], last: Aim | None) -> Aim | None:
+        if aim := self._aim_or_miss(*place, last):
+            self.edit(self.world.apply, self._aimed(aim))
+        return aim
 
     def fill(self, name: str) -> None:
         if name not in self.style.fills:

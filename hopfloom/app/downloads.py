@@ -29,7 +29,8 @@ def plan(controller: Controller, suffix: str, folder: Path) -> tuple[Path, Calla
     world, end, (width, height) = controller.session.copy(), controller.session.end, controller.size
     path, turns = folder / f"run{suffix}", int(controller.turning)
     palette = hl.Palette(controller.brushes.palette)
-    stride = max(1, round(controller.transport.speed / 30))
+    speed = controller.transport.speed
+    stride = max(1, round(speed / 30))
 
     def series() -> None:
         (folder / "series").mkdir()
@@ -37,13 +38,14 @@ def plan(controller: Controller, suffix: str, folder: Path) -> tuple[Path, Calla
         shutil.make_archive(str(path.with_suffix("")), "zip", folder / "series")
 
     gif_ticks = range(0, end + 1, max(stride, end // GIF_FRAMES + 1))
+    gif_rate = min(50, max(10, speed / gif_ticks.step))
     works: dict[str, Callable[[], object]] = {
         ".hopf": lambda: hl.save(world, path),
         ".toml": lambda: path.write_text(scene_text(world), encoding="utf-8"),
         ".json": lambda: palette.save(path),
         ".png": lambda: hl.screenshot(world, path, (2 * width, 2 * height)),
-        ".mp4": lambda: hl.movie(world, path, range(0, end + 1, stride), (width, height), turntable=turns),
-        ".gif": lambda: hl.movie(world, path, gif_ticks, (max(16, 400 * width // height), 400), 20, turns),
+        ".mp4": lambda: hl.movie(world, path, range(0, end + 1, stride), (width, height), speed / stride, turns),
+        ".gif": lambda: hl.movie(world, path, gif_ticks, (max(16, 400 * width // height), 400), gif_rate, turns),
         ".zip": series,
     }
     return path, works.get(suffix, lambda: hl.export(world, path))

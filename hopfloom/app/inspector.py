@@ -44,7 +44,9 @@ class Inspector:
     def readings(self, at_rest: bool) -> dict[str, Any]:
         world = self._world
         self._refresh_figures((world.revision, self._session.view.picked), at_rest)
-        self._refresh_timeline((world.last_tick, self._session.edits, len(self._session.cuts), self._charted), at_rest)
+        edits = world.history.timeline.events
+        subject = world.last_tick, len(edits), edits and id(edits[-1]), len(self._session.cuts), self._charted
+        self._refresh_timeline(subject, at_rest)
         return {"tick": world.tick, "end": self._session.end, "accounts": _accounts(world.books()), **self._figures}
 
     def panels(self) -> dict[str, Any]:

@@ -49,7 +49,7 @@ class Library:
 
     def yours(self) -> list[dict[str, Any]]:
         return [
-            {"name": name, "title": session.world.notes.title, "unsaved": session.unsaved}
+            {"name": name, "unsaved": session.unsaved}
             for name, session in self.sessions.items()
             if session.edits or not session.built_in
         ]

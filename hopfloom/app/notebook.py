@@ -5,6 +5,7 @@ import threading
 from concurrent.futures import Future
 from html import escape
 from typing import Any
+from urllib.parse import urlsplit
 
 from hopfloom.app.controller import Controller
 from hopfloom.app.launch import playing, web_screen
@@ -20,11 +21,16 @@ class Viewer:
     def __init__(self, world: World[Any], port: int) -> None:
         self._world, self._closing, started = world, False, Future[str]()
         self._controller = Controller(world)
+        self._session = self._controller.session
         self._controller.transport.play(0)  # or the world would move under the next cell
         self._thread = threading.Thread(target=self._run, args=[port, started], daemon=True)
         self._thread.start()
         self.url = started.result()
         atexit.register(self.close)
+
+    def come_back(self) -> None:
+        """To the notebook's world, from any other that the user has opened in it."""
+        self._controller.inbox.post(lambda: (self._controller.enter(self._session), self._controller.transport.play(0)))
 
     def close(self) -> None:
         self._closing = True
@@ -53,7 +59,11 @@ class Viewer:
 
 
 def embed(world: World[Any], port: int) -> Viewer:
-    """A world that is shown again keeps its one viewer."""
-    if world not in _OPEN:
+    """A world that is shown again keeps its one viewer, unless another port is asked for."""
+    if world in _OPEN and port not in (0, urlsplit(_OPEN[world].url).port):
+        _OPEN[world].close()
+    if world in _OPEN:
+        _OPEN[world].come_back()
+    else:
         _OPEN[world] = Viewer(world, port)
     return _OPEN[world]

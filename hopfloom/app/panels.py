@@ -3,7 +3,7 @@
 from typing import Any
 
 from hopfloom.app import downloads, forms
-from hopfloom.app.commands import COMMANDS, HELP
+from hopfloom.app.commands import COMMANDS, help_for
 from hopfloom.app.controller import Controller
 from hopfloom.app.library import shelves
 from hopfloom.app.steering import PRESETS
@@ -12,7 +12,6 @@ from hopfloom.render.view import AXES, MODES, View
 
 CONSTANTS = {
     "commands": {name: {"title": command.title, "key": command.key} for name, command in COMMANDS.items()},
-    "help": HELP,
     "gallery": shelves(),
     "axes": list(AXES),
     "presets": ["home", *PRESETS],
@@ -29,6 +28,7 @@ def describe(controller: Controller) -> dict[str, Any]:
         **_tools(controller),
         "playing": controller.transport.playing,
         "speed": controller.transport.speed,
+        "help": help_for(controller),
         "turning": controller.turning,
         "chores": controller.chores.running,
         "scene": {

@@ -39,6 +39,7 @@ class Player:
         self.screens: list[Screen] = []
         self._picture = Image.new("RGB", (16, 16))
         self._drawn: object = None
+        self._now = controller.now(at_rest=False)
         self._stale, self._fine = True, False
         self._shown_at = self._moved_at = self._drawn_at = time.monotonic()
 
@@ -74,10 +75,10 @@ class Player:
             self._drawn, self._drawn_at, self._fine = self._subject(), now, not changed
             self._picture = controller.inbox.attempt(self._draw) or self._picture
         self._stale = False
-        frame = Frame(self._picture, self._fine, controller.now(at_rest=self._fine))
+        self._now = controller.inbox.attempt(lambda: controller.now(at_rest=self._fine)) or self._now
         self._describe()
         for screen in self.screens:
-            screen.show(frame)
+            screen.show(Frame(self._picture, self._fine, self._now))
 
     def _draw(self) -> Image.Image:
         c = self._controller
@@ -85,7 +86,7 @@ class Player:
 
     def _describe(self) -> None:
         for screen in self.screens:
-            screen.describe()
+            self._controller.inbox.attempt(screen.describe)
 
     def _subject(self) -> object:
         controller = self._controller
@@ -95,7 +96,7 @@ class Player:
         return self._moved_at + 1 / self._controller.transport.speed - FRAME_TIME / 2
 
     def _refine_at(self) -> float:
-        still = not (self._fine or self._controller.transport.moving or self._controller.stroking)
+        still = not (self._fine or self._controller.transport.moving or self._controller.stroke)
         return self._drawn_at + REFINE_AFTER if still else float("inf")
 
     def _time_to_frame(self) -> float:

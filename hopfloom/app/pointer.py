@@ -31,8 +31,9 @@ class Pointer:
             case "release":
                 self._release(place)
             case "leave":
+                if self._last:
+                    controller.end_stroke()
                 self._last = controller.hover = None
-                controller.end_stroke()
             case "wheel":
                 factor = 1.12 ** Real(-5, 5).clamp(detail)
                 controller.look(steering.zoom(controller.view, controller.camera, factor, *controller.within(*place)))
@@ -51,16 +52,16 @@ class Pointer:
             with contextlib.suppress(Missed):
                 controller.aim(*place)
                 self._gesture = "stroke"
-                controller.stroke(*place)
+                controller.begin_stroke(*place)
             self._clicks = False
 
     def _move(self, place: tuple[float, float]) -> None:
         controller = self._controller
         if self._last is None or self._gesture == "stroke":
             controller.hover = place
-            if self._last not in (None, place):
+            if controller.stroke and self._last not in (None, place):  # any command ends a stroke
                 self._last = place
-                controller.stroke(*place)
+                controller.stroke.carry_to(place)
             return
         right, up = place[0] - self._last[0], place[1] - self._last[1]
         if self._clicks and math.hypot(right * controller.size[0], up * controller.size[1]) <= SLOP:

@@ -43,5 +43,5 @@ class Toolbox:
 
     def resize(self, factor: float) -> None:
         if self.chosen and "radius" in self.chosen.options:
-            radius = vars(self.chosen.action)["radius"]
+            radius = vars(self.chosen.action)["radius"] or 1
             self.set_options({"radius": max(1, round(radius * factor + (0.5 if factor > 1 else -0.5)))})

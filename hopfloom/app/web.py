@@ -5,6 +5,7 @@ import functools
 import io
 import secrets
 import tempfile
+from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
@@ -31,7 +32,8 @@ CHUNK = 2**20
 
 class WebScreen:
     def __init__(self, controller: Controller, port: int = 0, host: str = LOOPBACK) -> None:
-        self._controller, self._pointer = controller, Pointer(controller)
+        self._controller = controller
+        self._pointers: defaultdict[float, Pointer] = defaultdict(lambda: Pointer(controller))  # by tab
         self._stream = FrameStream(controller.inbox.wake)
         self._encoded: tuple[Image.Image | None, bytes] = None, b""
         # Only a page that has given the token is told this. A cookie would not reach a notebook's frame.
@@ -61,6 +63,9 @@ class WebScreen:
     def say(self, message: str, trouble: bool) -> None:
         self.server.call(self.server.trame.protocol.publish, "hopfloom.toast", [message, trouble])
 
+    def _point(self, tab: float, *event: Any) -> None:
+        self._pointers[tab].handle(*event)
+
     def _resize(self, width: float, height: float, dense: bool) -> None:
         self._controller.size = round(SIDE.clamp(width)), round(SIDE.clamp(height))
         self._controller.dense = bool(dense)
@@ -74,7 +79,7 @@ class WebScreen:
         constants = {"routes": self._routes} | panels.CONSTANTS
         server.state.update(constants | self._state | {"trame__favicon": "page/icon.svg"})
         server.trigger("run")(functools.partial(self._post, commands.run, self._controller))
-        server.trigger("pointer")(functools.partial(self._post, self._pointer.handle))
+        server.trigger("pointer")(functools.partial(self._post, self._point))
         server.trigger("resize")(functools.partial(self._post, self._resize))
         routes = [
             web.get(f"{self._routes}/frames", self._stream.serve),
@@ -120,8 +125,8 @@ class WebScreen:
             with path.open("rb") as file:
                 while chunk := file.read(CHUNK):
                     await response.write(chunk)
-        if suffix == ".hopf":
-            self._post(setattr, session, "saved_edits", edits)
+            if suffix == ".hopf":
+                await self._ask(lambda: controller.library.autosaver.keep_download(session, edits, path))
         return response
 
     async def _upload(self, request: web.Request) -> web.StreamResponse:

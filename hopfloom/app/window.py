@@ -19,7 +19,7 @@ from hopfloom.render.actors import image_data
 from hopfloom.render.style import Colours
 
 TEXT, EMBER, TRACK, CUT = (213, 217, 230), (255, 154, 60), (52, 58, 78), (255, 80, 64)
-OWN_KEYS = {"O": "Open in a browser, with all the panels", "Q": "Close"}
+OWN_KEYS = {"O": "Open in a browser, with files and all panels", "Q": "Close"}
 KEY_NAMES = {"Return": "Enter", "Bracketleft": "[", "Bracketright": "]"}
 POLL = 0.02  # seconds between looks at the window's events
 LEGEND_WIDTH, MARGIN, TIMELINE_HEIGHT = 300, 14, 48
@@ -30,6 +30,8 @@ class WindowScreen:
         self._controller, self._pointer, self._player = controller, Pointer(controller), player
         self._open_page, self._size = open_page, controller.size
         self._open, self._helping, self._scrubbing, self._message = True, False, False, ""
+        if not all(entry["saved"] for entry in controller.library.autosaver.offered):
+            self._message = "You left edits unsaved. Press O to open them from the browser."
         player.screens.append(self)
 
         plotter = self._plotter = pyvista.Plotter(title="hopfloom", window_size=list(controller.size), off_screen=False)
@@ -91,22 +93,30 @@ class WindowScreen:
         controller, (width, height) = self._controller, self._size
         view, found, tools = controller.view, controller.inspector.panels()["topology"], controller.tools
         state = f"tick {now['tick']}{'' if controller.transport.playing else ', paused'}"
-        lines = [controller.world.notes.title, state, ""]
+        notes = controller.world.notes
+        lines = [notes.title, state, *textwrap.wrap(notes.about, 36, max_lines=6), ""]
         if found:
             lines += [f"closed strands {now['strands']}", *textwrap.wrap(found.get("summary", ""), 40, max_lines=4)]
+            lines[-1] += " …" * found["stale"]
             lines += [f"total linking {found['linking']:,}", ""] if "linking" in found else [""]
         lines += _rows(now["accounts"][0]["rows"]) + _rows(dict(list(now["readout"].items())[:8]))
         if view.mode == "slice":
             lines += [f"slice at {view.axis} = {view.plane(controller.world.grid)[1]}", ""]
-        self._place(self._readout, "\n".join(lines + textwrap.wrap(self._message, 60)), MARGIN, height - MARGIN)
+        self._place(self._readout, "\n".join(lines), MARGIN, height - MARGIN)
 
         hints = [", ".join(f"{digit} {name}" for digit, name in enumerate(["orbit", *tools.all])) + "; ? for keys"]
-        hints += [tools.chosen.help if tools.chosen else "Drag to orbit.", ""]
+        hints += [tools.chosen.help if tools.chosen else "Drag to orbit."]
+        if tools.chosen:
+            options = {name: getattr(tools.chosen.action, name) for name in tools.chosen.options[:2]}
+            options |= {"brush": controller.brushes.chosen} if "brush" in options else {}
+            hints += [", ".join(_rows(options)[:-1])]
+        hints += ["", *(f"{chore['title']} …" for chore in controller.chores.running)]
+        hints += [*textwrap.wrap(self._message, 60), ""]
         if tools.chosen and tools.chosen.reads and controller.brushes.sampled:
             hints += _rows(controller.brushes.sampled.totals)
         if probe := now.get("probe"):
             hints += _rows({"at": probe["at"], **probe["registers"]})
-        keys = [f"{title}: {key}" for key, title in (commands.HELP | OWN_KEYS).items()]
+        keys = [f"{title}: {key}" for key, title in (commands.help_for(controller) | OWN_KEYS).items()]
         self._keys.prop.font_size = min(14, (height - 70) // (3 * len(keys) // 2)) if self._helping else 14
         self._place(self._keys, "\n".join(keys if self._helping else hints), width - MARGIN, height - MARGIN)
         self._plotter.render_window.SetWindowName(f"{lines[0]}, {state} - hopfloom")
@@ -198,7 +208,7 @@ class WindowScreen:
         self._message = ""
         if name == "Question":
             self._do(setattr, self, "_helping", not self._helping)
-        elif key == "O":
+        elif key in ("O", "Ctrl+O", "Ctrl+S", "G"):  # files and the gallery are in the browser
             self._do(self._open_page)
         elif key == "Q":
             self._open = False

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import hopfloom as hl
-from hopfloom.cli.common import Commands, Options, add, go_to, open_world
+from hopfloom.cli.common import Commands, Options, add, go_to, open_world, overrides
 from hopfloom.errors import HopfloomError
 from hopfloom.paths import destination
 
@@ -71,4 +71,6 @@ def _controller(options: Options) -> Any:
     from hopfloom.scenes.loader import BUILT_IN
 
     world, name = open_world(options), options.source.lower()
-    return Controller(world, name if name in BUILT_IN else Path(options.source).name, name in BUILT_IN)
+    return Controller(
+        world, name if name in BUILT_IN else Path(options.source).name, overrides(options) if name in BUILT_IN else None
+    )

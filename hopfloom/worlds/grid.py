@@ -100,7 +100,8 @@ class Grid:
             given = ", ".join(f"{part:g}" for part in vector)
             raise HopfloomError(f"{name} ({given}) is outside the box, which runs from 0 to ({far})")
         around = np.array(list(itertools.product((0, -1, 1), repeat=self.dimensions)))
-        near = np.clip(np.rint(vector / self.scale).astype(int) + around, 0, np.subtract(self.size, 1))
+        last = np.subtract(self.size, 1)
+        near = np.clip(np.clip(np.rint(vector / self.scale).astype(int), 0, last) + around, 0, last)
         near = near[self.is_site(near)]
         return near[np.linalg.norm(near * self.scale - vector, axis=1).argmin()]
 

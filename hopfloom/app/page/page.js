@@ -3,7 +3,7 @@ import { components } from "./components.js";
 import { showFrames, watchPointer } from "./picture.js";
 
 // What belongs to this tab alone. `now` comes with each picture.
-const ui = Vue.reactive({ now: {}, toast: null, refusals: 0, offering: true, inspecting: false });
+const ui = Vue.reactive({ now: {}, toast: null, refusals: 0, offer: null, inspecting: false });
 const NOT_CONNECTED = -32099;
 let trame, toastTimer;
 
@@ -21,7 +21,7 @@ const PAGE_KEYS = {
 };
 
 function toast(message, trouble) {
-  ui.toast = { message, trouble };
+  ui.toast = { message: message.replace(/^[a-z]+ /, (word) => word[0].toUpperCase() + word.slice(1)), trouble };
   ui.refusals += trouble; // which puts the controls back to the values that hold
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => (ui.toast = null), 4000 + 40 * message.length);
@@ -57,7 +57,7 @@ const page = {
 
   start(connection) {
     trame = connection;
-    ui.offering = trame.state.get("unsaved").length > 0;
+    ui.offer = trame.state.get("unsaved").find((each) => !each.saved);
     trame.client.getConnection().getSession().subscribe("hopfloom.toast", ([parts]) => toast(...parts));
     const canvas = document.getElementById("picture");
     watchPointer(canvas, send);

@@ -32,10 +32,11 @@ export function watchPointer(canvas, tell) {
   window.addEventListener("focus", claim);
   document.addEventListener("visibilitychange", claim);
 
+  const tab = Math.random();
   const send = (name, { clientX, clientY, shiftKey = false, ctrlKey = false }, detail = 0) => {
     const box = canvas.getBoundingClientRect();
     const place = [(clientX - box.left) / box.width, (box.bottom - clientY) / box.height];
-    tell("pointer", name, ...place, detail, shiftKey, ctrlKey);
+    tell("pointer", tab, name, ...place, detail, shiftKey, ctrlKey);
   };
 
   // Two fingers pan by their middle, and zoom by their spread.
@@ -46,21 +47,28 @@ export function watchPointer(canvas, tell) {
     return { clientX: (a.clientX + b.clientX) / 2, clientY: (a.clientY + b.clientY) / 2, spread };
   };
 
+  let waiting = null;
+  const pressAtLast = () => (waiting && send("press", waiting), (waiting = null));
+
   canvas.onpointerdown = (event) => {
     document.activeElement.blur();
     canvas.setPointerCapture(event.pointerId);
     down.set(event.pointerId, event);
-    down.size === 1 ? send("press", event, event.button) : send("press", pinch(), 1);
+    // A finger may be the first of two, so it presses only once it moves or lifts alone.
+    waiting = down.size === 1 && event.pointerType === "touch" ? event : null;
+    if (!waiting) down.size === 1 ? send("press", event, event.button) : send("press", pinch(), 1);
   };
   canvas.onpointermove = (event) => {
-    if (down.size < 2) return void (down.has(event.pointerId) && down.set(event.pointerId, event), send("move", event));
-    const before = pinch();
-    down.set(event.pointerId, event);
+    if (waiting && Math.hypot(event.clientX - waiting.clientX, event.clientY - waiting.clientY) < 10) return;
+    pressAtLast();
+    const before = down.size > 1 && pinch();
+    if (down.has(event.pointerId)) down.set(event.pointerId, event);
+    if (!before) return send("move", event);
     send("move", pinch());
     send("wheel", pinch(), Math.log(pinch().spread / before.spread) / Math.log(1.12));
   };
-  canvas.onpointerup = (event) => (send(down.size === 1 ? "release" : "leave", event), down.clear());
-  canvas.onpointercancel = canvas.onpointerleave = (event) => (send("leave", event), down.clear());
+  canvas.onpointerup = (event) => (pressAtLast(), send(down.size === 1 ? "release" : "leave", event), down.clear());
+  canvas.onpointercancel = canvas.onpointerleave = (event) => (send("leave", event), down.clear(), (waiting = null));
   canvas.oncontextmenu = (event) => event.preventDefault();
   canvas.onwheel = (event) => (event.preventDefault(), send("wheel", event, -event.deltaY / 100));
 }

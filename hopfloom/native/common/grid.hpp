@@ -61,12 +61,6 @@ class Grid {
         return s;
     }
 
-    // `no_node` beyond an open or walled edge.
-    NodeId neighbor(NodeId from, int port) const {
-        const Site to = site(from) + ports[port];
-        return contains(to) ? node(to) : boundary == Boundary::periodic ? node(wrapped(to)) : no_node;
-    }
-
     Site size;
     Boundary boundary;
     int dimensions, stride;  // with stride 2, only sites of even x + y + z exist

@@ -1,0 +1,39 @@
+"""A drag of a tool that paints. All its edits are one step of undo, though the world plays on meanwhile."""
+
+import contextlib
+import math
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from hopfloom.render.style import Aim
+from hopfloom.worlds.world import World
+
+Place = tuple[float, float]
+
+STEP = 0.05  # of the picture; a longer one could take the short way round a periodic world
+PATIENCE = 30  # seconds, after which a still stroke is taken to have lost its release
+
+
+class Stroke:
+    def __init__(self, world: World[Any], start: Place, dab: Callable[[Place, Aim | None], Aim | None]) -> None:
+        """`dab` paints at a place, from the last aim, and returns the new one: None where it misses the world."""
+        self._dab, self._place, self._moved_at = dab, start, time.monotonic()
+        self._aim: Aim | None = None
+        self._group = contextlib.ExitStack()
+        self._group.enter_context(world.edit())
+
+    @property
+    def abandoned(self) -> bool:
+        return time.monotonic() > self._moved_at + PATIENCE
+
+    def carry_to(self, place: Place) -> None:
+        start, self._place, self._moved_at = self._place, place, time.monotonic()
+        for x, y in np.linspace(start, place, math.ceil(math.dist(start, place) / STEP) + 2)[1:]:
+            last, self._aim = self._aim, None
+            self._aim = self._dab((x, y), last)
+
+    def end(self) -> None:
+        self._group.close()
