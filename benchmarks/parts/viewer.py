@@ -27,7 +27,11 @@ CASES = {
 }
 PICTURE = """const picture = document.getElementById("picture");
 const drawn = () => new Promise((done) => picture.addEventListener("frame", done, { once: true }));
-const until = async (holds) => { const start = performance.now(); while (!holds()) await drawn(); return performance.now() - start; };
+const until = async (holds) => {
+  const start = performance.now();
+  while (!holds()) await drawn();
+  return performance.now() - start;
+};
 const text = (id) => document.getElementById(id).value;"""
 COUNT_FRAMES = """let frames = 0;
 picture.addEventListener("frame", (event) => (frames += event.detail));

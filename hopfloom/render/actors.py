@@ -21,7 +21,7 @@ def _array(values: Array, name: str = "") -> Any:
     return array
 
 
-def _cells(indices: Array) -> Any:
+def cell_array(indices: Array) -> Any:
     """One cell a row."""
     cells = vtkCellArray()
     cells.SetData(indices.shape[1], numpy_to_vtkIdTypeArray(indices.astype(np.int64).ravel(), deep=True))
@@ -66,7 +66,7 @@ class Sparks(Shape):
 
     def show(self, points: Array, light: Array, width: float) -> None:
         """`light` is RGB from 0 to 255."""
-        self._feed_light(points, light).SetVerts(_cells(np.arange(len(points))[:, None]))
+        self._feed_light(points, light).SetVerts(cell_array(np.arange(len(points))[:, None]))
         self.actor.GetProperty().SetPointSize(width)
 
     def _feed_light(self, points: Array, light: Array) -> Any:
@@ -86,7 +86,7 @@ class Wires(Sparks):
             shaders.AddFragmentShaderReplacement(hook, True, f"{hook}\n{code}", False)
 
     def join(self, points: Array, light: Array, pairs: Array, width: float) -> None:
-        self._feed_light(points, light).SetLines(_cells(pairs))
+        self._feed_light(points, light).SetLines(cell_array(pairs))
         self.actor.SetVisibility(len(pairs) > 0)
         shaders = self.actor.GetShaderProperty()
         shaders.GetGeometryCustomUniforms().SetUniform2f("pictureSize", self._window.GetSize())
@@ -123,7 +123,7 @@ class Sheet(Shape):
         rows, columns, _ = mesh.shape
         data = self._feed(mesh.reshape(-1, 3), (np.full(mesh.shape, 255) * tint).astype(np.uint8).reshape(-1, 3))
         corners = np.arange(rows * columns).reshape(rows, columns)[:-1, :-1].reshape(-1, 1)
-        data.SetPolys(_cells(corners + np.array([0, 1, columns + 1, columns])))
+        data.SetPolys(cell_array(corners + np.array([0, 1, columns + 1, columns])))
         shares = np.meshgrid(np.linspace(0, 1, columns, dtype=np.float32), np.linspace(0, 1, rows, dtype=np.float32))
         data.GetPointData().SetTCoords(_array(np.stack(shares, axis=-1).reshape(-1, 2), "shares"))
         self._texture.SetInputData(image_data(picture))

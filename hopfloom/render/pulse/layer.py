@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from vtkmodules.vtkRenderingCore import vtkPolyDataMapper
 
 from hopfloom import _native
-from hopfloom.render.actors import Shape, _cells
+from hopfloom.render.actors import Shape, cell_array
 from hopfloom.render.camera import TORUS_MAJOR, Camera
 from hopfloom.render.pulse import labels, overlays
 from hopfloom.render.pulse.colours import OF_PHASE, crystal_colours, deepest_crystals, paint, phases
@@ -44,7 +44,7 @@ class Gems(Shape):
         shade = np.clip(0.7 + 0.2 * self.SIGNS @ (0.5 * camera.back + 0.8 * camera.up - 0.4 * camera.right), 0, 1)
         faces = (colours[:, None] * shade[:, None]).astype(np.uint8).reshape(-1, 3)
         data = self._feed(corners.reshape(-1, 3), faces.repeat(3, axis=0))
-        data.SetPolys(_cells(np.arange(3 * len(faces)).reshape(-1, 3)))
+        data.SetPolys(cell_array(np.arange(3 * len(faces)).reshape(-1, 3)))
 
 
 class PulseLayer(SkinLayer):
