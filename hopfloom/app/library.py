@@ -18,10 +18,8 @@ def shelves() -> dict[str, list[dict[str, Any]]]:
     """The built-in scenes, as the gallery has them."""
     found: dict[str, list[dict[str, Any]]] = {title: [] for title in SHELVES.values()}
     for scene in sorted(catalogue(), key=lambda scene: scene["name"] not in SHOWPIECES):
-        title, cover = (
-            SHELVES.get((scene["kind"], scene["dimensions"])) or scene["kind"],
-            COVERS / f"{scene['name']}.jpg",
-        )
+        title = SHELVES.get((scene["kind"], scene["dimensions"])) or scene["kind"]
+        cover = COVERS / f"{scene['name']}.jpg"
         found.setdefault(title, []).append({**scene, "cover": cover.exists()})
     return found
 

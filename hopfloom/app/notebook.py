@@ -30,7 +30,8 @@ class Viewer:
 
     def come_back(self) -> None:
         """To the notebook's world, from any other that the user has opened in it."""
-        self._controller.inbox.post(lambda: (self._controller.enter(self._session), self._controller.transport.play(0)))
+        self._controller.inbox.post(lambda: self._controller.enter(self._session))
+        self._controller.inbox.post(lambda: self._controller.transport.play(0))
 
     def close(self) -> None:
         self._closing = True

@@ -1,0 +1,140 @@
+"""Each feature on a small and a large awkward input, beside the least that such a job could cost. The worst come first."""
+
+import hashlib
+import io
+import subprocess
+import sys
+import tempfile
+import zlib
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+import zstandard
+from PIL import Image
+from timing import half_filled, seconds
+
+import hopfloom as hl
+
+Job = Callable[[], object]
+Case = tuple[str, Job, str, Job]  # a job, and its floor
+
+BOXES = {"small": (62, 46, 70), "large": (186, 130, 166)}  # 100,000 and 2 million nodes
+SKINS = {"small": (331, 297), "large": (1531, 1307)}
+
+
+def typical(job: Job) -> float:
+    job()
+    return median(seconds(job) for _ in range(3))
+
+
+def loom(size: tuple[int, ...], folder: Path) -> Iterator[Case]:
+    field = half_filled("fcc12", size=size, boundary="wall", redshift=1)
+    field.step(20)
+    heat, state = field["heat"].copy(), np.concatenate([field[name].ravel().view(np.uint8) for name in field.registers])
+    spare = state.copy()
+
+    def replay() -> None:
+        field.seek(0)
+        field.seek(20)
+
+    def throw() -> None:
+        field.apply(hl.Throw(field.grid.center, (1, 1, 0)))
+
+    yield "a tick", field.fork().step, "copying the state", partial(np.copyto, spare, state)
+    yield "rewinding and replaying 20 ticks", replay, "20 ticks", partial(field.fork().step, 20)
+    yield "a throw", throw, "a tick", field.fork().step
+    yield "reading `heat`", partial(field.__getitem__, "heat"), "copying it", heat.copy
+    yield (
+        "setting `heat`",
+        partial(field.fork().__setitem__, "heat", heat),
+        "zstd",
+        partial(zstandard.compress, heat.tobytes(), 1),
+    )
+    yield "`fork`", field.fork, "copying the state", state.copy
+    yield "`digest`", field.digest, "SHA-256", partial(hashlib.sha256, state)
+    yield "`topology`", partial(hl.topology, field), "a tick", field.fork().step
+    yield "`save`", partial(hl.save, field, folder / "a.hopf"), "zlib", partial(zlib.compress, state, 1)
+    yield "`open`", partial(hl.open, folder / "a.hopf"), "SHA-256", partial(hashlib.sha256, state)
+    for suffix in (".vti", ".vtu"):
+        yield (
+            f"`export` as `{suffix}`",
+            partial(hl.export, field, folder / f"a{suffix}"),
+            "zlib",
+            partial(zlib.compress, state, 1),
+        )
+    yield from pictures(field, folder)
+
+
+def skin(size: tuple[int, ...], folder: Path) -> Iterator[Case]:
+    field = half_filled("oct8", size=size)
+    field.step(20)
+    table, heat = np.zeros((65_536, 3), np.uint8), field["heat"]
+    yield "`texture`", partial(hl.texture, field), "a table lookup", partial(table.take, heat, 0)
+    yield from pictures(field, folder, " of a torus")
+
+
+def pictures(world: hl.World, folder: Path, what: str = "") -> Iterator[Case]:
+    hl.screenshot(world, folder / "a.png", (1270, 710))
+    picture = Image.open(folder / "a.png").copy()
+
+    def encode(times: int = 1) -> None:
+        for _ in range(times):
+            picture.save(io.BytesIO(), "PNG", compress_level=3)
+
+    yield f"`screenshot`{what}", partial(hl.screenshot, world, folder / "a.png", picture.size), "its PNG", encode
+    film = partial(hl.movie, world, folder / "a.mp4", range(20, 26), picture.size)
+    yield f"`movie`{what}, 6 frames", film, "6 PNGs", partial(encode, 6)
+
+
+def long_history(ticks: int, folder: Path) -> Iterator[Case]:
+    field = half_filled("oct8", size=(53, 37))
+    for tick in range(0, ticks, 20):
+        field.seek(tick)
+        field.apply(hl.Stamp("fluid", (tick % 53, 9)))
+    series = np.array(list(field.series.values()))
+    yield "`series`", lambda: field.series, "copying it", series.copy
+    yield (
+        "`save`, an edit in 20 ticks",
+        partial(hl.save, field, folder / "a.hopf"),
+        "zlib",
+        partial(zlib.compress, series, 1),
+    )
+    yield "`open` of that", partial(hl.open, folder / "a.hopf"), "zlib", partial(zlib.compress, series, 1)
+
+
+def commands(folder: Path) -> Iterator[Case]:
+    def python(*words: str) -> Job:
+        return partial(subprocess.run, [sys.executable, *words], cwd=folder, check=True, capture_output=True)
+
+    numpy, vtk = python("-c", "import numpy"), python("-c", "import numpy, vtkmodules.vtkRenderingOpenGL2")
+    yield "`import hopfloom`", python("-c", "import hopfloom"), "`import numpy`", numpy
+    for words in (
+        "--help",
+        "scenes",
+        "run smash",
+        "run comets",
+        "run slab",
+        "run daisy",
+        "weave 8_19",
+        "run --save a.hopf --overwrite",
+    ):
+        yield f"`hopfloom {words}`", python("-m", "hopfloom", *words.split()), "`import numpy`", numpy
+    for words in ("run --export a.vti", "render -o a.png"):
+        yield f"`hopfloom {words}`", python("-m", "hopfloom", *words.split()), "importing VTK too", vtk
+
+
+if __name__ == "__main__":
+    rows: dict[tuple[str, str], list[tuple[float, float]]] = {}
+    with tempfile.TemporaryDirectory() as name:
+        groups = [commands(Path(name))]
+        for size, ticks in (("small", 5000), ("large", 100_000)):
+            groups += [loom(BOXES[size], Path(name)), skin(SKINS[size], Path(name)), long_history(ticks, Path(name))]
+        for label, job, floor, least in (case for group in groups for case in group):
+            rows.setdefault((label, floor), []).append((time := typical(job), time / typical(least)))
+    print("| job | against | small | 20 times as large |\n|---|---|---|---|")
+    for (label, floor), cells in sorted(rows.items(), key=lambda row: -row[1][-1][1]):
+        shown = [f"{1e3 * time:,.{0 if time > 0.01 else 2}f} ms, {ratio:.1f}×" for time, ratio in cells]
+        print(f"| {label} | {floor} | {' | '.join([*shown, ''][:2])} |")

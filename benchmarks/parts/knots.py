@@ -1,0 +1,65 @@
+"""Naming, linking and weaving, beside the peers that are installed: `pip install pythonknot pyknotid`."""
+
+import importlib.util
+from collections.abc import Callable
+from functools import partial
+from statistics import median
+from unittest import mock
+
+import numpy as np
+from timing import report, seconds
+
+import hopfloom as hl
+from hopfloom.knots import names, strands
+from hopfloom.knots.geometry import edge_lengths, resample
+
+
+def _beside(label: str, ours: Callable[[], object], peer: str, theirs: Callable[[], object]) -> None:
+    answer = ours()
+    line = f"{label}: {(own := median(seconds(ours) for _ in range(21))) * 1e3:.2f} ms for {answer}"
+    if importlib.util.find_spec(peer):
+        answer = theirs()
+        other = median(seconds(theirs) for _ in range(3))
+        line += f"; {peer} {other * 1e3:.1f} ms for {answer}, {other / own:.0f}× as long"
+    print(line)
+
+
+def knots() -> None:
+    def with_points(curve: np.ndarray, count: int) -> np.ndarray:
+        return resample(curve, edge_lengths(curve).sum() / (count - 0.5))
+
+    def by_pythonknot(curve: np.ndarray) -> object:
+        return importlib.import_module("pythonknot.alexander_poly").knot_type(curve[None], "ring")
+
+    def by_pyknotid() -> object:
+        with mock.patch.multiple(np, float=float, int=int, create=True):  # it still uses these names
+            return importlib.import_module("pyknotid.spacecurves").Link(rings, verbose=False).linking_number()
+
+    def study(field: hl.Field) -> object:
+        strands._knot_of_shape.cache_clear()
+        found = hl.topology(field)
+        return found.summary, found.total_linking
+
+    for name in ("10_100", "10_165"):
+        knot = with_points(hl.curves(name)[0], 1000)
+        _beside(
+            f"name {name}, 1,000 points", lambda k=knot: hl.identify(k).name, "pythonknot", partial(by_pythonknot, knot)
+        )
+    rings = [with_points(ring, 1500) for ring in hl.curves("hopf:20")]
+    _beside("link 20 curves of 1,500 points", lambda: hl.linking(rings).sum() // 2, "pyknotid", by_pyknotid)
+    steps = np.random.default_rng(1).normal(size=(3000, 3))
+    polymer = (steps - steps.mean(axis=0)).cumsum(axis=0)
+    report(
+        {
+            "weave and prove 96 fibres": lambda: hl.Field().apply(hl.Weave("hopf:96")),
+            "trace, name and link them": partial(study, hl.open("hopfion-dense")),
+            "relax, weave and prove 10_37": lambda: (names._build.cache_clear(), hl.Field().apply(hl.Weave("10_37"))),
+            "name a random ring of 3,000 steps": partial(hl.identify, polymer),
+            "inflate, weave and prove it": lambda: hl.Field().apply(hl.Weave(polymer)),
+            "name a knot of 400,000 points": partial(hl.identify, with_points(knot, 400_000)),
+        }
+    )
+
+
+if __name__ == "__main__":
+    knots()
