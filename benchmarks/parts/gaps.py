@@ -1,4 +1,4 @@
-"""Each feature on a small and a large awkward input, beside the least that such a job could cost. The worst come first."""
+"""Each feature on a small and a large awkward input, beside the least that it could cost. The worst come first."""
 
 import hashlib
 import io

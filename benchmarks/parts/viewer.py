@@ -1,4 +1,4 @@
-"""The viewer, in headless Chromium at 1280×720, with the server on the same cores."""
+"""The viewer, in headless Chromium, with the server on the same cores. ONLY=REGEX picks cases."""
 
 import os
 import re
@@ -18,12 +18,15 @@ SCENES = {
 }
 CASES = {
     "24 fibres": "hopfion",
+    "24 fibres, 1920×1080": "hopfion",
     "96 fibres": "hopfion-dense",
     "200,000 nodes of foam": "foam.toml",
     "24 fibres in 322³": "vast.toml",
     "comets on the torus": "comets",
     "comets, flat": "comets --set view.mode=flat",
     "foam on 4,000×4,000": "wide.toml",
+    "the gas's jets": "jets",
+    "the pulse's galaxies": "galaxies",
 }
 PICTURE = """const picture = document.getElementById("picture");
 const drawn = () => new Promise((done) => picture.addEventListener("frame", done, { once: true }));
@@ -51,7 +54,7 @@ def ask(page, body: str, **values: float) -> float:
     return page.evaluate(f"async ({{ {', '.join(values)} }}) => {{ {PICTURE}\n{body} }}", values)
 
 
-def measure(label: str, words: str, size: tuple[int, int] = (1280, 720)) -> None:
+def measure(label: str, words: str, size: tuple[int, int]) -> None:
     with browser_page() as page:
         page.set_viewport_size({"width": size[0], "height": size[1]})
         start = time.perf_counter()
@@ -87,4 +90,5 @@ if __name__ == "__main__":
             Path(folder, f"{name}.toml").write_text(text, encoding="utf-8")
         for label, words in CASES.items():
             if re.search(os.environ.get("ONLY", ""), label):
-                measure(label, f"{folder}/{words}" if words.endswith(".toml") else words)
+                size = (1920, 1080) if "1920" in label else (1280, 720)
+                measure(label, f"{folder}/{words}" if words.endswith(".toml") else words, size)
