@@ -86,7 +86,8 @@ def _colours(
 
 def _lit_torus(camera: Camera) -> tuple[Points, Points]:
     """The mesh, and at each of its points the shade, the sheen and the light on the rim."""
-    u, v = np.meshgrid(np.linspace(0, 1, 97), np.linspace(0, 1, 49))
+    sides = 128 if camera.fine else 48
+    u, v = np.meshgrid(np.linspace(0, 1, 2 * sides + 1), np.linspace(0, 1, sides + 1))
     mesh = torus_points(u, v)
     core = TORUS_MAJOR * np.stack([np.cos(2 * np.pi * u), np.sin(2 * np.pi * u), 0 * u], axis=-1)
     normals, sight = (mesh - core) / TORUS_MINOR, camera.eye - mesh
