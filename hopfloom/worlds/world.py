@@ -50,7 +50,8 @@ class World(ABC, Generic[EngineT]):
         self.notes = Notes()
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} {self.grid}, at tick {self.tick}: {self.ledger}>"
+        with self.lock:
+            return f"<{type(self).__name__} {self.grid}, at tick {self.tick}: {self.ledger}>"
 
     def _repr_html_(self) -> str:
         from hopfloom.render.notebook import portrait
@@ -218,7 +219,8 @@ class World(ABC, Generic[EngineT]):
 
     def books(self) -> dict[str, float]:
         """The ledger as one flat row, with names such as `present` or `momentum.present.x`."""
-        return dict(_flattened("", asdict(self.ledger)))
+        with self.lock:
+            return dict(_flattened("", asdict(self.ledger)))
 
     def readout(self) -> dict[str, str | float]:
         """Figures of this tick, beyond the ledger, for people to read."""
@@ -226,7 +228,8 @@ class World(ABC, Generic[EngineT]):
 
     def exported(self, nodes: Nodes | None) -> dict[str, NDArray[Any]]:
         """For other programs: arrays with a row for each node. Those with a column for each dimension are vectors."""
-        return {name: self.read(name, nodes) for name, register in self.layout.items() if not register.before}
+        with self.lock:
+            return {name: self.read(name, nodes) for name, register in self.layout.items() if not register.before}
 
     def things(self) -> dict[str, NDArray[np.void]]:
         """For other programs: what lies between the nodes, by name, as records with an `x` and a `y`."""
@@ -247,7 +250,8 @@ class World(ABC, Generic[EngineT]):
     @property
     def events(self) -> list[Event]:
         """The edits from tick 0 to `last_tick`, each with its `tick`, its `label` and whether it was `by_hand`."""
-        return self._history.timeline.events.copy()
+        with self.lock:
+            return self._history.timeline.events.copy()
 
     def latest_edit(self, subject: str) -> Edit | None:
         """For actions: the last edit, up to this tick, to the object of that name."""

@@ -6,8 +6,10 @@
 #include <pybind11/stl.h>
 
 #include <cstring>
+#include <optional>
 #include <vector>
 
+#include "bindings/gil.hpp"
 #include "common/grid.hpp"
 #include "render/render.hpp"
 
@@ -15,8 +17,10 @@ namespace hopfloom {
 
 namespace py = pybind11;
 
+// An argument that is strided or misaligned arrives as a copy.
 template <class T>
-using Array = py::array_t<T, py::array::c_style>;
+using Array = py::array_t<T, int{py::array::c_style} | py::detail::npy_api::NPY_ARRAY_ALIGNED_>;
+using Nodes = std::optional<Array<NodeId>>;  // all of them, if none are given
 
 // A copy, so that no Python thread can change it between a check and its use.
 template <class T>
@@ -51,16 +55,18 @@ py::list to_arrays(const std::vector<std::vector<T>>& lists) {
     return arrays;
 }
 
-inline Pixels pixels_of(const Array<uint8_t>& array, uint8_t* data) {
-    require(array.ndim() == 3 && array.shape(2) == 4 && array.size() > 0 && array.size() < INT32_MAX,
-            "a picture has shape (height, width, 4)");
-    return {data, int(array.shape(1)), int(array.shape(0))};
+// A row of `Reading`'s whole numbers for each tick.
+template <class Reading>
+Array<int64_t> readings(int count) {
+    require(count >= 0 && count <= 1 << 20, "too many ticks at once");
+    return Array<int64_t>({count, int(sizeof(Reading) / sizeof(int64_t))});
 }
 
-template <class Work>
-auto without_gil(Work work) {
-    const py::gil_scoped_release release;
-    return work();
+inline Pixels pixels_of(const Array<uint8_t>& array, uint8_t* data) {
+    require(array.ndim() == 3 && array.shape(2) == 4 && array.size() > 0, "a picture has shape (height, width, 4)");
+    require(std::max(array.shape(0), array.shape(1)) <= max_side && array.size() < INT32_MAX,
+            "the picture is too large");
+    return {data, int(array.shape(1)), int(array.shape(0))};
 }
 
 void bind_field(py::module_&);

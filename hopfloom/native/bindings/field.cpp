@@ -1,5 +1,3 @@
-#include <mutex>
-
 #include "bindings/arrays.hpp"
 #include "field/engine.hpp"
 #include "topology/topology.hpp"
@@ -7,24 +5,7 @@
 namespace hopfloom {
 namespace {
 
-// An engine that Python threads take turns at, with the GIL released.
-struct SharedEngine {
-    SharedEngine(const Grid& grid, const std::string& instruction_set, int threads)
-        : engine(grid, instruction_set, threads) {}
-
-    template <class Work>
-    auto use(Work work) {
-        return without_gil([&] {
-            const std::lock_guard lock(turn);
-            return work(engine);
-        });
-    }
-
-    FieldEngine engine;
-    std::mutex turn;
-};
-
-using Nodes = std::optional<Array<NodeId>>;
+using SharedEngine = Shared<FieldEngine>;
 
 Register register_named(const std::string& name) {
     static const std::array<std::string, 5> names{"quanta", "spin", "buffer", "tension", "heat"};
@@ -52,11 +33,6 @@ void write(SharedEngine& self, Register which, const Nodes& nodes, const py::arr
     self.use([&](FieldEngine& e) { e.state.write<Value>(which, nodes ? &span : nullptr, given); });
 }
 
-Array<int64_t> tallies(int count) {
-    require(count >= 0 && count <= 1 << 20, "too many ticks at once");
-    return Array<int64_t>({count, int(sizeof(Tally) / sizeof(int64_t))});
-}
-
 }  // namespace
 
 void bind_field(py::module_& module) {
@@ -65,14 +41,16 @@ void bind_field(py::module_& module) {
     module.attr("BURST") = burst;
     module.attr("VACUUM_HEAT") = vacuum_heat;
 
-    py::class_<Snapshot>(module, "FieldSnapshot").def_property_readonly("nbytes", &Snapshot::bytes);
+    py::class_<Snapshot>(module, "FieldSnapshot").def_property_readonly("nbytes", [](const Snapshot& self) {
+        return self.bytes();
+    });
 
     py::class_<SharedEngine>(module, "FieldEngine")
         .def(py::init<const Grid&, const std::string&, int>())
         .def("advance",
              [](SharedEngine& self, int64_t tick, int count, int dissipation, int thermal_limit, int redshift,
                 bool tension) {
-                 auto rows = tallies(count);
+                 auto rows = readings<Tally>(count);
                  const std::span out(reinterpret_cast<Tally*>(rows.mutable_data()), count);
                  self.use([&](FieldEngine& e) {
                      e.advance({tick, dissipation, thermal_limit, redshift, tension}, out);
@@ -81,7 +59,7 @@ void bind_field(py::module_& module) {
              })
         .def("census",
              [](SharedEngine& self) {
-                 auto row = tallies(1);
+                 auto row = readings<Tally>(1);
                  *reinterpret_cast<Tally*>(row.mutable_data()) = self.use([](FieldEngine& e) { return e.census(); });
                  return row;
              })

@@ -6,9 +6,11 @@
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
+#include <exception>
 #include <mutex>
 #include <system_error>
 #include <thread>
+#include <utility>
 
 namespace hopfloom {
 namespace {
@@ -34,6 +36,7 @@ class Pool {
         wake_.notify_all();
         drain(0);
         while (unfinished_ > 0) std::this_thread::yield();
+        if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
         return true;
     }
 
@@ -52,7 +55,12 @@ class Pool {
         for (int k = 0; k < count && own < count; ++k) {
             const int i = (own + k) % count;
             if (!unclaimed_[i].exchange(false)) continue;
-            (*task_)(i);
+            try {
+                (*task_)(i);
+            } catch (...) {
+                const std::lock_guard lock(sleep_);
+                failure_ = std::current_exception();
+            }
             --unfinished_;
         }
     }
@@ -75,6 +83,7 @@ class Pool {
     std::condition_variable wake_;
     int workers_ = 0;
     const std::function<void(int)>* task_ = nullptr;
+    std::exception_ptr failure_;
     std::atomic<unsigned> round_{0};
     std::atomic<int> count_{0}, unfinished_{0};
     std::array<std::atomic<bool>, max_threads> unclaimed_{};

@@ -18,6 +18,7 @@ struct Between {
 }  // namespace
 
 void screen_glow(Pixels picture, Pixels glow) {
+    require(glow.width <= picture.width && glow.height <= picture.height, "the glow is larger than the picture");
     const size_t row = size_t(picture.width) * 4;
     std::vector<uint8_t> widened(row * glow.height);
     for (int x = 0; x < picture.width; ++x) {
