@@ -109,12 +109,17 @@ std::vector<std::array<int32_t, 3>> State::sample(std::span<const int8_t> weight
                 if (!weights[plane]) continue;
                 const uint8_t* const counts = at(b, tile) + c * layout.lanes;
                 const uint32_t flight = 0x27D4EB2Fu * plane - uint32_t(tick) * label(velocity[c]);
-                for (int l = 0; l < length; ++l) {
-                    uint32_t h = labels[l] + flight;
-                    h = (h ^ h >> 15) * 0x7FEB352Du;
-                    if (h >> 9 < counts[l] * chance)
-                        chosen.push_back({int32_t(first + l), plane, int32_t(h * 0x846CA68Bu >> 8)});
-                }
+                // Few rows hold a chosen packet, and these loops without branches rule out most.
+                uint8_t fullest = 0;
+                for (int l = 0; l < length; ++l) fullest = std::max(fullest, counts[l]);
+                const auto hash = [&](int l) {
+                    return ((labels[l] + flight) ^ (labels[l] + flight) >> 15) * 0x7FEB352Du;
+                };
+                int hopeful = 0;
+                for (int l = 0; fullest && l < length; ++l) hopeful |= hash(l) >> 9 < fullest * chance;
+                for (int l = 0; hopeful && l < length; ++l)
+                    if (hash(l) >> 9 < counts[l] * chance)
+                        chosen.push_back({int32_t(first + l), plane, int32_t(hash(l) * 0x846CA68Bu >> 8)});
             }
         });
     });
