@@ -24,6 +24,15 @@ def test_collisions_keep_poured_gas_as_it_is(rest_collides):
     assert gas["moving"].mean(axis=(1, 2, 3)) == pytest.approx(before, abs=0.08)
 
 
+def test_clear_leaves_vacuum_in_its_region_alone():
+    gas = hl.Gas((8, 8, 8))
+    gas.apply(hl.Fill(**dict.fromkeys(gas.registers, 2)))
+    full = gas.ledger.energy.present
+    gas.apply(hl.Clear(center=(2, 4, 4), size=(4, 8, 8)))
+    assert all((gas[name] == 2 * (gas.positions[..., 0] >= 4)).all() for name in gas.registers)
+    assert gas.ledger.energy.injected == gas.ledger.energy.present == full // 2
+
+
 def test_pour_lays_waves_and_leaves_obstacles():
     gas = hl.Gas((32, 32, 32))
     gas["rest"] = 3

@@ -5,7 +5,8 @@ import hopfloom as hl
 from hopfloom import _native
 from hopfloom.render.camera import Camera
 from hopfloom.render.canvas import Canvas
-from hopfloom.render.gas import colours, lines
+from hopfloom.render.gas import lines
+from hopfloom.render.gas.amounts import amounts
 from hopfloom.render.style import Aim
 from hopfloom.render.styles.gas import STYLE
 from hopfloom.render.view import view_of
@@ -61,6 +62,13 @@ def test_things_are_drawn_where_they_are_and_in_their_colour(draw, size, values,
     assert pixel(picture, gas, gas.grid.extent - place).max() < 60
 
 
+@pytest.mark.parametrize("size", [(48, 48, 48), (100, 100, 80)])
+def test_the_whole_box_is_in_the_default_view(size):
+    gas = hl.Gas(size)
+    corners = Camera(gas, view_of(gas), SIZE).project(lines.box_edges(gas.grid).ends.reshape(-1, 3))
+    assert ((corners > 0) & (corners < SIZE)).all()
+
+
 def test_a_solid_hides_what_is_behind_it(draw):
     gas = hl.Gas((32, 32, 32))
     gas.apply(hl.Fill("ball", center=(6, 16, 16), radius=4, rest=100))
@@ -75,9 +83,7 @@ def test_a_solid_hides_what_is_behind_it(draw):
 def test_smoothing_leaves_an_even_gas_as_it_is(boundary, smoothing):
     gas = hl.Gas((8, 6, 4), boundary)
     gas["rest"] = 10
-    assert colours.amounts(gas, view_of(gas, {"smoothing": smoothing}), planes.MASS, None) == pytest.approx(
-        10, rel=1e-4
-    )
+    assert amounts(gas, view_of(gas, {"smoothing": smoothing}), planes.MASS, None) == pytest.approx(10, rel=1e-4)
 
 
 def test_sparks_are_a_fair_sample_that_flies_with_the_light():

@@ -57,17 +57,21 @@ def test_the_blast_is_round():
         np.average(radius, weights=excess * (sector & (radius > 14) & (radius < 31)))
         for sector in (off_diagonal < 0.2, off_diagonal > np.pi / 4 - 0.2)
     ]
-    assert fronts == pytest.approx([22.6, 22.6], abs=0.5)
+    assert fronts[0] == pytest.approx(fronts[1], abs=0.5)
+    near = abs(radius - 22) < 5
+    curve, slope, _ = np.polyfit(radius[near], excess[near], 2)
+    assert -slope / curve / 2 == pytest.approx(21.9, abs=0.2)  # the crest
 
 
 def test_the_pinwheel_sheds_its_spin_in_eight_jets():
     gas = scene("pinwheel", 0)
     start = gas["angular_momentum"][..., 2].sum()
     gas.seek(150)
-    outside = np.linalg.norm(gas.positions - gas.grid.center, axis=-1) > 12
-    by_channel = gas["moving"][:, outside].sum(axis=1)
+    radius = np.linalg.norm(gas.positions - gas.grid.center, axis=-1)
+    by_channel = gas["moving"][:, radius > 12].sum(axis=1)
     assert by_channel[hl.Gas.channels[:, 2] == 0].min() > 3 * by_channel[hl.Gas.channels[:, 2] != 0].max()
-    assert gas["angular_momentum"][..., 2].sum() / start == pytest.approx(0.61, abs=0.01)
+    spin = gas["angular_momentum"][..., 2] / start
+    assert (spin[radius <= 8].sum(), spin.sum()) == pytest.approx((0.57, 0.61), abs=0.01)
 
 
 def test_the_crystal_grows_only_from_its_seed():

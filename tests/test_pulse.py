@@ -167,6 +167,40 @@ def test_paint_follows_a_stroke_across_the_seam_and_spares_folds():
     assert (pulse["lineage"] == RED).all(axis=-1).mean() > 0.9
 
 
+def test_a_disc_takes_a_well_or_its_id():
+    pulse = hl.Pulse(4, start="empty")
+    for at, mass in (((10, 10), 900), ((40, 40), 500)):
+        pulse.apply(hl.AddBody(at, mass, well=True))
+    disc = hl.AddDisc(pulse.wells[1], 20, 2, 4, RED)
+    assert disc == hl.AddDisc(1, 20, 2, 4, RED)
+    pulse.apply(disc)
+    assert np.hypot(pulse.bodies["x"] - 40, pulse.bodies["y"] - 40) == pytest.approx(np.linspace(2.05, 3.95, 20))
+
+
+def test_clear_takes_all_that_is_in_its_region_off_the_books(tmp_path):
+    pulse = hl.Pulse(4)
+    for x in range(0, 64, 8):
+        pulse.apply(hl.AddSite((x, 2)))
+    pulse.step(140)
+    before, well = pulse.things(), pulse.wells[0]
+    pulse.apply(hl.Clear(center=(round(well["x"]) + 0.5, 32), size=(32, 64)))
+    for name, things in pulse.things().items():
+        outside = abs(pulse.shortest(before[name]["x"] - round(well["x"]) - 0.5)) > 16
+        assert 0 < len(things) < len(outside)
+        assert np.array_equal(things, before[name][outside])
+    pulse.step(3)
+    pulse.apply(hl.Clear())
+    assert not any(map(len, pulse.things().values()))
+    assert not any(pulse[name].any() for name in pulse.registers)
+    pulse.step(3)
+    assert_books_balance(pulse)
+    hl.save(pulse, tmp_path / "run.hopf")
+    opened = hl.open(tmp_path / "run.hopf")
+    for world in (pulse, opened):
+        world.seek(142)
+    assert opened.digest() == pulse.digest()
+
+
 def test_a_body_waits_for_the_big_bang():
     pulse = hl.Pulse(4)
     pulse.apply(hl.AddBody((5, 6), 3, (1, 0)))
@@ -226,6 +260,7 @@ def with_a_well(action):
         (lambda: hl.Pulse(viscosity=-0.1), "viscosity"),
         (lambda: hl.Pulse(life=0), "life"),
         (lambda: hl.Pulse(gravty=0), "did you mean 'gravity'"),
+        (lambda: hl.Pulse(levl=4), "did you mean 'level'"),
         (lambda: hl.AddBody((1, 1), 0), "mass"),
         (lambda: hl.AddBody((1, 1), 1.5), "mass"),
         (lambda: hl.AddBody((1, math.nan)), "at"),

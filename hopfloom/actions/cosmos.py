@@ -2,7 +2,7 @@
 
 from dataclasses import KW_ONLY, dataclass
 from itertools import pairwise
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,13 @@ PAIR = Several(Real(-MAX_DISTANCE, MAX_DISTANCE), 2)
 COLOUR = Several(Whole(0, 255), 3)
 RADIUS = Real(0, 512)
 MAX_STROKE = 50_000_000  # cells, summed over the discs at its points
+
+
+class WellId(Whole):
+    def check(self, name: str, value: Any) -> int:
+        """It also takes one of `Pulse.wells`."""
+        is_record = isinstance(value, np.void) and "id" in (value.dtype.names or ())
+        return super().check(name, value["id"] if is_record else value)
 
 
 @dataclass(frozen=True)
@@ -96,7 +103,7 @@ class AddDisc(Action):
 
     worlds = ("pulse",)
 
-    well: Annotated[int | None, Whole(0, 2**62), "The id of the well; by default the heaviest."] = None
+    well: Annotated[int | None, WellId(0, 2**62), "The well, or its id; by default the heaviest."] = None
     count: Annotated[int, Whole(1, 1_000_000), "The number of bodies."] = 4000
     inner: Annotated[float, RADIUS, "The least radius."] = 6
     outer: Annotated[float, RADIUS, "The greatest radius."] = 28

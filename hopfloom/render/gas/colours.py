@@ -1,24 +1,19 @@
 """Ways to colour the sites of a gas, each with its legend. Brightness is amount, so that vacuum is black."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hopfloom.render.blackbody import encode, planck_light
+from hopfloom.render.gas.amounts import Amounts, amounts, solid_weights
+from hopfloom.render.gas.view import GasView
 from hopfloom.render.style import Colouring, Colours, Legend
 from hopfloom.worlds.gas import planes
 from hopfloom.worlds.gas.world import Gas
 from hopfloom.worlds.grid import Nodes
-
-if TYPE_CHECKING:
-    from hopfloom.render.styles.gas import GasView
-
-Amounts = NDArray[np.float32]
 
 FULL = 64  # the quanta on a site at which colours are brightest, at an exposure of 1
 TOUCHING = 40  # the solid quanta at which a site is opaque, and neighbouring balls meet
@@ -33,38 +28,11 @@ EXCITATION = planes.weights(excitation=1)
 BY_FREQUENCY = np.array([planes.weights(photons=row) for row in np.diag(planes.ENERGIES)])
 
 
-def solid_weights(gas: Gas) -> NDArray[np.int8]:
-    """Of the mass that stays put. Resting quanta that collide are part of the fluid."""
-    return planes.weights(rest=not gas.settings.rest_collides, parked=1, core=1)
-
-
-def amounts(gas: Gas, view: GasView, weights: NDArray[np.int8], nodes: Nodes | None) -> Amounts:
-    """Shape (k, n): sums of the registers, smoothed as the view asks."""
-    if not view.smoothing:
-        return gas.weighed(weights, nodes).astype(np.float32)
-    from scipy.ndimage import gaussian_filter
-
-    grid, sums = gas.grid, gas.weighed(weights)
-    box, rows = np.zeros((len(sums), *grid.size[::-1]), np.float32), sums.reshape(-1, *grid.shape)
-    staggers = [(np.s_[:, z::2, y::2], np.s_[:, z::2, y::2, (y + z) % 2 :: 2]) for z in (0, 1) for y in (0, 1)]
-    for in_rows, in_box in staggers:
-        box[in_box] = rows[in_rows]
-    edges = "wrap" if grid.boundary == "periodic" else "mirror"
-    box = gaussian_filter(box, view.smoothing, mode=edges, truncate=3, axes=(1, 2, 3))
-    # The share of the blur that falls on sites, from 1 when it is narrow to a half.
-    taps = gaussian_filter(np.array([1.0, 0.0]), view.smoothing, mode="wrap", truncate=3)
-    smooth = np.empty(rows.shape, np.float32)
-    for in_rows, in_box in staggers:
-        smooth[in_rows] = box[in_box] * (2 / (1 + (taps[0] - taps[1]) ** 3))
-    return smooth.reshape(len(sums), -1)[:, np.s_[:] if nodes is None else nodes]
-
-
 @functools.cache
 def _table(stops: tuple[tuple[int, int, int], ...]) -> Colours:
     places = np.linspace(0, len(stops) - 1, STEPS + 1)
-    return np.stack([np.interp(places, range(len(stops)), part) for part in zip(*stops, strict=True)], 1).astype(
-        np.uint8
-    )
+    channels = [np.interp(places, range(len(stops)), channel) for channel in zip(*stops, strict=True)]
+    return np.stack(channels, axis=1).astype(np.uint8)
 
 
 def _looked_up(table: Colours, shares: Amounts) -> Colours:
@@ -98,7 +66,8 @@ def _spectrum(energies: Amounts, view: GasView) -> Colours:
     """Frequencies mix by their energy."""
     total = energies.sum(axis=0)
     scale = np.minimum(level(total, view), 1) / np.maximum(total, np.float32(1e-6))
-    return np.einsum("fn,fc->nc", energies * scale, SPECTRUM.astype(np.float32)).astype(np.uint8)
+    channels = np.einsum("fc,fn->cn", SPECTRUM.astype(np.float32), energies * scale)  # long rows are much faster
+    return np.stack(list(channels.astype(np.uint8)), axis=1)
 
 
 def _screened(first: Colours, second: Colours) -> Colours:
@@ -113,10 +82,8 @@ def _ice(solid: Amounts, heat: Colours) -> Colours:
 def _matter(gas: Gas, view: GasView, nodes: Nodes | None, with_solids: bool = True) -> Colours:
     solid = solid_weights(gas)
     sums = amounts(gas, view, np.vstack([planes.MASS - solid, solid, EXCITATION, BY_FREQUENCY]), nodes)
-    heat, colours = (
-        glow(sums[2], view),
-        _screened(_looked_up(_table(GAS), level(sums[0], view)), _spectrum(sums[3:], view)),
-    )
+    heat = glow(sums[2], view)
+    colours = _screened(_looked_up(_table(GAS), level(sums[0], view)), _spectrum(sums[3:], view))
     if with_solids:
         cover = np.sqrt(np.minimum(sums[1] / TOUCHING, 1))[:, None]
         colours = (colours * (1 - cover) + _ice(sums[1], heat) * cover).astype(np.uint8)

@@ -7,11 +7,12 @@ import numpy as np
 from hopfloom import _native
 from hopfloom.render.actors import Array
 from hopfloom.render.camera import Camera
-from hopfloom.render.gas.colours import LOOKS, TOUCHING, solid_weights
+from hopfloom.render.gas.amounts import solid_weights
+from hopfloom.render.gas.colours import LOOKS, TOUCHING
 from hopfloom.render.gas.lines import Lines, arrows, box_edges, light_sparks, mass_sparks
+from hopfloom.render.gas.view import GasView
 from hopfloom.render.layer import Layer
 from hopfloom.render.slicing import Slice, slab_light
-from hopfloom.render.styles.gas import GasView
 from hopfloom.worlds.gas.world import Gas
 from hopfloom.worlds.grid import Grid
 from hopfloom.worlds.machine import thread_count

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopfloom.render.gas.colours import FULL, SPECTRUM, heading
-from hopfloom.render.styles.gas import GasView
+from hopfloom.render.gas.view import GasView
 from hopfloom.worlds.gas import planes
 from hopfloom.worlds.gas.channels import CHANNELS
 from hopfloom.worlds.gas.world import Gas

@@ -1,34 +1,29 @@
 """The texture of a pulse: what its colours show, under each look, in each epoch. docs/pulse.md has the formulas."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
-from hopfloom._native import FULL_MASS
 from hopfloom.render.pulse.light import Light, blurred, glowing, hsl, light, mix, screen, smeared, to_bytes
+from hopfloom.render.pulse.marks import painted_in
 from hopfloom.render.pulse.view import PulseView, rolled
 from hopfloom.render.style import Colouring, Colours, Legend
 from hopfloom.worlds.grid import Nodes
-from hopfloom.worlds.pulse.cells import DARK, DITHER, FOLD, LIT, NULL, core, wheel_colours
-from hopfloom.worlds.pulse.matter import cells_of
+from hopfloom.worlds.pulse.cells import DARK, FOLD, LIT, NULL, core, wheel_colours
 from hopfloom.worlds.pulse.moment import COLDEST, HOTTEST, NOVA, PINPOINT
-from hopfloom.worlds.pulse.rings import Records
 from hopfloom.worlds.pulse.world import Pulse
 
 GROUND = light((8, 7, 10))
-STRING_COLOUR = (255, 214, 140)
-DUST, STAR, GIANT = light((120, 120, 130)), light((170, 200, 255)), light((255, 170, 70))
 STAR_KELVIN, CLUSTER_KELVIN = 5200, 4500
 DENSEST = 32  # the density at the end of its ramp
-MOST_CRYSTALS = 120
 OF_MATTER, OF_PHASE = ("motion", "density"), ("phase", "phase_grey")
 
 
 def paint(pulse: Pulse, view: PulseView, nodes: Nodes | None, haze: float = 0) -> Colours:
     """With a `haze` of 1, starlight is only a dim backdrop, since the stars themselves are drawn over it."""
     now = pulse.moment
-    picture = _with_matter(pulse, view, haze) if now.has_matter else _before_matter(pulse, view)
+    if view.look == "glow" and view.color in OF_PHASE:
+        picture = _folded(pulse, _cell_colours(pulse, view), 255) * pulse["intensity"]
+    else:
+        picture = _with_matter(pulse, view, haze) if now.has_matter else _before_matter(pulse, view)
     if view.frame == "fixed":
         picture = np.roll(picture, rolled(pulse, view), axis=1)
         if now.frame_speed > 1:
@@ -38,8 +33,6 @@ def paint(pulse: Pulse, view: PulseView, nodes: Nodes | None, haze: float = 0) -
 
 
 def _before_matter(pulse: Pulse, view: PulseView) -> Light:
-    if view.look == "glow" and view.color in OF_PHASE:
-        return _cells(pulse, view, 255) * pulse["intensity"]
     burst, fill = pulse.moment.burst, pulse.fill
     heat = glowing(pulse["temperature"], view.fit)
     share, gain = (0.15 + 0.45 * fill, 0.75 + 0.5 * fill)
@@ -58,9 +51,7 @@ def _before_matter(pulse: Pulse, view: PulseView) -> Light:
 
 
 def _with_matter(pulse: Pulse, view: PulseView, haze: float) -> Light:
-    if view.look == "glow" and view.color != "lineage":
-        if view.color in OF_PHASE:
-            return _cells(pulse, view, 255) * pulse["intensity"]
+    if view.look == "glow" and view.color in OF_MATTER:
         colours, presence = _matter_colours(pulse, view)
         return colours * presence if view.color == "motion" else colours
 
@@ -75,15 +66,11 @@ def _with_matter(pulse: Pulse, view: PulseView, haze: float) -> Light:
         return colours * np.maximum(brightness, presence)  # or matter would not show over null cells
     picture = _folded(pulse, _cell_colours(pulse, view) * brightness, fold)
     if view.look == "flat":
-        return _painted_in(pulse, picture)
+        return painted_in(pulse, picture)
     if view.look == "skin":
         return picture
     picture = screen(_softened(picture, haze), _starlight(pulse, view.fit, haze))
     return screen(picture, glow * np.sqrt(glow) * glowing(CLUSTER_KELVIN, view.fit)) * _outside_horizons(pulse)
-
-
-def _cells(pulse: Pulse, view: PulseView, fold: int) -> Light:
-    return _folded(pulse, _cell_colours(pulse, view), fold)
 
 
 def _folded(pulse: Pulse, picture: Light, grey: int) -> Light:
@@ -143,39 +130,11 @@ def _outside_horizons(pulse: Pulse) -> Light:
     side = pulse.side
     outside = np.ones((side, side), np.float32)
     for x, y, horizon in pulse.wells[["x", "y", "horizon"]].tolist():
-        across, up = (((np.arange(side) - middle + side / 2) % side - side / 2) for middle in (x, y))
+        across, up = (pulse.shortest(np.arange(side) - middle) for middle in (x, y))
         columns, rows = (np.flatnonzero(abs(offsets) < horizon + 1) for offsets in (across, up))
         beyond = np.sqrt(across[columns] ** 2 + up[rows, None] ** 2) - horizon
         outside[np.ix_(rows, columns)] *= np.clip(beyond / max(1e-9, min(1, horizon)), 0, 1)
     return outside
-
-
-def deepest_crystals(pulse: Pulse) -> Records:
-    crystals = pulse.crystals
-    # Ties go by a hash of the place, or all would be taken from the first rows.
-    scatter = (crystals["x"] * DITHER[0] + crystals["y"] * DITHER[1]) % 1
-    return crystals.take(np.argsort(scatter - crystals["depth"])[:MOST_CRYSTALS])
-
-
-def crystal_colours(depths: NDArray[Any]) -> Light:
-    return hsl(0.3 + 0.1 * depths, 0.9, 0.62)
-
-
-def _painted_in(pulse: Pulse, picture: Light) -> Light:
-    side, cells = pulse.side, picture.reshape(3, -1)
-    strings, along = pulse.strings[:, None], np.linspace(0, 1, side)
-    x, y = (np.rint(strings[axis] + along * strings[f"d{axis}"]).astype(np.intp) % side for axis in "xy")
-    tied = np.unique(y * side + x)
-    cells[:, tied] = mix(cells[:, tied], light(STRING_COLOUR)[:, 0], 0.5)
-    for group in (pulse.bodies, pulse.wells):
-        places, mass = cells_of(group, side), group["mass"]
-        cells[:, places] = DUST[:, 0]
-        cells[:, places[mass > FULL_MASS]] = STAR[:, 0]
-        rows, columns = np.divmod(places[mass > 3 * FULL_MASS, None], side)
-        picture[:, (rows + np.array([0, 0, 1, 1])) % side, (columns + np.array([0, 1, 0, 1])) % side] = GIANT
-    crystals = deepest_crystals(pulse)
-    picture[:, crystals["y"], crystals["x"]] = crystal_colours(crystals["depth"])[:, 0]
-    return picture
 
 
 def _legend(pulse: Pulse, view: PulseView) -> Legend:

@@ -6,9 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
+from hopfloom.render.bloom import as_image
 from hopfloom.render.camera import Camera
 
 GAP_COLOUR = (26, 24, 30)
+DARK, PALE = (0, 0, 0), (225, 225, 225)  # inks
 Pixels = NDArray[np.uint8]
 
 
@@ -34,22 +36,23 @@ def draw_grid(pixels: Pixels, camera: Camera, cover: float) -> None:
 
 
 @functools.lru_cache(1024)
-def _label(text: str, width: int) -> NDArray[np.float32]:
-    """Shape (width, width, 1): how far ink covers each pixel, with the bottom row first."""
+def _label(phase: float, exposure: int, width: int) -> Image.Image:
+    """A square mask of the ink, with the bottom row first."""
     image, font = Image.new("L", (width, width)), ImageFont.load_default(0.34 * width)
+    text = f"{phase:.2f}\n{exposure / 255:.2f}"
     ImageDraw.Draw(image).text((width / 2, width / 2), text, 255, font, "mm", spacing=0.03 * width, align="center")
-    return np.asarray(image, np.float32)[::-1, :, None] / np.float32(255)
+    return image.transpose(Image.Transpose.FLIP_TOP_BOTTOM)
 
 
 def draw_numbers(pixels: Pixels, camera: Camera, phase: NDArray[np.float32], exposure: NDArray[np.uint8]) -> None:
     width = min(int(camera.pixels_a_unit), 128)
     (columns, lefts), (rows, bottoms) = _borders(camera, 0), _borders(camera, 1)
-    inset = (camera.pixels_a_unit - width) / 2
-    for row, bottom in zip(rows, np.rint(bottoms + inset).astype(int).tolist(), strict=True):
-        for column, left in zip(columns, np.rint(lefts + inset).astype(int).tolist(), strict=True):
-            cell = pixels[max(0, bottom) : max(0, bottom + width), max(0, left) : max(0, left + width), :3]
-            if cell.size:
-                label = _label(f"{phase[row, column]:.2f}\n{exposure[row, column] / 255:.2f}", width)
-                cover = label[max(0, -bottom) :, max(0, -left) :][: cell.shape[0], : cell.shape[1]]
-                ink = np.float32(0 if cell[len(cell) // 2, cell.shape[1] // 2, 1] > 140 else 225)
-                cell[:] = cell + cover * (ink - cell)
+    x, y = (np.rint(borders + camera.pixels_a_unit / 2).astype(int) for borders in (lefts, bottoms))
+    bright = pixels[..., 1].take(y, axis=0, mode="clip").take(x, axis=1, mode="clip") > 140
+    cells = np.ix_(rows, columns)
+    values = np.broadcast_arrays(x - width // 2, y[:, None] - width // 2, phase[cells], exposure[cells], bright)
+    image = as_image(pixels).copy()
+    pen = ImageDraw.Draw(image)
+    for left, bottom, turn, exposed, on_bright in zip(*(array.ravel().tolist() for array in values), strict=True):
+        pen.bitmap((left, bottom), _label(turn, exposed, width), DARK if on_bright else PALE)
+    pixels[:] = np.asarray(image)

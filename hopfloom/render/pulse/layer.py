@@ -13,14 +13,16 @@ from hopfloom import _native
 from hopfloom.render.actors import Shape, cell_array
 from hopfloom.render.camera import TORUS_MAJOR, Camera
 from hopfloom.render.pulse import labels, overlays
-from hopfloom.render.pulse.colours import OF_PHASE, crystal_colours, deepest_crystals, paint, phases
+from hopfloom.render.pulse.colours import OF_PHASE, paint, phases
 from hopfloom.render.pulse.light import to_bytes
+from hopfloom.render.pulse.marks import crystal_colours, deepest_crystals
 from hopfloom.render.pulse.sight import sight
 from hopfloom.render.pulse.view import PulseView, rolled
 from hopfloom.render.skin import SkinLayer
 from hopfloom.render.style import Colours
 from hopfloom.worlds.grid import Nodes
 from hopfloom.worlds.machine import thread_count
+from hopfloom.worlds.pulse.rings import MEETING
 from hopfloom.worlds.pulse.world import Pulse
 
 Pixels = NDArray[np.uint8]
@@ -72,12 +74,7 @@ class PulseLayer(SkinLayer):
             self._stars(world, camera, line_width, room)
         self._cell_marks(world, view, camera)
         self._lines(world, view, camera, line_width)
-        crystals = deepest_crystals(world) if view.crystals else world.crystals[:0]
-        radii = (3 + 1.5 * np.minimum(crystals["depth"], 24)) / 2 * line_width / camera.pixels_a_unit
-        middles = camera.place(np.column_stack([crystals["x"], crystals["y"]]), 0 if view.mode == "flat" else radii)
-        self._gems.show(
-            middles, radii, to_bytes(crystal_colours(crystals["depth"]) * (1 - world.moment.fade))[0], camera
-        )
+        self._crystals(world, view, camera, line_width)
         return BLOOM if soft and world.moment.has_matter else 0.1 * (view.mode == "torus")
 
     def paint(self, world: Any, view: Any, nodes: Nodes | None) -> Colours:
@@ -95,6 +92,13 @@ class PulseLayer(SkinLayer):
         strength = np.sqrt(facing) * (0.4 + 0.7 * luck * luck) * size * (room * (1 - pulse.moment.fade))
         spots = np.stack([x, y, size * np.sqrt(stretch) * (0.45 + 0.62 * line_width), strength], axis=-1)
         self._touches.append(lambda pixels: _native.draw_stars(pixels, spots, bodies, thread_count()))
+
+    def _crystals(self, pulse: Pulse, view: PulseView, camera: Camera, line_width: float) -> None:
+        crystals = deepest_crystals(pulse) if view.crystals else np.empty(0, MEETING)
+        radii = (3 + 1.5 * np.minimum(crystals["depth"], 24)) / 2 * line_width / camera.pixels_a_unit
+        middles = camera.place(np.column_stack([crystals["x"], crystals["y"]]), 0 if view.mode == "flat" else radii)
+        colours = to_bytes(crystal_colours(crystals["depth"]) * (1 - pulse.moment.fade))[0]
+        self._gems.show(middles, radii, colours, camera)
 
     def _cell_marks(self, pulse: Pulse, view: PulseView, camera: Camera) -> None:
         cell_pixels = _cell_pixels(camera) / (2 if camera.fine else 1)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hopfloom.render.pulse.colours import STRING_COLOUR
+from hopfloom.render.pulse.marks import STRING_COLOUR
 from hopfloom.render.pulse.view import PulseView, focus
 from hopfloom.worlds.grid import Points
 from hopfloom.worlds.pulse.world import Pulse
@@ -34,9 +34,8 @@ def paths(pulse: Pulse, view: PulseView, shift: Points, cell_pixels: float) -> I
         starts, ways = strings["x"] + 1j * strings["y"], strings["dx"] + 1j * strings["dy"]
         yield Paths(starts + ways * _along(side / 2, len(strings)), STRING_COLOUR, 0.5)
     if view.throat:
-        yield Paths(
-            side * _along(side / 2, 1) + 1j * (side / 2 - shift[1]), THROAT_COLOUR, 0.8
-        )  # the skin slides under it
+        row = side / 2 - shift[1]  # the skin slides under it
+        yield Paths(side * _along(side / 2, 1) + 1j * row, THROAT_COLOUR, 0.8)
     if view.spin:
         yield from _spin(pulse)
 

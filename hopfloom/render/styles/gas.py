@@ -1,34 +1,21 @@
 """How a gas is drawn and pointed at."""
 
 import secrets
-from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 
+from hopfloom.actions.clear import Clear
 from hopfloom.actions.fill import Fill
 from hopfloom.actions.jet import Jet
 from hopfloom.actions.light import Light
 from hopfloom.actions.pour import Pour
 from hopfloom.actions.throw import Throw
-from hopfloom.parameters import Flag, Real
 from hopfloom.render.gas.colours import LOOKS
+from hopfloom.render.gas.view import GasView
 from hopfloom.render.style import Aim, Style, Tool
-from hopfloom.render.view import View
-from hopfloom.worlds.gas.planes import PLANES
 from hopfloom.worlds.gas.world import Gas
 from hopfloom.worlds.grid import Nodes
-
-VACUUM = Fill.from_keys(dict.fromkeys(PLANES, 0))
-
-
-@dataclass(frozen=True)
-class GasView(View):
-    exposure: Annotated[float, Real(0.05, 20), "How bright a few quanta are."] = 1
-    smoothing: Annotated[float, Real(0, 4), "The reach of a blur that evens out the noise of single quanta."] = 0
-    solids: Annotated[bool, Flag(), "Draw the mass that stays put as balls."] = True
-    sparks: Annotated[bool, Flag(), "Draw some of the quanta in flight as streaks."] = True
-    arrows: Annotated[bool, Flag(), "Draw the mean flow of mass as arrows."] = False
 
 
 def _lumps(gas: Gas) -> Nodes:
@@ -85,7 +72,7 @@ STYLE = Style(
         ),
         "erase": Tool(
             "Click or drag to make vacuum.",
-            VACUUM.replace({"region": "ball", "radius": 4}),
+            Clear("ball", radius=4),
             ("radius",),
             _centered,
             strokes=True,
@@ -94,5 +81,5 @@ STYLE = Style(
     charted="moving",
     matter=_lumps,
     continuous=True,
-    fills={"clear": lambda _: VACUUM, "random": lambda _: Pour(seed=secrets.randbelow(10**6))},
+    fills={"clear": lambda _: Clear(), "random": lambda _: Pour(seed=secrets.randbelow(10**6))},
 )

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from hopfloom.actions.clear import Clear
 from hopfloom.actions.cosmos import AddBody, AddDisc, AddSite, Paint
 from hopfloom.render.pulse.colours import COLOURINGS
 from hopfloom.render.pulse.view import PulseView, shift
@@ -23,7 +24,7 @@ def _along_the_stroke(paint: Paint, aim: Aim, pulse: Pulse) -> dict[str, Any]:
 
 def _round_the_nearest_well(disc: AddDisc, aim: Aim, pulse: Pulse) -> dict[str, Any]:
     wells = pulse.wells
-    offsets = (np.column_stack([wells["x"], wells["y"]]) - aim.point + pulse.side / 2) % pulse.side - pulse.side / 2
+    offsets = pulse.shortest(np.column_stack([wells["x"], wells["y"]]) - aim.point)
     return {"well": wells["id"][(offsets**2).sum(axis=1).argmin()].item() if len(wells) else None}
 
 
@@ -47,7 +48,15 @@ STYLE = Style(
             _round_the_nearest_well,
         ),
         "site": Tool("Click to add a source of rings. Show the rings to see it.", AddSite((0, 0)), (), _there),
+        "erase": Tool(
+            "Click or drag to remove cells, bodies, wells and sites.",
+            Clear("ball", radius=8),
+            ("radius",),
+            lambda _, aim, __: {"center": aim.point},
+            strokes=True,
+        ),
     },
     charted="stars",
     shift=shift,
+    fills={"clear": lambda _: Clear()},
 )

@@ -1,5 +1,6 @@
 """The gas's settings. Their order is that of `Settings` in native/gas/kernel.hpp."""
 
+import numbers
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, ClassVar
@@ -93,7 +94,7 @@ class GasSettings(Checked):
     }
 
     def __post_init__(self) -> None:
-        if isinstance(self.scatter, int) and -256 <= self.scatter < 0:
+        if isinstance(self.scatter, numbers.Real) and -256 <= self.scatter < 0:
             raise HopfloomError(
                 f"scatter must be from 0 to 256; for {self.scatter}, use scatter_inward={-self.scatter}"
             )

@@ -55,7 +55,15 @@ class Gas(World[GasEngine]):
 
     @property
     def arguments(self) -> dict[str, Any]:
-        return {"size": self.grid.size, "boundary": self.grid.boundary, "seed": self._engine.seed}
+        return {"size": self.grid.size, "boundary": self.grid.boundary, "seed": self.seed}
+
+    @property
+    def seed(self) -> int:
+        return self._engine.seed
+
+    @property
+    def kernel(self) -> str:
+        return self._engine.kernel
 
     @property
     def settings(self) -> GasSettings:
@@ -63,7 +71,8 @@ class Gas(World[GasEngine]):
 
     @property
     def ledger(self) -> GasLedger:
-        return ledger_of(self._engine.reading())
+        with self.lock:
+            return ledger_of(self._engine.reading())
 
     @property
     def sound_speed(self) -> float:
@@ -72,7 +81,8 @@ class Gas(World[GasEngine]):
 
     def readout(self) -> dict[str, str | float]:
         """The totals over the box, of those registers that hold anything."""
-        reading = np.frombuffer(self._engine.reading(), self._engine.reading_type)[0]
+        with self.lock:
+            reading = np.frombuffer(self._engine.reading(), self._engine.reading_type)[0]
         return {name: int(reading[name]) for name in TOTALS if reading[name] or name not in ("delayed", "core")}
 
     def weighed(self, weights: NDArray[np.int8], nodes: Nodes | None = None) -> NDArray[np.int32]:

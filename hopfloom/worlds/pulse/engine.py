@@ -58,7 +58,8 @@ class PulseEngine:
         self.origin, self.threads = origin, threads
         self.grid, self.rings = Grid("oct8", (origin.side, origin.side)), RingRules((origin.side, origin.side))
         empty = origin.start == "empty"
-        self.moment = Moment(origin, settings, Clock(0, EPOCHS.index(PHYSICAL if empty else PINPOINT), 0, 0.0))
+        clock = Clock(0, EPOCHS.index(PHYSICAL if empty else PINPOINT), 0, 0.0)
+        self.moment = Moment(origin, settings.completed(origin), clock)
         self.cells = Cells.empty(origin.side) if empty else Cells.pinpoint(self.loops(), origin.wheel)
         self.matter = Matter()
         self.seen: Records = np.empty(0, SIGHTING)  # the meetings of rings that are remembered
@@ -161,15 +162,22 @@ class PulseEngine:
             raise refusal("state", "0 (null), 1 (dark), 2 (lit) or 3 (fold)", wrong[0].item())
 
     def write(self, edit: Edit) -> None:
-        """Besides registers, an edit may hold new bodies, new sites, and a tint for the bodies in some cells."""
+        """Besides setting registers, an edit may add bodies and sites, and tint or remove those in some cells."""
         if edit.settings:
-            self.moment = Moment(self.origin, self.settings.replace(dict(edit.settings)), self.moment.clock)
+            settings = self.settings.replace(dict(edit.settings)).completed(self.origin)
+            self.moment = Moment(self.origin, settings, self.moment.clock)
         arrays, matter = edit.arrays, self.matter
         law, tick = self.loops(), self.moment.clock.tick
         registers = {name: arrays[name].reshape(-1, *self.layout[name].after) for name in arrays.keys() & Cells._fields}
         for name, values in registers.items():
             self.check(name, values)
-        self.cells = self.cells.patched(arrays.get("nodes", slice(None)), registers)
+        nodes = arrays.get("nodes", slice(None))
+        self.cells = self.cells.patched(nodes, registers)
+        if "empties" in arrays:
+            emptied = np.zeros(self.grid.count, bool)
+            emptied[nodes] = True
+            matter.empty(law.side, emptied)
+            self.seen = self.seen.compress(~emptied[self.seen["cell"]])
         if "tint" in arrays:
             for group in (matter.bodies, matter.wells):
                 group["color"][np.isin(cells_of(group, law.side), arrays["tinted"], kind="table")] = arrays["tint"]
@@ -178,8 +186,8 @@ class PulseEngine:
         if "new.id" in arrays:
             matter.add(law, tick, storing.new_bodies(arrays, len(matter.bodies) + len(matter.wells)))
             matter.books["caps"] += arrays.get("caps", 0)
-        if edit.settings:
-            matter.settle(law)  # light may have slowed
+        if edit.settings or "empties" in arrays:  # light may have slowed, or bodies gone
+            matter.settle(law)
         matter.book_caps(law)
 
     # The whole state
@@ -191,7 +199,7 @@ class PulseEngine:
         books = np.frombuffer(reading, READING)[list(BOOKS.names or ())].astype(BOOKS).reshape(())
         clock, cells, matter, seen = storing.from_state(state, self.origin.side, books)
         self.check("state", cells.state)
-        self.restore(PulseSnapshot(Moment(self.origin, settings, clock), cells, matter, seen))
+        self.restore(PulseSnapshot(Moment(self.origin, settings.completed(self.origin), clock), cells, matter, seen))
 
     def snapshot(self) -> PulseSnapshot:
         return PulseSnapshot(self.moment, self.cells, self.matter.copy(), self.seen)

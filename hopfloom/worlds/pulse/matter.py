@@ -102,6 +102,15 @@ class Matter:
     def add_sites(self, side: int, tick: int, new: Records) -> None:
         self.sites = np.concatenate([self.sites, _arrived(new, side, tick)])
 
+    def empty(self, side: int, cells: NDArray[np.bool_]) -> None:
+        """Take what lies in these cells out of the world, and out of what was injected. `settle` must follow."""
+        for group in (self.bodies, self.wells):
+            lost = group["mass"] * cells[cells_of(group, side)]
+            self.books["injected"] -= lost.sum()
+            self.books["momentum_injected"] -= momentum(group, lost)
+            group["mass"] -= lost
+        self.sites = self.sites.compress(~cells[cells_of(self.sites, side)])
+
     def sources(self) -> Records:
         return np.concatenate([self.sites, self.wells[["x", "y", "born"]].astype(SOURCE)])
 
@@ -144,7 +153,7 @@ class Matter:
         settings, step = moment.settings, 1 / moment.settings.substeps
         mesh, mass, mean_velocity = law.deposit(self.bodies, self.wells, step / 2)
         spectrum = fft.rfft2(mass)
-        spectrum *= green(law.side, law.gravity, law.side / 32 if settings.softening is None else settings.softening)
+        spectrum *= green(law.side, law.gravity, settings.softening)
         potential = fft.irfft2(spectrum, overwrite_x=True)
         turn = -step * settings.frame_drag * (1 - moment.tau)
         law.kick(self.bodies, self.wells, mesh, potential, step, settings.viscosity, turn, mean_velocity)

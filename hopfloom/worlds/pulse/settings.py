@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Annotated
+from typing import Annotated, Self
 
 from hopfloom.parameters import Checked, Choice, Flag, Real, Whole
 
@@ -33,6 +33,10 @@ class PulseSettings(Checked):
     life: Annotated[int, Whole(1, 100_000), "Flips from the big bang until light is at its slowest."] = 1400
     decay: Annotated[int, Whole(1, 100_000), "Flips in which everything fades, at the end."] = 320
     substeps: Annotated[int, Whole(1, 16), "Steps of gravity in a flip."] = 1
+
+    def completed(self, origin: Origin) -> Self:
+        """With the default that depends on the size filled in."""
+        return self.replace({"softening": origin.side / 32}) if self.softening is None else self
 
 
 class Purpose(IntEnum):

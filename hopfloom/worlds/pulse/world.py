@@ -70,9 +70,8 @@ class Pulse(World[PulseEngine]):
         **settings: Any,
     ) -> None:
         origin = Origin(level, seed, start, wheel)
-        rules = PulseSettings.from_keys(settings, "setting")
-        if rules.softening is None:
-            rules = rules.replace({"softening": origin.side / 32})
+        PulseSettings.refuse_unknown(settings, "setting", *vars(origin), "threads", "history_mb")
+        rules = PulseSettings(**settings)
         super().__init__(PulseEngine(origin, rules, machine.thread_count(threads)), history_mb)
 
     @property
@@ -80,8 +79,20 @@ class Pulse(World[PulseEngine]):
         return asdict(self._engine.origin)
 
     @property
+    def level(self) -> int:
+        return self._engine.origin.level
+
+    @property
+    def seed(self) -> int:
+        return self._engine.origin.seed
+
+    @property
     def side(self) -> int:
         return self._engine.origin.side
+
+    @property
+    def settings(self) -> PulseSettings:
+        return self._engine.settings
 
     @property
     def loops(self) -> PulseLaw:
@@ -91,6 +102,10 @@ class Pulse(World[PulseEngine]):
     @property
     def ring_rules(self) -> RingRules:
         return self._engine.rings
+
+    def shortest(self, offsets: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Offsets along an axis, each taken the short way round the torus."""
+        return (offsets + self.side / 2) % self.side - self.side / 2
 
     # Time and light
 
@@ -169,7 +184,7 @@ class Pulse(World[PulseEngine]):
             strings = np.array(tied, STRING)
             ends = wells.take(strings["well"])
         for axis in "xy":
-            strings[f"d{axis}"] = (ends[axis] - strings[axis] + self.side / 2) % self.side - self.side / 2
+            strings[f"d{axis}"] = self.shortest(ends[axis] - strings[axis])
         strings["well"] = ends["id"]
         return _read_only(strings)
 
