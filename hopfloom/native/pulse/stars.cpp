@@ -29,7 +29,8 @@ void draw_stars(Pixels picture, std::span<const Spot> spots, std::span<const Bod
                 for (int column = left; column < right; ++column) {
                     const float across = column + 0.5f - x, up = row + 0.5f - y;
                     const float near = std::max(0.f, 1 - (across * across + up * up) * narrowness);
-                    const Shorts light = colour * uint16_t(peak * near * near) >> 8;
+                    const uint16_t share = uint16_t(peak * near * near);
+                    const Shorts light = colour * share >> 8;
                     uint8_t* const at = picture.data + 4 * (size_t(row) * picture.width + column);
                     Bytes pixel;
                     std::memcpy(&pixel, at, 4);
