@@ -18,7 +18,7 @@ OF_MATTER, OF_PHASE = ("motion", "density"), ("phase", "phase_grey")
 
 
 def paint(pulse: Pulse, view: PulseView, nodes: Nodes | None, haze: float = 0) -> Colours:
-    """With a `haze` of 1, starlight is only a dim backdrop, since the stars themselves are drawn over it."""
+    """With a `haze` of 1, starlight is only a soft backdrop, since the stars themselves are drawn over it."""
     now = pulse.moment
     if view.look == "glow" and view.color in OF_PHASE:
         picture = _folded(pulse, _cell_colours(pulse, view), 255) * pulse["intensity"]
@@ -79,7 +79,7 @@ def _folded(pulse: Pulse, picture: Light, grey: int) -> Light:
 
 
 def _softened(picture: Light, haze: float = 0) -> Light:
-    return blurred(picture, (0.4 * (1 - haze), 0), (0.6 * (1 - haze), 0.8), (0.45 * haze, 2))
+    return blurred(picture, (0.4 * (1 - haze), 0), (0.6 * (1 - haze), 0.8), (0.25 * haze, 2))
 
 
 def phases(pulse: Pulse) -> Light:
@@ -116,13 +116,12 @@ def _density_colours(crowding: Light) -> Light:
 
 
 def _starlight(pulse: Pulse, fit: str, haze: float) -> Light:
-    shine = np.maximum(
-        blurred(pulse["starlight"], (0.75 * (1 - haze), 0.5), (0.6 * haze, 0.8), (0.25 - 0.15 * haze, 3)), 1e-6
-    )
+    blurs = (0.75 * (1 - haze), 0.5), (0.8 * haze, 0.7), (0.25 - 0.17 * haze, 3)
+    shine = np.maximum(blurred(pulse["starlight"], *blurs), 1e-6)
     strongest = shine.max(axis=0)
     level = np.minimum(1, np.log1p(strongest / 0.8) / np.float32(np.log(101)))
     colour = mix(shine / strongest, glowing(STAR_KELVIN, fit), level**2 * np.sqrt(level))
-    return np.minimum(1, 1.4 * level * (1 - 0.35 * haze * (1 - level)) * colour)
+    return np.minimum(1, 1.4 * level * colour)
 
 
 def _outside_horizons(pulse: Pulse) -> Light:
