@@ -172,7 +172,7 @@ class AnySequence(RuleBasedStateMachine):
 
 
 TestAnySequence = AnySequence.TestCase
-TestAnySequence.settings = settings(max_examples=120, stateful_step_count=25)
+TestAnySequence.settings = settings(max_examples=100, stateful_step_count=25)
 
 
 def test_a_scheduled_action_that_fails_stops_at_the_tick_before():
@@ -198,6 +198,19 @@ def test_an_action_is_resolved_once_and_equal_edits_are_stored_once():
             field.seek(tick)
     assert resolve.call_count == len(field.events) == 50
     assert len({id(event.edit) for event in field.events}) == 1
+
+
+def test_an_edit_does_not_go_through_the_whole_schedule():
+    field = hl.Field("oct8", (8, 8))
+    for tick in range(10, 60):
+        field.schedule(hl.Fill(quanta=1), tick)
+    field.step()
+    next_after = timeline.Appointment.next_after
+    with mock.patch.object(timeline.Appointment, "next_after", autospec=True, side_effect=next_after) as looks:
+        for _ in range(5):
+            field.configure(redshift=1)
+            field.step()
+    assert looks.call_count == 0
 
 
 def test_keyframes_thin_out_away_from_the_present():

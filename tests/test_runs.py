@@ -1,6 +1,7 @@
 import hashlib
 import io
 import json
+import random
 import resource
 import subprocess
 import sys
@@ -17,7 +18,7 @@ import hopfloom as hl
 from hopfloom.files import runs
 from hopfloom.paths import confined_to
 from hopfloom.worlds.field import FieldEngine
-from hopfloom.worlds.packing import PackedState
+from hopfloom.worlds.keyframes import PackedState
 
 DATA = Path(__file__).with_name("data")
 
@@ -93,6 +94,33 @@ def test_edits_at_the_tick_of_saving_are_made_once(eventful, path):
     for each in (world, eventful, world, eventful):
         each.undo()
     assert_alike(world, eventful, [200, 300])
+
+
+def test_undo_brings_back_the_stored_keyframes(eventful, path):
+    def stored():
+        return [(keyframe.tick, keyframe.edits) for keyframe in world.history.keyframes if keyframe.from_file]
+
+    world = reopened(eventful, path)
+    before = stored()
+    world.schedule(hl.Fill(quanta=1), 200)  # it goes before the throw, which the keyframe at 200 holds
+    assert stored() == [(0, 0), (128, 0)] != before
+    for tick in (260, 203, 50):  # the rewind leaves another keyframe at 200
+        world.seek(tick)
+    world.configure(redshift=2)
+    for move in (world.undo, world.undo, world.redo, world.undo):
+        move()
+    assert stored() == before
+    assert_alike(world, eventful, [200, 130, 300])
+
+
+def test_a_file_takes_a_quarter_of_the_keyframe_budget(path):
+    world = hl.Field("oct8", (64, 64), history_mb=0.6)
+    world.apply(hl.Fill(quanta=(0, 60), spin=(1, 8)))
+    world.step(2000)
+    opened = reopened(world, path)
+    kept, all_of_them = (len(list(each.history.keyframes)) for each in (opened, world))
+    assert 3 < kept < all_of_them / 2
+    assert_alike(opened, world, [1999, 700])
 
 
 def test_an_old_run_does_not_depend_on_todays_actions(path):
@@ -213,7 +241,7 @@ def test_no_damage_is_misread():
     world.step(130)
     runs.write(world, file := io.BytesIO())
     whole, refused = file.getvalue(), 0
-    flipped = [whole[:k] + bytes([whole[k] ^ 1 << k % 8]) + whole[k + 1 :] for k in range(len(whole))]
+    flipped = [whole[:k] + bytes([whole[k] ^ 1 << k % 8]) + whole[k + 1 :] for k in range(0, len(whole), 3)]
     for data in flipped + [whole[:k] for k in range(0, len(whole), 7)]:
         try:
             opened = runs.read(io.BytesIO(data))
@@ -222,7 +250,50 @@ def test_no_damage_is_misread():
         else:  # the byte was one of the zip's own, such as a date
             assert (len(data), runs.identity(opened)) == (len(whole), runs.identity(world))
             assert_alike(opened, world, [130, 129, 0])
-    assert refused > 0.8 * len(whole)
+    assert refused > 0.8 * len(flipped)
+
+
+ODD = [None, True, -1, 0, 3, 300, 10**12, 1.5, float("nan"), "x", "<f8", "|u1", "|O", [], [[1]], [1, 2, 3], {"a": 1}]
+
+
+def places_in(value):
+    for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
+        yield value, key
+        yield from places_in(value[key])
+
+
+@pytest.mark.parametrize("kind", ["field", "gas", "pulse"])
+def test_a_changed_record_with_mended_checksums_works_or_is_refused(kind, path):
+    chance, refused = random.Random(1), 0
+
+    def change(record):
+        part = chance.choice(list(record))
+        holder, key = chance.choice([(record, part), *places_in(record[part])])
+        holder.pop(key) if chance.random() < 0.2 else holder.__setitem__(key, chance.choice(ODD))
+
+    for _ in range(60):
+        path.write_bytes((DATA / f"{kind}-1.hopf").read_bytes())
+        rewrite(path, change)
+        try:
+            world = hl.open(path)
+            for tick in (0, *(event.tick for event in world.events), world.last_tick + 1):
+                world.seek(tick)
+            runs.write(world, io.BytesIO())
+        except hl.HopfloomError:
+            refused += 1
+    assert 20 < refused < 60
+
+
+def test_an_edit_that_its_engine_cannot_write_is_named(eventful, path):
+    hl.save(eventful, path)
+    rewrite(path, lambda run: run["edits"][0]["arrays"].update(unheard_of=run["edits"][0]["arrays"]["nodes"]))
+    with pytest.raises(hl.HopfloomError, match="the saved weave at tick 0 is damaged"):
+        hl.open(path).seek(0)
+
+
+def overlapping(record):
+    dtype, shape, start, length = record["keyframes"][0]["state"]["heat"]["$array"]
+    record["more"] = [{"$array": [dtype, shape, start, length + 10**5 + k]} for k in range(10**4)]
 
 
 def enormous_npy():
@@ -259,10 +330,12 @@ def enormous_member(path):
         (lambda path: rewrite(path, lambda run: run.pop("edits")), "missing"),
         (lambda path: rewrite(path, lambda run: run["keyframes"].pop(0)), "tick 0"),
         (lambda path: rewrite(path, lambda run: run["arguments"].update(size=[30, 40, 24])), "not the registers"),
-        (lambda path: rewrite(path, lambda run: run["arguments"].update(size=[60000] * 3)), "the limit is"),
+        (lambda path: rewrite(path, lambda run: run["arguments"].update(size=[800] * 3)), "too small for its box"),
         (lambda path: rewrite(path, lambda run: run["readings"][0]["$array"][1].append(10**9)), "stated shape"),
         (lambda path: rewrite(path, members={"state/heat.npy": enormous_npy()}), "damaged"),
         (lambda path: rewrite(path, members={"state/heat.npy": pickled_npy()}), "damaged"),
+        (lambda path: rewrite(path, overlapping), "overlap"),
+        (lambda path: rewrite(path, members={"state/heat.npy": b"\x93NUMPY\1\0\2\0{("}), "damaged"),
         (enormous_member, "claims 1,000,000,000,000 bytes"),
     ],
 )

@@ -3,12 +3,14 @@
 docs/files.md states the format. What one release has written, every later one must read.
 """
 
+import functools
 import hashlib
 import io
 import json
+import tokenize
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
@@ -20,9 +22,10 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from hopfloom.errors import HopfloomError
+from hopfloom.parameters import Whole
 from hopfloom.worlds.engine import State
 from hopfloom.worlds.machine import require_memory
-from hopfloom.worlds.packing import PackedArray
+from hopfloom.worlds.packing import MALFORMED, PackedArray
 
 Record = dict[str, Any]
 
@@ -30,6 +33,7 @@ FORMAT, VERSION = "hopfloom run", 1
 RECORD, FRAMES, CHECKSUMS, STATE = "run.json", "arrays.zst", "SHA256SUMS", "state/"
 ARRAY = "$array"
 MOST_DEFLATION = 1032  # no deflate stream grows by more
+MOST_ZSTD_GROWTH = 2**15  # a block of 128 kB takes 4 bytes or more
 JSON_GROWTH = 20  # from text to Python's objects
 
 
@@ -71,7 +75,7 @@ def read(file: Path | BinaryIO) -> tuple[Record, State]:
         frames = _member(archive, FRAMES)
         if _member(archive, CHECKSUMS) != _checksums(hashlib.sha256(text), hashlib.sha256(frames)):
             raise damaged("its checksums do not match, so it has been changed since it was saved")
-        record = json.loads(text, object_hook=lambda keys: _packed(frames, *keys[ARRAY]) if ARRAY in keys else keys)
+        record = json.loads(text, object_hook=_array_reader(frames))
         return record, {name: _array(_member(archive, f"{STATE}{name}.npy")) for name in record["present"]["state"]}
 
 
@@ -87,9 +91,9 @@ def refusing_damage() -> Iterator[None]:
         raise
     except KeyError as error:
         raise damaged(f"a part is missing ({error.args[0]})") from error
-    except (zipfile.BadZipFile, zlib.error, zstandard.ZstdError, OSError, EOFError, RuntimeError) as error:
+    except (zipfile.BadZipFile, zlib.error, OSError, EOFError) as error:
         raise damaged(error) from error
-    except (ValueError, TypeError, IndexError, AttributeError, ArithmeticError) as error:
+    except (*MALFORMED, SyntaxError, tokenize.TokenError) as error:  # NumPy parses a header as Python
         raise damaged(f"a part is not as the format has it ({error})") from error
 
 
@@ -129,7 +133,7 @@ def _opened(file: Path | BinaryIO) -> Iterator[zipfile.ZipFile]:
 def _check_heading(record: Any) -> None:
     if not isinstance(record, dict) or record.get("format") != FORMAT:
         raise HopfloomError(f"its {RECORD} is another program's, so it is not a saved run")
-    if record["version"] != VERSION:
+    if Whole(1, 10**6).check("its format version", record["version"]) > VERSION:
         raise HopfloomError(
             f"hopfloom {record['written_by']} wrote it in format {record['version']}, and this release reads up to "
             f"format {VERSION}; upgrade hopfloom"
@@ -155,9 +159,29 @@ def _array(data: bytes) -> NDArray[Any]:
     return np.frombuffer(data, dtype, offset=stream.tell()).reshape(shape, order="F" if fortran_order else "C")
 
 
-def _packed(frames: bytes, dtype: Any, shape: list[int], start: int, length: int) -> PackedArray:
-    array = PackedArray(npy.descr_to_dtype(dtype), tuple(shape), frames[start : start + length])
-    if array.dtype.hasobject or array.unpacked_bytes != zstandard.frame_content_size(array.frame):
-        raise damaged(f"an array of {array.dtype} does not have its stated shape, {array.shape}")
-    require_memory(array.unpacked_bytes, "one of its arrays")
-    return array
+def _array_reader(frames: bytes) -> Callable[[Record], Any]:
+    """An `object_hook`. However many arrays refer to the frames, they take no more memory than the frames do."""
+    unclaimed = len(frames)
+
+    @functools.cache
+    def frame_at(start: int, length: int) -> bytes:
+        nonlocal unclaimed
+        unclaimed -= len(frame := frames[start : start + length])
+        if unclaimed < 0:
+            raise damaged("its arrays overlap")
+        return frame
+
+    def read(keys: Record) -> Any:
+        if ARRAY not in keys:
+            return keys
+        dtype, shape, start, length = keys[ARRAY]
+        array = PackedArray(npy.descr_to_dtype(dtype), tuple(shape), frame_at(start, length))
+        plain = array.dtype.itemsize and not array.dtype.hasobject and all(type(n) is int and n >= 0 for n in shape)
+        if not plain or array.unpacked_bytes != zstandard.frame_content_size(array.frame):
+            raise damaged(f"an array of {array.dtype} does not have its stated shape, {array.shape}")
+        if array.unpacked_bytes > MOST_ZSTD_GROWTH * len(array.frame):
+            raise damaged(f"an array claims {array.unpacked_bytes:,} bytes, more than the file can hold")
+        require_memory(array.unpacked_bytes, "one of its arrays")
+        return array
+
+    return read

@@ -2,9 +2,9 @@
 
 import functools
 import logging
+import math
 import os
 from collections.abc import Mapping
-from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -18,17 +18,18 @@ from hopfloom.files.container import Record, damaged
 from hopfloom.files.recipes import action_from, every_key, fingerprint, recipe_of, unpacked
 from hopfloom.parameters import Checked, Flag, Text, Whole
 from hopfloom.paths import destination, replacing
-from hopfloom.worlds.edits import Action, Edit, Packed
+from hopfloom.worlds.edits import Action, Edit, stored_once
 from hopfloom.worlds.engine import State
 from hopfloom.worlds.history import History
-from hopfloom.worlds.keyframes import Keyframe
+from hopfloom.worlds.keyframes import Keyframe, Keyframes, PackedState
 from hopfloom.worlds.kinds import world_class
 from hopfloom.worlds.machine import require_memory
-from hopfloom.worlds.packing import PackedArray, PackedState, digest_of
+from hopfloom.worlds.packing import PackedArray, digest_of
 from hopfloom.worlds.timeline import NEVER, Appointment, Event, Timeline
 from hopfloom.worlds.world import MAX_TICK, TICK, Notes, World, a_world
 
 SUFFIX = ".hopf"
+KEYFRAME_SHARE = 1 / 4  # of `history_mb` goes into a file; rewinds after opening fill in the rest
 
 
 def save(world: World[Any], path: str | os.PathLike[str]) -> None:
@@ -65,13 +66,15 @@ def read(file: Path | BinaryIO, resources: Mapping[str, Any] = {}) -> World[Any]
         record, state = container.read(file)
         if digest_of(state) != record["present"]["digest"]:
             raise damaged("its state does not match its digest")
+        _check_size(record["arguments"].get("size", []), state)
         keys = record["arguments"] | record["keyframes"][0]["settings"] | {"history_mb": record["history_mb"]}
         world = world_class(record["kind"])(**unpacked(keys) | resources)
         _check_law(record, world.history.engine.law)
         _adopt(world, record, state)
         title, about, ticks, view = (unpacked(record["notes"][key]) for key in ("title", "about", "ticks", "view"))
-        world.notes = Notes(Text().check("title", title), Text().check("about", about), TICK.check("ticks", ticks))
-        world.notes = replace(world.notes, view=dict(view))
+        world.notes = Notes(
+            Text().check("title", title), Text().check("about", about), TICK.check("ticks", ticks), dict(view)
+        )
     return world
 
 
@@ -93,14 +96,10 @@ def _moment(tick: int, edits: int, settings: Checked, reading: bytes, digest: st
 
 
 def _keyframe_records(history: History) -> list[Record]:
-    spare, records = functools.cache(history.engine.sibling), []
-    for keyframe in history.keyframes:
-        if keyframe.from_file or keyframe.tick % history.engine.keyframe_interval == 0:  # not those that rewinds leave
-            packed = keyframe.packed(spare)
-            records.append(
-                _moment(keyframe.tick, keyframe.edits, packed.settings, packed.reading, packed.digest, packed.arrays)
-            )
-    return records
+    interval, spare = history.engine.keyframe_interval, functools.cache(history.engine.sibling)
+    regular = [k for k in history.keyframes if k.from_file or k.tick % interval == 0]  # not those that rewinds leave
+    kept = ((k, k.packed(spare)) for k in Keyframes(regular, KEYFRAME_SHARE * history.keyframes.budget))
+    return [_moment(k.tick, k.edits, state.settings, state.reading, state.digest, state.arrays) for k, state in kept]
 
 
 def _timeline_record(timeline: Timeline) -> Record:
@@ -128,11 +127,8 @@ def _timing(ticks: range) -> Record:
 
 
 def _edit_record(edit: Edit) -> Record:
-    def arrays(packed: Packed) -> dict[str, PackedArray]:
-        return {name: PackedArray.flat(np.dtype(dtype), frame) for name, dtype, frame in packed}
-
-    changes = {"arrays": arrays(edit.packed), "settings": dict(edit.settings)}
-    return changes | {"subject": edit.subject, "memo": arrays(edit.packed_memo)}
+    changes = {"arrays": dict(edit.packed), "settings": dict(edit.settings)}
+    return changes | {"subject": edit.subject, "memo": dict(edit.packed_memo)}
 
 
 # From a record
@@ -146,26 +142,30 @@ def _check_law(record: Record, law: int) -> None:
         logging.getLogger("hopfloom").warning("%s; replays and new ticks follow version %d", made, law)
 
 
+def _check_size(size: list[int], state: State) -> None:
+    """Before a world of that size is made. At least half the places of a box are nodes."""
+    if math.prod(map(float, size)) > 2 * max(values.size for values in state.values()):
+        raise damaged("its state is too small for its box")
+
+
 def _adopt(world: World[Any], record: Record, state: State) -> None:
     engine = world.history.engine
     timeline = _timeline(record, engine.reading_type)
 
-    def keyframe(moment: Record, arrays: dict[str, PackedArray]) -> tuple[Keyframe, PackedState]:
+    def keyframe(moment: Record, arrays: dict[str, PackedArray]) -> Keyframe:
         tick = Whole(0, timeline.last_tick).check("a keyframe's tick", moment["tick"])
         edits = Whole(0, len(timeline.events_at(tick))).check("a keyframe's edits", moment["edits"])
-        settings, reading = (
-            world.settings_type.from_keys(unpacked(moment["settings"])),
-            bytes.fromhex(moment["reading"]),
-        )
+        reading = bytes.fromhex(moment["reading"])
         if len(reading) != engine.reading_type.itemsize or arrays.keys() != state.keys():
             raise damaged(f"the keyframe at tick {tick} is not whole")
-        packed = PackedState(arrays, moment["digest"], settings, reading)
-        return Keyframe(tick, packed, edits), packed
+        settings = world.settings_type.from_keys(unpacked(moment["settings"]))
+        return Keyframe(tick, PackedState(arrays, Text().check("a digest", moment["digest"]), settings, reading), edits)
 
-    keyframes = [keyframe(moment, moment["state"])[0] for moment in record["keyframes"]]
-    if keyframes[0].tick != 0:
-        raise damaged("it has no keyframe at tick 0")
-    present, packed = keyframe(record["present"], {name: PackedArray.of(values) for name, values in state.items()})
+    keyframes = [keyframe(moment, _arrays(moment["state"])) for moment in record["keyframes"]]
+    if (keyframes[0].tick, keyframes[0].edits) != (0, 0) or any(a.tick >= b.tick for a, b in pairwise(keyframes)):
+        raise damaged("its keyframes are not in order from tick 0")
+    present = keyframe(record["present"], {name: PackedArray.of(values) for name, values in state.items()})
+    packed = present.packed(engine.sibling)
     engine.load(state, packed.settings, packed.reading)
     world.history.adopt(timeline, keyframes, present)
 
@@ -182,15 +182,16 @@ def _timeline(record: Record, reading_type: np.dtype[np.void]) -> Timeline:
     actions = dict(enumerate(map(action_from, record["actions"])))
     timeline.events = [
         Event(
-            int(tick),
-            str(label),
+            TICK.check("an event's tick", tick),
+            Text().check("a label", label),
             Flag().check("by_hand", by_hand),
             edits[edit],
             None if action is None else actions[action],
         )
         for tick, label, by_hand, edit, action in record["events"]
     ]
-    if any(a > b for a, b in pairwise([0, *(event.tick for event in timeline.events), timeline.last_tick])):
+    order = [(event.tick, event.by_hand) for event in timeline.events]
+    if any(a > b for a, b in pairwise([*order, (timeline.last_tick, True)])):
         raise damaged("its events are out of order")
     for entry in record["schedule"]:
         until, every = (
@@ -202,8 +203,12 @@ def _timeline(record: Record, reading_type: np.dtype[np.void]) -> Timeline:
 
 
 def _edit(record: Record) -> Edit:
-    def packed(arrays: dict[str, PackedArray]) -> Packed:
-        return tuple((name, array.dtype.str, array.frame) for name, array in arrays.items())
+    arrays, memo = (tuple(_arrays(record[key]).items()) for key in ("arrays", "memo"))
+    return stored_once(arrays, tuple(unpacked(record["settings"]).items()), record["subject"], memo)
 
-    settings = tuple(unpacked(record["settings"]).items())
-    return Edit(packed(record["arrays"]), settings, record["subject"], packed(record["memo"]))
+
+def _arrays(named: Record) -> dict[str, PackedArray]:
+    for name, value in named.items():
+        if not isinstance(value, PackedArray):
+            raise damaged(f"{name} is not an array")
+    return named

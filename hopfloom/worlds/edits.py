@@ -9,13 +9,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-import numpy as np
-import zstandard
 from numpy.typing import NDArray
 
 from hopfloom.parameters import Checked
+from hopfloom.worlds.packing import PackedArray
 
-Packed = tuple[tuple[str, str, bytes], ...]  # flattened arrays: name, dtype and compressed values
+Packed = tuple[tuple[str, PackedArray], ...]  # flattened arrays, by name
 
 
 @dataclass(frozen=True)
@@ -29,10 +28,10 @@ class Edit:
 
     @classmethod
     def of(cls, arrays: Mapping[str, NDArray[Any]] = {}, settings: Mapping[str, Any] = {}) -> Edit:
-        return _stored_once(_pack(arrays), tuple(settings.items()))
+        return stored_once(_pack(arrays), tuple(settings.items()))
 
     def about(self, subject: str, **memo: NDArray[Any]) -> Edit:
-        return _stored_once(self.packed, self.settings, subject, _pack(memo))
+        return stored_once(self.packed, self.settings, subject, _pack(memo))
 
     @property
     def arrays(self) -> dict[str, NDArray[Any]]:
@@ -44,14 +43,14 @@ class Edit:
 
 
 def _pack(arrays: Mapping[str, NDArray[Any]]) -> Packed:
-    return tuple((name, array.dtype.str, zstandard.compress(array.tobytes(), 1)) for name, array in arrays.items())
+    return tuple((name, PackedArray.of(array.ravel())) for name, array in arrays.items())
 
 
 def _unpack(packed: Packed) -> dict[str, NDArray[Any]]:
-    return {name: np.frombuffer(zstandard.decompress(values), dtype) for name, dtype, values in packed}
+    return {name: array.unpack() for name, array in packed}
 
 
-def _stored_once(*fields: Any) -> Edit:
+def stored_once(*fields: Any) -> Edit:
     """Equal edits are one object, so that a feed costs no memory each time that it repeats."""
     return _EDITS.setdefault(fields, Edit(*fields))
 

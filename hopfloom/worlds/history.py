@@ -6,17 +6,24 @@ import copy
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from hopfloom.errors import HopfloomError
 from hopfloom.worlds.edits import Action, Edit
 from hopfloom.worlds.engine import Engine
 from hopfloom.worlds.interrupts import HeldInterrupt
-from hopfloom.worlds.keyframes import Keyframe, Keyframes
-from hopfloom.worlds.packing import PackedState, digest_of
+from hopfloom.worlds.keyframes import Keyframe, Keyframes, PackedState
+from hopfloom.worlds.packing import MALFORMED, digest_of
 from hopfloom.worlds.timeline import Appointment, Event, Future, Timeline
 
+
+class Displaced(NamedTuple):
+    future: Future
+    keyframes: list[Keyframe]  # only those from a file, which a replay may not give again
+
+
 Resolver = Callable[[Action], Edit]
-Change = list[Future]  # one step of undo: the futures that it displaced, in order
+Change = list[Displaced]  # one step of undo: the futures that it displaced, in order
 
 FOOTHOLD = 8  # a rewind leaves a keyframe within this many ticks, for the next step back
 
@@ -27,7 +34,7 @@ class History:
         self.tick, self.revision = 0, object()
         self.timeline = Timeline(engine.reading_type.itemsize)
         self.timeline.extend(engine.reading())
-        self.keyframes = Keyframes(Keyframe(0, engine.snapshot()), budget)
+        self.keyframes = Keyframes([Keyframe(0, engine.snapshot())], budget)
         self.done: list[Change] = []
         self.undone: list[Change] = []
         self._group: Change | None = None
@@ -36,13 +43,11 @@ class History:
     def adopt(self, timeline: Timeline, keyframes: list[Keyframe], present: Keyframe) -> None:
         """Make a saved run the past of a new world. Its engine already holds the `present`."""
         self.timeline, self.tick, self.revision = timeline, present.tick, object()
-        self.keyframes = Keyframes(keyframes[0], self.keyframes.budget)
-        original = self._matches_record()  # it may have been saved from a replay that went astray
-        for keyframe in keyframes[1:] + [present] * original:
-            if self.keyframes.wants(keyframe.tick):
-                self.keyframes.add(keyframe)
-        if not original:
+        self.keyframes = Keyframes(keyframes, self.keyframes.budget)
+        if not self._matches_record():  # it was saved from a replay that went astray
             self._report_astray()
+        elif self.keyframes.wants(present.tick):
+            self.keyframes.add(present)
 
     def fork(self) -> History:
         self._refuse_in_group("fork")
@@ -80,11 +85,10 @@ class History:
         with self.group(), HeldInterrupt():
             due_now = self.tick in appointment.ticks
             # A tick's scheduled actions come before its hand edits, so those are lifted and laid again.
-            lifted = [event for event in self.timeline.events_at(self.tick) if due_now and event.by_hand]
+            lifted = self.timeline.hand_edits_at(self.tick) if due_now else []
             self._branch(self.timeline.count_through(self.tick) - len(lifted))
-            self.timeline.schedule.append(appointment)
+            self.timeline.book(appointment)
             if lifted:
-                self.keyframes.drop_after(self.tick - bool(self.keyframes.latest(self.tick).edits))
                 self._reload(self.tick)
             if due_now:
                 self._record(Event(self.tick, appointment.action.verb(), False, resolve(appointment.action)), *lifted)
@@ -122,7 +126,7 @@ class History:
             raise HopfloomError(f"there is nothing to {verb}")
         with HeldInterrupt() as interrupt:
             destination.append(self._swap(source.pop()))
-            self._reload(destination[-1][-1].tick, interrupt.deliver)
+            self._reload(destination[-1][-1].future.tick, interrupt.deliver)
             if not self._matches_record():
                 self._report_astray()
 
@@ -131,14 +135,22 @@ class History:
             raise HopfloomError(f"cannot {verb} inside `with world.edit()`; end that block first")
 
     def _swap(self, change: Change) -> Change:
-        self.keyframes.drop_after(min(future.tick for future in change))
-        return [self.timeline.swap(future) for future in reversed(change)]
+        displaced = []
+        for future, keyframes in reversed(change):
+            displaced.append(self._with_keyframes(self.timeline.swap(future)))
+            for keyframe in keyframes:
+                self.keyframes.add(keyframe)
+        return displaced
 
     def _branch(self, events_kept: int) -> None:
         assert self._group is not None
-        self._group.append(self.timeline.set_aside(self.tick, events_kept))
-        self.timeline.extend(self.engine.reading())
-        self.keyframes.drop_after(self.tick)
+        self._group.append(self._with_keyframes(self.timeline.branch(self.tick, events_kept, self.engine.reading())))
+
+    def _with_keyframes(self, future: Future) -> Displaced:
+        """Takes out the keyframes of a future that has just been displaced."""
+        edits_kept = future.events_kept - self.timeline.count_through(future.tick - 1)
+        dropped = self.keyframes.drop_after(future.tick, edits_kept)
+        return Displaced(future, [keyframe for keyframe in dropped if keyframe.from_file])
 
     def _record(self, *events: Event) -> None:
         """Make new edits at the last tick."""
@@ -180,7 +192,10 @@ class History:
     def _replay_edits(self, which: slice = slice(None)) -> None:
         self.revision = object()
         for event in self.timeline.events_at(self.tick)[which]:
-            self.engine.write(event.edit)
+            try:
+                self.engine.write(event.edit)
+            except MALFORMED as error:  # any edit that did not come from a file has been written before
+                raise HopfloomError(f"the saved {event.label} at tick {self.tick} is damaged: {error}") from error
 
     def _matches_record(self) -> bool:
         return self.engine.reading() == self.timeline.reading_at(self.tick)
@@ -212,7 +227,7 @@ class History:
                 self._record(Event(tick, action.verb(), False, resolve(action)))
             except BaseException as error:
                 self.timeline.set_aside(tick, self.timeline.count_through(tick - 1))
-                self.keyframes.drop_after(tick - 1)
+                self.keyframes.drop_after(tick, -1)
                 self._reload(tick - 1)
                 if isinstance(error, HopfloomError):
                     raise HopfloomError(f"the {action.verb()} scheduled for tick {tick} failed: {error}") from error

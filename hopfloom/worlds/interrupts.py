@@ -1,30 +1,30 @@
-"""Ctrl-C, held back until a world is in a state that it can be left in."""
+"""Ctrl-C and SIGTERM, held back until a world or a file is in a state that it can be left in."""
 
 import signal
 import threading
 from typing import Any, Self
 
+STOPS = (signal.SIGINT, signal.SIGTERM)
+
 
 class HeldInterrupt:
-    """Within this block, SIGINT's handler runs only at `deliver` and at the end."""
+    """Within this block, the handlers of those signals run only at `deliver` and at the end."""
 
     def __enter__(self) -> Self:
-        self._pending: tuple[Any, ...] | None = None
-        on_main_thread = threading.current_thread() is threading.main_thread()
-        self._handler: Any = signal.getsignal(signal.SIGINT) if on_main_thread else None
-        if callable(self._handler):
-            signal.signal(signal.SIGINT, self._hold)
+        self._pending: dict[int, Any] = {}
+        self._handlers: dict[int, Any] = {}
+        if threading.current_thread() is threading.main_thread():
+            for number in STOPS:
+                if callable(signal.getsignal(number)):
+                    self._handlers[number] = signal.signal(number, self._pending.__setitem__)
         return self
 
     def __exit__(self, *error: object) -> None:
-        if callable(self._handler):
-            signal.signal(signal.SIGINT, self._handler)
+        for number, handler in self._handlers.items():
+            signal.signal(number, handler)
         self.deliver()
 
     def deliver(self) -> None:
-        if self._pending:
-            arguments, self._pending = self._pending, None
-            self._handler(*arguments)
-
-    def _hold(self, *arguments: Any) -> None:
-        self._pending = arguments
+        while self._pending:
+            number, frame = self._pending.popitem()
+            self._handlers[number](number, frame)

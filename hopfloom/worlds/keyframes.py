@@ -2,18 +2,40 @@
 
 import bisect
 import copy
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import Self
 
 import numpy as np
 
+from hopfloom.parameters import Checked
 from hopfloom.worlds.engine import Engine, Snapshot
-from hopfloom.worlds.packing import PackedState
+from hopfloom.worlds.packing import PackedArray, digest_of
 
 MOST = 512  # however small they are, since thinning looks at them all
 _tick_of = attrgetter("tick")
+
+
+@dataclass(frozen=True)
+class PackedState:
+    arrays: dict[str, PackedArray]
+    digest: str
+    settings: Checked
+    reading: bytes
+
+    @classmethod
+    def of(cls, engine: Engine) -> Self:
+        state = engine.state()
+        arrays = {name: PackedArray.of(values) for name, values in state.items()}
+        return cls(arrays, digest_of(state), engine.settings, engine.reading())
+
+    @property
+    def nbytes(self) -> int:
+        return sum(len(array.frame) for array in self.arrays.values())
+
+    def load_into(self, engine: Engine) -> None:
+        engine.load({name: array.unpack() for name, array in self.arrays.items()}, self.settings, self.reading)
 
 
 @dataclass
@@ -48,9 +70,11 @@ class Keyframe:
 class Keyframes:
     """The one at tick 0 is always kept, outside the budget."""
 
-    def __init__(self, start: Keyframe, budget: float) -> None:
+    def __init__(self, frames: Sequence[Keyframe], budget: float) -> None:
         self.budget, self.nbytes = budget, 0
-        self._frames = [start]
+        self._frames = [frames[0]]
+        for keyframe in frames[1:]:
+            self.add(keyframe)
 
     def __iter__(self) -> Iterator[Keyframe]:
         return iter(self._frames)
@@ -68,17 +92,23 @@ class Keyframes:
         return self.budget > 0 and self.latest(tick).tick != tick
 
     def add(self, keyframe: Keyframe) -> None:
-        """Its tick is taken to be the present."""
+        """In place of any other at its tick, which is after 0 and is taken to be the present."""
         if keyframe.state.nbytes > self.budget:
             return
-        bisect.insort(self._frames, keyframe, key=_tick_of)
+        place = bisect.bisect_left(self._frames, keyframe.tick, key=_tick_of)
+        if self.latest(keyframe.tick).tick == keyframe.tick:
+            self._drop(place)
+        self._frames.insert(place, keyframe)
         self.nbytes += keyframe.state.nbytes
         while self.nbytes > self.budget or len(self._frames) > MOST:
             self._drop(self._least_missed(keyframe.tick))
 
-    def drop_after(self, tick: int) -> None:
-        while self._frames[-1].tick > tick:
-            self._drop(-1)
+    def drop_after(self, tick: int, edits: int) -> list[Keyframe]:
+        """Remove and return, in order, those that hold more than the first `edits` of this tick's edits."""
+        dropped = []
+        while (self._frames[-1].tick, self._frames[-1].edits) > (tick, edits):
+            dropped.append(self._drop(-1))
+        return dropped[::-1]
 
     def _least_missed(self, present: int) -> int:
         # Gaps grow as the root of the distance: short steps back are instant, and far seeks stay quick.
@@ -86,5 +116,6 @@ class Keyframes:
         gap_left = ticks[2:] - ticks[:-2]
         return int(np.argmin(gap_left / np.sqrt(abs(ticks[1:-1] - present) + 1))) + 1
 
-    def _drop(self, index: int) -> None:
-        self.nbytes -= self._frames.pop(index).state.nbytes
+    def _drop(self, index: int) -> Keyframe:
+        self.nbytes -= self._frames[index].state.nbytes
+        return self._frames.pop(index)

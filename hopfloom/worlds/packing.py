@@ -1,7 +1,8 @@
-"""Arrays and whole states, compressed, in a form that suits any machine and any later release."""
+"""Arrays, compressed, in a form that suits any machine and any later release."""
 
 import hashlib
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -10,8 +11,9 @@ import zstandard
 from numpy.typing import NDArray
 
 from hopfloom.errors import HopfloomError
-from hopfloom.parameters import Checked
-from hopfloom.worlds.engine import Engine, State
+
+# What code raises on data that is not of the form that it expects.
+MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RuntimeError, zstandard.ZstdError)
 
 
 @dataclass(frozen=True)
@@ -39,28 +41,7 @@ class PackedArray:
             raise HopfloomError(f"a stored array is damaged ({error})") from error
 
 
-@dataclass(frozen=True)
-class PackedState:
-    arrays: dict[str, PackedArray]
-    digest: str
-    settings: Checked
-    reading: bytes
-
-    @classmethod
-    def of(cls, engine: Engine) -> Self:
-        state = engine.state()
-        arrays = {name: PackedArray.of(values) for name, values in state.items()}
-        return cls(arrays, digest_of(state), engine.settings, engine.reading())
-
-    @property
-    def nbytes(self) -> int:
-        return sum(len(array.frame) for array in self.arrays.values())
-
-    def load_into(self, engine: Engine) -> None:
-        engine.load({name: array.unpack() for name, array in self.arrays.items()}, self.settings, self.reading)
-
-
-def digest_of(state: State) -> str:
+def digest_of(state: Mapping[str, NDArray[Any]]) -> str:
     """Saved runs hold it, so it must never change."""
     digest = hashlib.sha256()
     for name in sorted(state):

@@ -72,6 +72,11 @@ class Timeline:
     def events_at(self, tick: int) -> list[Event]:
         return self.events[self.count_through(tick - 1) : self.count_through(tick)]
 
+    def hand_edits_at(self, tick: int) -> list[Event]:
+        """They come after that tick's scheduled actions."""
+        first = bisect.bisect_left(self.events, (tick, True), key=attrgetter("tick", "by_hand"))
+        return self.events[first : self.count_through(tick)]
+
     def next_stop(self, tick: int) -> int:
         """The next tick at which something other than the law may happen."""
         if tick >= self.last_tick:
@@ -87,6 +92,12 @@ class Timeline:
             place = self._agenda[0][1]
             heapq.heapreplace(self._agenda, (self.schedule[place].next_after(tick), place))
             yield self.schedule[place].action
+
+    def book(self, appointment: Appointment) -> None:
+        """It is first due after the last tick."""
+        if self._agenda is not None:
+            heapq.heappush(self._agenda, (appointment.next_after(self.last_tick), len(self.schedule)))
+        self.schedule.append(appointment)
 
     def readings(self) -> bytes:
         return b"".join([*map(zstandard.decompress, self._blocks), self._tail])
@@ -122,6 +133,14 @@ class Timeline:
         del self.events[events_kept:], self.schedule[kept:]
         self._agenda = None
         return future
+
+    def branch(self, tick: int, events_kept: int, reading: bytes) -> Future:
+        """Make `tick` the last, and return the future that this displaces."""
+        agenda = self._agenda if tick == self.last_tick else None  # or each edit would sort the whole schedule
+        displaced = self.set_aside(tick, events_kept)
+        self.extend(reading)
+        self._agenda = agenda
+        return displaced
 
     def swap(self, future: Future) -> Future:
         """Put `future` back, and return the one that it displaces."""
