@@ -11,6 +11,7 @@ from PIL import Image
 
 import hopfloom as hl
 from hopfloom.cli import main
+from hopfloom.cli.common import value_of
 from hopfloom.files import checkpoints
 from hopfloom.render import gl as graphics
 
@@ -90,6 +91,17 @@ def test_a_long_run_saves_now_and_then_and_when_it_is_stopped(run, monkeypatch, 
     with at_tick(192, stop), pytest.raises(SystemExit, match=str(128 + number)):
         raise SystemExit(run("run --ticks 999999 --save a.hopf")[0])
     assert hl.open("a.hopf").tick == 192
+
+
+def test_ctrl_c_waits_for_a_save(run):
+    save = checkpoints.runs.save
+    with mock.patch.object(checkpoints.runs, "save", lambda *given: (signal.raise_signal(signal.SIGINT), save(*given))):
+        code, _, err = run("run --ticks 9 --save a.hopf")
+    assert (code, "at tick 9" in err, hl.open("a.hopf").tick) == (130, True, 9)
+
+
+def test_set_takes_a_list_of_points():
+    assert value_of("paint.through", "[[1, 2.5], (3,4)]") == [[1, 2.5], [3, 4]]
 
 
 def test_a_file_that_changes_during_a_run_is_left_alone(run, tmp_path):

@@ -109,7 +109,19 @@ def test_an_interrupted_sweep_resumes_and_a_wider_one_adds_to_it(client):
         hl.sweep("noise.toml", {"fill.seed": range(6)}, "a.csv", scheduler=client)
     assert len(rows_of("a.csv")) == 3
     Path("a.rows.jsonl").write_bytes(Path("a.rows.jsonl").read_bytes()[:-30])  # as a kill would leave it
-    assert [runs_needed(range(6)), runs_needed(range(6)), runs_needed(range(7, -1, -1))] == [4, 0, 2]
+    assert [runs_needed(range(6)), runs_needed(range(6)), runs_needed(np.arange(7.0, -1, -1))] == [4, 0, 2]
+
+
+def test_a_stopped_sweep_frees_the_workers_and_leaves_no_old_plot(client):
+    def interrupt(share):
+        if share:
+            raise KeyboardInterrupt
+
+    hl.sweep("noise.toml", {"ticks": [1]}, "a.csv", scheduler=client)
+    with watching(interrupt), pytest.raises(KeyboardInterrupt):
+        hl.sweep("noise.toml", {"ticks": [2, 10**9]}, "a.csv", scheduler=client, overwrite=True)
+    assert len([client.submit(int, workers=[name], pure=False).result(60) for name in client.nthreads()]) == 2
+    assert not Path("a.png").exists()
 
 
 @pytest.mark.parametrize(
@@ -164,6 +176,7 @@ def test_a_world_or_a_saved_run_goes_on_under_each_setting(client):
     world.configure(redshift=9)
     world.seek(30)
     assert tables[0].equals(tables[1])
+    assert "too late to act" in hl.sweep(world, {"world.redshift": [0]}, scheduler=client)["error"][0]
     assert tables[0]["digest"][1] == world.digest() != tables[0]["digest"][0]
 
 
@@ -185,6 +198,7 @@ def test_other_kinds_of_world(client):
         ({"throw.quanta": "123"}, {}, "a list or a range"),
         ({"throw.qanta": [1]}, {}, "did you mean 'quanta'"),
         ({"seed": [1]}, {}, "must name its table"),
+        ({"throw.quanta": [1], "Throw.quanta": [2]}, {}, "varied twice"),
         ({"throw.quanta": range(10**12)}, {}, "at most 100,000"),
         ({"throw.quanta": [1]}, {"ticks": -1}, "ticks must be"),
         ({"throw.quanta": [1]}, {"workers": 0}, "workers must be"),
@@ -231,6 +245,8 @@ def test_the_command(client, capsys):
     assert rows_of("a.csv")[3]["digest"] == single_run("noise.toml", changes, 30).digest()
     for words, message in [
         ("fill.seed=-1,-2", "every run failed"),
+        ("fill.seed=1-5", "cannot read '1-5'"),
+        ("fill.seed=1,5;2,5", "cannot read '5;2'"),
         ("fill.seed=1:9:0", "FIRST:LAST:STEP"),
         ("fill.seed=10:10:200,1:2:9", "the step comes last"),
         ("fill.seed=1 --plot presnt", "did you mean 'present'"),

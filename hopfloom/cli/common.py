@@ -2,7 +2,11 @@
 
 import argparse
 import contextlib
-from collections.abc import Callable
+import json
+import re
+import signal
+import sys
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import hopfloom as hl
@@ -12,6 +16,7 @@ Options = argparse.Namespace
 Commands = Any  # what `add_subparsers` returns
 
 TEXT_KEYS = ("curves", "title", "about", "name", "what")  # text, even where it looks like a number: 8_19
+NESTED = re.compile(r"^[\[(]\s*[\[(]")  # a list of points
 
 
 def add(commands: Commands, function: Callable[[Options], None], *, source: bool = True) -> argparse.ArgumentParser:
@@ -23,6 +28,16 @@ def add(commands: Commands, function: Callable[[Options], None], *, source: bool
         example = "change the scene, as in throw.quanta=10 or view.mode=slice; may be repeated"
         command.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help=example)
     return command
+
+
+@contextlib.contextmanager
+def exiting_on_sigterm() -> Iterator[None]:
+    """A batch queue ends a job with SIGTERM, which would otherwise leave no chance to save or to clear up."""
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 def open_world(options: Options) -> "hl.World[Any]":
@@ -44,6 +59,9 @@ def key_and_text(text: str, option: str, form: str) -> tuple[str, str]:
 def value_of(key: str, text: str) -> Any:
     if key.endswith(TEXT_KEYS):
         return text.strip("\"'")
+    if NESTED.search(text):
+        with contextlib.suppress(ValueError):
+            return json.loads(text.replace("(", "[").replace(")", "]"))
     values = [_typed(item.strip()) for item in text.strip("[]()").split(",")]
     return values if len(values) > 1 else values[0]
 

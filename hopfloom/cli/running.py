@@ -1,16 +1,14 @@
 """The commands that compute and report."""
 
 import json
-import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import hopfloom as hl
-from hopfloom.cli.common import Commands, Options, add, go_to, open_world, overrides, print_table
+from hopfloom.cli.common import Commands, Options, add, exiting_on_sigterm, go_to, open_world, overrides, print_table
 from hopfloom.errors import HopfloomError
 
 if TYPE_CHECKING:
@@ -34,6 +32,7 @@ def add_to(commands: Commands) -> None:
         command.add_argument("--json", action="store_true", help="report as JSON")
 
 
+@exiting_on_sigterm()
 def _run(options: Options) -> None:
     """run a scene or a saved run without drawing it, and report what is left"""
     from hopfloom.worlds.world import TICK
@@ -54,7 +53,7 @@ def _run(options: Options) -> None:
     _report(world, options.json)
 
 
-def _planned_frames(options: Options, world: "hl.World[Any]", last: int) -> range | None:
+def _planned_frames(options: Options, world: "hl.World[Any]", last: int) -> Sequence[int] | None:
     """A mistake in the export is refused before the run, and not after it."""
     if options.export is None:
         if options.every is not None or options.parts:
@@ -65,7 +64,7 @@ def _planned_frames(options: Options, world: "hl.World[Any]", last: int) -> rang
     from hopfloom.parameters import Whole
     from hopfloom.worlds.world import MAX_TICK
 
-    frames = spaced(last) if options.export.lower().endswith(SERIES) else None
+    frames: Sequence[int] | None = spaced(last) if options.export.lower().endswith(SERIES) else None
     if options.every is not None:
         frames = range(0, last + 1, Whole(1, MAX_TICK).check("--every", options.every))
     plan(world, options.export, frames, options.parts)
@@ -80,34 +79,16 @@ def _checkpoints(options: Options, world: "hl.World[Any]", changes: dict[str, An
 
 def _run_and_save(checkpoints: "Checkpoints", last: int) -> None:
     world = checkpoints.world
-    with _noting_termination() as told_to_end:
-
-        def on_the_way() -> None:
-            if told_to_end:
-                raise SystemExit(128 + signal.SIGTERM)
-            checkpoints.save_if_due()
-
-        try:
-            go_to(world, last, on_the_way)
-        except (KeyboardInterrupt, SystemExit):
-            checkpoints.save()
-            print(f"Saved {checkpoints.target} at tick {world.tick:,}; the same command resumes it.", file=sys.stderr)
-            raise
-        except HopfloomError:  # what came before a scheduled action that failed is kept
-            checkpoints.save()
-            raise
-        checkpoints.save()
-
-
-@contextmanager
-def _noting_termination() -> Iterator[list[int]]:
-    """A batch queue ends a job with SIGTERM, which would otherwise lose the ticks since the last save."""
-    received: list[int] = []
-    before = signal.signal(signal.SIGTERM, lambda number, _: received.append(number))
     try:
-        yield received
-    finally:
-        signal.signal(signal.SIGTERM, before)
+        go_to(world, last, checkpoints.save_if_due)
+        checkpoints.save()
+    except (KeyboardInterrupt, SystemExit):
+        checkpoints.save()
+        print(f"Saved {checkpoints.target} at tick {world.tick:,}; the same command resumes it.", file=sys.stderr)
+        raise
+    except HopfloomError:  # what came before a scheduled action that failed is kept
+        checkpoints.save()
+        raise
 
 
 def _report(world: "hl.World[Any]", as_json: bool) -> None:

@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any
 
 import hopfloom as hl
-from hopfloom.cli.common import TEXT_KEYS, Commands, Options, add, key_and_text, overrides, value_of
+from hopfloom.cli.common import TEXT_KEYS, Commands, Options, add, exiting_on_sigterm, key_and_text, overrides, value_of
 from hopfloom.errors import HopfloomError
 
 NUMBER = r"\s*([-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d{1,2})?)\s*"
 RANGE = re.compile(rf"{NUMBER}(?::|\.\.){NUMBER}(?::{NUMBER})?")
 ITEM = re.compile(r"""(?:\[[^]]*]|\([^)]*\)|"[^"]*"|'[^']*'|[^,])+""")  # up to a comma outside brackets and quotes
+NEARLY_NUMBERS = re.compile(r"[-+.:\d\[({]|[\w.]+\(")  # such as 1-5, 10;20, 10 20 or range(5)
 WHOLE_LIST = re.compile(r"\[((?:[^][]|\[[^][]*])*)]")
 
 
@@ -31,6 +32,7 @@ def add_to(commands: Commands) -> None:
     sweep.add_argument("--overwrite", action="store_true", help="start afresh, and replace a different sweep")
 
 
+@exiting_on_sigterm()
 def _sweep(options: Options) -> None:
     """run a scene for every combination of some values, and tabulate and plot what is left"""
     vary: dict[str, list[Any]] = {}
@@ -41,7 +43,7 @@ def _sweep(options: Options) -> None:
     logging.getLogger("distributed.client").addFilter(lambda record: not record.exc_info)  # we name the cause
     try:
         table = hl.sweep(options.source, vary, options.output, overrides=overrides(options), **keys)
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, SystemExit):
         print("The rows that have finished are kept; the same command resumes the sweep.", file=sys.stderr)
         raise
     if (table["error"] != "").all():
@@ -59,6 +61,9 @@ def values_of(key: str, text: str) -> list[Any]:
             values[-1] += f",{item}"
         else:
             values.append(value_of(key, item))
+            if not key.endswith(TEXT_KEYS) and isinstance(values[-1], str) and NEARLY_NUMBERS.match(item):
+                forms = "a list with commas, as in 10,20,40, or a range FIRST:LAST:STEP, as in 1:5:0.5"
+                raise HopfloomError(f"cannot read {item!r} in --vary {key}; give {forms}")
     return values
 
 

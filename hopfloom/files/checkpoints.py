@@ -11,6 +11,7 @@ from hopfloom.errors import HopfloomError, blaming
 from hopfloom.files import runs
 from hopfloom.files.opening import RESOURCES, run_overrides
 from hopfloom.paths import destination
+from hopfloom.worlds.interrupts import HeldInterrupt
 from hopfloom.worlds.world import World
 
 SHORTEST_WAIT = 5.0  # seconds between saves
@@ -25,6 +26,7 @@ class Checkpoints:
     ) -> None:
         self.target, self.world = destination(path, runs.SUFFIX), world
         self._seen, self._due = self._stamp(), time.monotonic() + SHORTEST_WAIT
+        self._saved_revision: object = None
         if self._seen and not overwrite:
             with blaming(f"{self.target} is in the way; choose another name, or pass --overwrite"):
                 self._resume({key: value for key, value in overrides.items() if key.endswith(RESOURCES)})
@@ -34,12 +36,18 @@ class Checkpoints:
             self.save()
 
     def save(self) -> None:
+        """Ctrl-C waits for it."""
+        with HeldInterrupt():
+            if self.world.revision is not self._saved_revision:
+                self._save()
+
+    def _save(self) -> None:
         start = time.monotonic()
         if self._stamp() not in (self._seen, None):
             taken, self.target = self.target, self.target.with_stem(f"{self.target.stem}-{secrets.token_hex(3)}")
             logging.getLogger("hopfloom").warning("%s was changed meanwhile; this run goes to %s", taken, self.target)
         runs.save(self.world, self.target)
-        self._seen, now = self._stamp(), time.monotonic()
+        self._seen, self._saved_revision, now = self._stamp(), self.world.revision, time.monotonic()
         self._due = now + max(SHORTEST_WAIT, WAIT_PER_SAVE * (now - start))
 
     def _resume(self, resources: Mapping[str, Any]) -> None:

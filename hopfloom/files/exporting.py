@@ -42,7 +42,7 @@ def export(
     target, chosen, names = plan(world, path, ticks, parts)
     suffix = target.suffix.lower()
     if suffix == SERIES:
-        vtk.write_series(world.fork(), target, chosen, names)
+        vtk.write_series(world, target, chosen, names)
         return
     with world.lock, replacing(target) as draft:
         if suffix in CURVES:
@@ -59,6 +59,8 @@ def plan(world: World[Any], path: str | os.PathLike[str], ticks: Any, parts: Any
     if suffix == SERIES:
         chosen = _ticks(spaced(max(world.notes.ticks, world.last_tick)) if ticks is None else ticks)
         names = list(offered) if parts is None else _parts(parts, offered)
+        if os.path.lexists(folder := vtk.frames_folder(target)) and not folder.is_dir():
+            raise HopfloomError(f"cannot write {target}: {folder}, where its frames go, is not a folder")
     elif ticks is not None or parts is not None:
         raise HopfloomError(f"a {suffix} file holds one tick; for a time series, write {target.with_suffix(SERIES)}")
     else:
@@ -68,8 +70,8 @@ def plan(world: World[Any], path: str | os.PathLike[str], ticks: Any, parts: Any
     return target, chosen, names
 
 
-def spaced(last: int) -> range:
-    return range(0, last + 1, max(1, last // USUAL_FRAMES))
+def spaced(last: int) -> list[int]:
+    return [*range(0, last, max(1, last // USUAL_FRAMES)), last]
 
 
 def _ticks(ticks: Any) -> list[int]:

@@ -1,6 +1,7 @@
 """Writes VTK's XML files, and time series of them."""
 
 import re
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -11,6 +12,7 @@ from hopfloom.files import datasets
 from hopfloom.files.formats import SERIES, parts_of
 from hopfloom.paths import replacing
 from hopfloom.progress import tracked
+from hopfloom.worlds.interrupts import HeldInterrupt
 from hopfloom.worlds.world import World
 
 WRITERS = {
@@ -34,12 +36,17 @@ def write(data: Any, path: Path) -> None:
     path.write_bytes(output.encode() if isinstance(output, str) else output)  # text if it happens to be valid UTF-8
 
 
+def frames_folder(series: Path) -> Path:
+    return series.with_name(f"{series.stem}_frames")
+
+
 def write_series(world: World[Any], target: Path, ticks: list[int], parts: list[str]) -> None:
     """Frame by frame into a draft folder, so that an earlier series stays whole until this one is."""
     suffixes, digits = parts_of(world), len(str(ticks[-1]))
     files = {(tick, part): f"{part}_{tick:0{digits}}{suffixes[part]}" for tick in ticks for part in parts}
-    folder = target.with_name(f"{target.stem}_frames")
-    with replacing(target) as draft:
+    folder, world = frames_folder(target), world.fork()
+    world.history.keyframes.budget = 0  # it only goes forwards, so it needs no new ones
+    with ExitStack() as until_done, replacing(target) as draft:
         (drafts := draft.with_name("frames")).mkdir()
         for tick in tracked(ticks, "frame"):
             world.seek(tick)
@@ -48,6 +55,7 @@ def write_series(world: World[Any], target: Path, ticks: list[int], parts: list[
         for part in parts:
             _write_index(drafts / f"{part}{SERIES}", "", files, [part])
         _write_index(draft, f"{folder.name}/", files, parts)
+        until_done.enter_context(HeldInterrupt())  # or old frames and new could be left mixed
         folder.mkdir(exist_ok=True)
         stale = {file.name for file in folder.iterdir() if OUR_FILE.fullmatch(file.name)}
         for file in list(drafts.iterdir()):

@@ -3,25 +3,27 @@
 import itertools
 import logging
 import os
+import signal
 import sys
 import tempfile
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from importlib.machinery import ModuleSpec
+from multiprocessing import resource_tracker
 from typing import Any
 
 import dask
-from distributed import Client, KilledWorker, LocalCluster, as_completed
+from distributed import Client, KilledWorker, LocalCluster, as_completed, get_worker
 
+from hopfloom import progress
 from hopfloom.errors import HopfloomError, refusal
 from hopfloom.parameters import Whole
 from hopfloom.sweeps.plans import ERROR, RELEASE, Outcome, Plan, Run, carry_out
+from hopfloom.worlds.interrupts import HeldInterrupt
 from hopfloom.worlds.machine import thread_count
 
 IN_FLIGHT = 2000  # runs that the scheduler knows of at once
 CONNECT_SECONDS = 10
-# A terminal sends Ctrl-C to the workers too, and each would print a traceback. They are closed from here.
-DEAF_TO_CTRL_C = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)"
 LOCAL_SETTINGS = {
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
@@ -66,7 +68,19 @@ class Sealed:
 
 
 def _carry_out(sealed: Sealed, *others: Any) -> Outcome:
-    return carry_out(sealed.run, *others)
+    """Dask cannot stop a task that has begun, so the run looks out for that itself."""
+    worker = get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
+
+    def stop_if_cancelled(_: float) -> None:
+        if task.state == "cancelled":
+            raise HopfloomError("the sweep was stopped")
+
+    token = progress.watcher.set(stop_if_cancelled)
+    try:
+        return carry_out(sealed.run, *others)
+    finally:
+        progress.watcher.reset(token)
 
 
 def _outcome(future: Any) -> Outcome:
@@ -103,19 +117,35 @@ def _local(workers: int) -> Iterator[Any]:
     with ExitStack() as stack:
         stack.enter_context(_spawning_cleanly())
         stack.enter_context(dask.config.set(LOCAL_SETTINGS))
-        cluster = LocalCluster(
-            n_workers=workers,
-            threads_per_worker=1,
-            host="127.0.0.1",
-            security=True,
-            dashboard_address=None,
-            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},  # it opens that port even with nothing to serve
-            memory_limit=None,  # a world refuses what will not fit, whereas a worker at its limit would pause for good
-            local_directory=stack.enter_context(tempfile.TemporaryDirectory(prefix="hopfloom-")),
-            preload=[DEAF_TO_CTRL_C],
-            silence_logs=logging.CRITICAL,
-        )
-        yield stack.enter_context(Client(stack.enter_context(cluster), set_as_default=False))
+        with HeldInterrupt(), _deaf_children():  # a cluster that is half started cannot be closed
+            cluster = LocalCluster(
+                n_workers=workers,
+                threads_per_worker=1,
+                host="127.0.0.1",
+                security=True,
+                dashboard_address=None,
+                scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},  # it opens that port even with nothing to serve
+                memory_limit=None,  # a world refuses what will not fit, whereas a worker at its limit pauses for good
+                local_directory=stack.enter_context(tempfile.TemporaryDirectory(prefix="hopfloom-")),
+                silence_logs=logging.CRITICAL,
+            )
+            client = stack.enter_context(Client(stack.enter_context(cluster), set_as_default=False))
+        try:
+            yield client
+        finally:
+            with HeldInterrupt():
+                stack.close()
+
+
+@contextmanager
+def _deaf_children() -> Iterator[None]:
+    """A terminal sends Ctrl-C to the workers too, and each would print a traceback. They inherit this mask."""
+    resource_tracker.ensure_running()  # starting it clears the mask
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 @contextmanager

@@ -17,6 +17,7 @@ from hopfloom.files.outcome import strands_left
 from hopfloom.files.recipes import fingerprint
 from hopfloom.parameters import Kind
 from hopfloom.paths import located
+from hopfloom.progress import tracked
 from hopfloom.scenes import loader
 from hopfloom.worlds.world import TICK, World
 
@@ -58,7 +59,7 @@ class Plan:
         changes = {**fixed, **dict(zip(self.axes, values, strict=True))}
         recipe = changes if self.saved else self._self_contained(loader.overridden(self._scene, changes))
         tick = changes.get("ticks")
-        return Run(fingerprint([RELEASE, self._origin, _decisive(recipe), tick])[:32], values, recipe, tick)
+        return Run(fingerprint(_decisive([RELEASE, self._origin, recipe, tick]))[:32], values, recipe, tick)
 
     def _self_contained(self, scene: loader.Table) -> loader.Table | str:
         """The files that its actions name are read here, and only once."""
@@ -83,7 +84,15 @@ def carry_out(run: Run, saved: bytes | None, threads: int, release: str) -> Outc
             world = opening.open_run(io.BytesIO(saved), {"world.threads": threads, **run.recipe})
         else:
             world = loader.build(run.recipe | {"world": {"threads": threads, "history_mb": 0, **run.recipe["world"]}})
-        world.seek(max(world.tick, world.notes.ticks) if run.tick is None else run.tick)
+        last = max(world.tick, world.notes.ticks) if run.tick is None else run.tick
+        if saved and last <= world.tick and world.history.done:
+            raise HopfloomError(
+                f"the settings change at tick {world.tick}, too late to act by tick {last}; give more ticks, or an "
+                "earlier start_tick"
+            )
+        for tick in tracked(range(world.tick, last, world.history.engine.batch), "step"):
+            world.seek(tick)
+        world.seek(last)
         return {"digest": world.digest(), **world.books(), **strands_left(world)[1], **world.readout(), ERROR: ""}
     except HopfloomError as error:
         return {ERROR: str(error)}
@@ -98,6 +107,8 @@ def _axes(vary: Any) -> dict[str, list[Any]]:
         axes[key] = list(map(_plain, itertools.islice(given, MOST_RUNS + 1))) if listed else []
         if not axes[key]:
             raise refusal(f"the values of {key}", "a list or a range of one or more", given)
+    if len({str(key).strip().lower() for key in axes}) < len(axes):
+        raise HopfloomError(f"a key is varied twice, among {', '.join(axes)}")
     if math.prod(map(len, axes.values())) > MOST_RUNS:
         raise HopfloomError(f"a sweep has at most {MOST_RUNS:,} runs; vary fewer values")
     return axes
@@ -116,11 +127,13 @@ def _inlined(kind: Kind, name: str, value: Any) -> Any:
 
 
 def _origin(world: World[Any]) -> str:
-    return f"{runs.identity(world)} {world.tick} {world.notes.ticks}"
+    return f"{runs.identity(world)} {world.tick} {world.notes.ticks} {world.digest()}"
 
 
 def _decisive(recipe: Any) -> Any:
-    """Without what changes no result, so that a sweep still resumes after a change of its view or its threads."""
-    if not isinstance(recipe, dict):
-        return recipe
-    return {key: _decisive(value) for key, value in recipe.items() if key.removeprefix("world.") not in INCIDENTAL}
+    """Without what changes no result, so that a sweep resumes after a change of its view, or from 2 to 2.0."""
+    if isinstance(recipe, dict):
+        return {key: _decisive(value) for key, value in recipe.items() if key.removeprefix("world.") not in INCIDENTAL}
+    if isinstance(recipe, list | tuple):
+        return list(map(_decisive, recipe))
+    return int(recipe) if isinstance(recipe, float) and recipe.is_integer() else recipe

@@ -23,7 +23,7 @@ from hopfloom.worlds.interrupts import HeldInterrupt
 
 SHORTEST_WAIT, WAIT_PER_WRITE = 1.0, 20  # between rewritings of the CSV file; the journal takes each row at once
 # What a spreadsheet would run: at the start of a cell, or where one with another separator would start a cell.
-FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@])")
+FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20])")
 
 
 class Results:
@@ -92,7 +92,7 @@ class Results:
         start, text, columns = time.monotonic(), io.StringIO(), self._columns()
         rows = [columns, *zip(*columns.values(), strict=True)]
         csv.writer(text, lineterminator="\n").writerows(map(_cell, row) for row in rows)
-        data = text.getvalue().encode()
+        data = text.getvalue().encode(errors="backslashreplace")  # a file's name need not be UTF-8
         if _hash_of(table) not in (self._seen, None):
             raise _in_the_way(table, "something else has written to it during this sweep")
         # The journal goes first, and knows the old table too, so a kill between the two leaves them in step.
@@ -103,6 +103,8 @@ class Results:
                 draft.write_text("".join(lines), encoding="utf-8")
             with replacing(table) as draft:
                 draft.write_bytes(data)
+            if _hash(data) != self._seen:
+                self._picture.unlink(missing_ok=True)  # it shows the old table
             self._seen, now = _hash(data), time.monotonic()
         self._due = now + max(SHORTEST_WAIT, WAIT_PER_WRITE * (now - start))
 
