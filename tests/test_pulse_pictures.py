@@ -195,3 +195,5 @@ def test_the_tools_act_where_they_point():
     assert pulse.wells[["x", "y"]][0].item() == pulse.sites[["x", "y"]].item() == (40, 30)
     assert np.median(pulse.bodies["x"]) == pytest.approx(40, abs=3)
     assert pulse["state"][30, 20:41].all()
+    pulse.apply(tools["erase"].action.replace(tools["erase"].aimed(None, aim, pulse)))
+    assert (pulse.wells[["x", "y"]].tolist(), len(pulse.sites)) == ([(5, 5)], 0)

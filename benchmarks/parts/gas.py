@@ -1,4 +1,4 @@
-"""The gas against its yardstick, through `Gas.step` with the history on. WORKLOADS may name rows and scenes."""
+"""The gas against its yardstick, through `Gas.step` with the history on. WORKLOADS may name rows, scenes or drawing."""
 
 import os
 import tempfile
@@ -9,11 +9,13 @@ from unittest import mock
 
 import numpy as np
 from browser import browser_page, served
-from timing import seconds
+from timing import report, seconds
 from yardstick.plain_gas import CANONICAL, WORKLOADS, PlainGas, dense
 
 import hopfloom as hl
 from hopfloom import _native
+from hopfloom.render.canvas import Canvas
+from hopfloom.render.view import view_of
 from hopfloom.scenes.loader import catalogue
 
 ROUNDS = 5
@@ -87,9 +89,19 @@ def main(chosen: list[str]) -> None:
     for name, (build, ticks) in (WORKLOADS | others).items():
         if name in chosen or not chosen:
             compare(name, build, ticks, list(engines.values()))
+    if "drawing" in chosen or not chosen:
+        drawing(sets[0])
     for scene in catalogue():
         if scene["kind"] == "gas" and (scene["name"] in chosen or not chosen):
             in_the_browser(scene["name"])
+
+
+def drawing(isa: str) -> None:
+    with Canvas() as canvas:
+        for name in ("dense-canonical", "dense-collisions"):
+            gas = twin(WORKLOADS[name][0](), isa)
+            gas.step(5)
+            report({f"a frame of {name}": partial(canvas.draw, gas, view_of(gas), (1000, 660), fine=False)})
 
 
 def in_the_browser(scene: str) -> None:

@@ -84,8 +84,8 @@ def in_the_browser() -> None:
         pulse.seek(ticks.max())
         epochs = pulse.series["epoch"][ticks[1:].astype(int)]
         for epoch in np.unique(epochs):
-            rate = 1000 / np.diff(times)[epochs == epoch].mean()
-            print(f"level {level}, {list(EPOCH_TICKS)[epoch]}: {rate:.0f} frames a second")
+            rate, flips = 1000 / np.diff(times)[epochs == epoch].mean(), np.diff(ticks)[epochs == epoch].mean()
+            print(f"level {level}, {list(EPOCH_TICKS)[epoch]}: {rate:.0f} frames a second, {flips:.1f} flips a frame")
 
 
 if __name__ == "__main__":
