@@ -119,7 +119,7 @@ def test_each_tool_edits_the_gas(name):
 def test_the_native_drawing_survives_any_camera():
     grid, random = _native.Grid("fcc12", (4, 4, 4), "open"), np.random.default_rng(0)
     nodes, white = np.arange(32, dtype=np.int32), np.full((32, 3), 255, np.uint8)
-    odd = [0, 1, -1, 2.5, 30, 1e-30, 1e30, np.inf, np.nan]
+    odd = [0, 1, -1, 2.5, 30, 1e-30, 9e11, -9e11]
     for _ in range(1000):
         picture = np.zeros((*random.integers(1, 20, 2), 4), np.uint8)
         frame = np.where(random.random((4, 3)) < 0.2, random.choice(odd, (4, 3)), [(2, 2, 9), *np.eye(3)])
@@ -128,6 +128,8 @@ def test_the_native_drawing_survives_any_camera():
             *stage, nodes, random.choice([1e-30, 0.5, 1e30], 32).astype(np.float32), white, white, 2
         )
         _native.draw_fog(*stage, white, 1, depths, 2)
+    with pytest.raises(ValueError, match="camera is out of range"):
+        _native.draw_fog(picture, grid, np.full((4, 3), np.nan).tolist(), 5, white, 1, None, 2)
     with pytest.raises(ValueError, match="each node needs a colour"):
         _native.draw_fog(*stage, white[1:], 1, None, 2)
     with pytest.raises(ValueError, match="no such ball"):
