@@ -47,9 +47,27 @@ def test_density_fills_the_quanta_then_the_buffer_and_books_the_rest(held, dose,
     field = small()
     field.apply(hl.Fill(quanta=held[0], buffer=held[1], spin=3, heat=2))
     before = field.ledger.injected
-    field.apply(hl.Stamp("fluid", (10, 10), radius=0, density_dose=dose))
+    field.apply(hl.Stamp("fluid", (10, 10), radius=0, density_dose=dose, spin_dose=None))
     assert node(field) == {"quanta": after[0], "buffer": after[1], "heat": after[2], "spin": 3, "tension": 0}
     assert (field.ledger.injected - before, field.ledger.thermalized) == (120 * dose, lost)
+
+
+@pytest.mark.parametrize("brush", hl.BRUSHES)
+def test_a_brush_takes_its_own_doses_unless_a_channel_is_turned_off(brush):
+    own = hl.Stamp(brush, (10, 10))
+    assert (own.density_dose, own.heat_dose, own.spin_dose) == hl.BRUSHES[brush].doses
+    field = small()
+    field["spin"] = 2
+    field.apply(hl.Stamp(brush, (10, 10), through=[(30, 10)], heat_dose=None, spin_dose=None))
+    assert (field["spin"] == 2).all()
+
+
+def test_a_wall_on_a_wall_is_just_a_wall():
+    field = small()
+    for _ in range(12):
+        field.apply(hl.Stamp("wall", (10, 10)))
+    field.step()
+    assert (node(field)["quanta"], field.ledger.thermalized) == (255, 0)
 
 
 def test_heat_alone_adds_up_to_its_limit():
@@ -124,7 +142,7 @@ def test_the_other_brushes_do_what_they_are_called(lattice):
     erased = stamped("erase", True, 0)[1].totals
     assert (erased["quanta"], erased["aimed"], erased["heat"]) == (0, 0, 2 * erased["nodes"])
     for brush, sign in (("fluid", -1), ("gas", 1)):
-        field, _ = stamped(brush, False, 8, spin_dose=1)
+        field, _ = stamped(brush, False, 8)
         assert sign * (field.grid.points(field.occupied()).mean(axis=0) - field.grid.center)[-1] > 6
 
     burning, _ = stamped("igniter", False, 0)
@@ -257,6 +275,13 @@ def test_strokes_patches_and_flows_come_back_from_a_saved_run_and_from_a_scene(t
         assert (again.digest(), again.ledger) == (field.digest(), field.ledger)
 
 
+def test_a_beam_wraps_round_a_periodic_box():
+    fields = small(), small()
+    for field, x in zip(fields, (-5, 115), strict=True):
+        field.apply(hl.Beam((1, 0), center=(x, 9)))
+    assert fields[0].digest() == fields[1].digest() != small().digest()
+
+
 def test_the_readout():
     field = small()
     assert list(field.readout().values()) == [2, 2, 0, 0, 0]
@@ -272,10 +297,12 @@ def test_the_readout():
         (lambda: hl.Stamp("wal", (1, 1)), "did you mean 'wall'"),
         (lambda: hl.Stamp("wall", (1, 1, 1)), "needs 2 coordinates"),
         (lambda: hl.Stamp("wall", (500, 1)), "wholly outside"),
+        (lambda: hl.Stamp("wall", (-4, -4)), "wholly outside"),
         (lambda: hl.Stamp("wall", (1, 1), through=(4, 5)), "each point of through"),
+        (lambda: hl.Lanes([(0, 0), (9, 0), (9, 9)], 4000, 1000), "wider than the world"),
         (lambda: hl.Stamp("wall", (1, 1), through=[(1e6, 0)]), "too long"),
         (lambda: hl.Stamp("wall", (1, 1), heat_dose=50), "from 0 to 1"),
-        (lambda: hl.Stamp("wall", (1, 1), density_dose=None), "all three channels are off"),
+        (lambda: hl.Stamp("wall", (1, 1), density_dose=None, spin_dose=None), "all three channels are off"),
         (lambda: hl.Stamp(hl.sample(small("hex6"), (5, 5), 2), (1, 1)), "of hex6, and cannot be stamped on oct8"),
         (lambda: hl.sample(small(boundary="open"), (-9, 5), 2), "holds no node"),
         (lambda: hl.Foam(least=9), "must not be more than most"),

@@ -45,7 +45,8 @@ def _front(beam: Beam, grid: Grid) -> tuple[Nodes, int]:
     spin = grid.nearest_spin(beam.direction)
     hop = grid.ports[spin - 1] * grid.scale
     length = np.linalg.norm(hop)
-    middle = grid.nearest_site("the beam's middle", beam.middle(grid)) * grid.scale
+    middle = beam.middle(grid) % grid.extent if grid.boundary == "periodic" else beam.middle(grid)
+    middle = grid.nearest_site("the beam's middle", middle) * grid.scale
     across = np.sqrt(np.maximum(0, 1 - (hop / length) ** 2))
     nodes, offsets = grid.around(middle, beam.width / 2 * across + abs(hop))
     hops = np.einsum("nd,d->n", offsets, hop) / length**2

@@ -23,8 +23,7 @@ ROTOR_QUANTA, ROTOR_BEADS = 160, 3
 class Brush(NamedTuple):
     help: str
     draw: Callable[[Stroke], Mark]
-    doses: Doses = OVERWRITE  # those that suit it best
-    needs: tuple[str, ...] = ("heat", "spin")  # the doses that it takes by itself, when it is given neither
+    doses: Doses = OVERWRITE  # unless others are given
     removes: bool = False
 
 
@@ -73,15 +72,15 @@ def _rotor_figure(grid: Grid, radius: int) -> tuple[Sites, Registers]:
 
 BRUSHES: Mapping[str, Brush] = MappingProxyType(
     {
-        "wall": Brush("Rock: 255 inert quanta a node, which send back what meets them.", _smear(255), needs=("spin",)),
-        "fluid": Brush("120 quanta a node, which pour down or join a flow.", _smear(120, -1), POUR, needs=()),
-        "gas": Brush("5 quanta a node, which rise or join a flow.", _smear(5, 1), POUR, needs=()),
+        "wall": Brush("Rock: 255 inert quanta a node, which send back what meets them.", _smear(255)),
+        "fluid": Brush("120 quanta a node, which pour down.", _smear(120, -1), POUR),
+        "gas": Brush("5 quanta a node, which rise.", _smear(5, 1), POUR),
         "igniter": Brush("180 quanta a node at heat 65,000, which unwind at once.", _igniter, Doses(1, 1, None)),
         "cryo": Brush(
             "Cold, deadlocked ice, which puts out a fire and melts in a flow.", _smear(255, -1), Doses(1, 1, 0)
         ),
         "rotor": Brush("Nested rings that circulate until something cuts them.", _rotor),
         "erase": Brush("Leaves vacuum.", _smear(0), removes=True),
-        "lane": Brush("A flow along the stroke, and a track that guides later flows.", lane),
+        "lane": Brush("Drag to lay a flow, whose track guides later flows. A click lays nothing.", lane),
     }
 )

@@ -53,8 +53,10 @@ class Lanes(Action):
         """A cubic through the points, and its copies to each side: in 3D, in the plane of x and y."""
         points = line_through(grid, self.path, short_way=False)
         chords = np.linalg.norm(np.diff(points, axis=0), axis=1)
-        if not chords.all():
+        if chords.min() < 1e-6:
             raise HopfloomError("two points in a row of path are the same")
+        if (width := (self.count - 1) * np.max(self.spacing)) > np.linalg.norm(grid.extent):
+            raise HopfloomError(f"lanes {width:,.0f} across are wider than the world ({grid}); use fewer, or closer")
         knots = np.append(0, chords.cumsum())
         require_memory(int(200 * self.count * knots[-1]), "so many lanes")
         slopes = np.gradient(points, knots, axis=0)

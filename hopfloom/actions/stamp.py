@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from hopfloom.actions.brushes import BRUSHES, Brush, repeated
+from hopfloom.actions.brushes import BRUSHES, OVERWRITE, Brush, repeated
 from hopfloom.actions.injection import Doses, inject
 from hopfloom.actions.patches import RADIUS, Patch
 from hopfloom.actions.stroke import Line, Stroke, line_through
@@ -35,17 +35,20 @@ class Dose(Real):
     """None turns the channel off. A scene has no None, and says false."""
 
     def check(self, name: str, value: Any) -> Any:
-        return None if value is None or value is False else super().check(name, value)
+        if value is None or value is False:
+            return None
+        return value if value is UNSAID else super().check(name, value)
 
 
 DOSE = Dose(0, 1)
+UNSAID: Any = "the brush's own"
 
 
 @dataclass(frozen=True)
 class Stamp(Action):
     """Lays a brush or a sampled patch through the injection matrix, at a point or along a stroke.
 
-    With neither `heat_dose` nor `spin_dose`, a brush turns on the channels that it needs to be what it is called.
+    With neither `heat_dose` nor `spin_dose`, a brush takes its own. With one of them, the other is off.
     """
 
     brush: Annotated[str | Patch, BrushName(*BRUSHES), "A brush by name, or a patch from hl.sample."]
@@ -58,30 +61,36 @@ class Stamp(Action):
         tuple[float, ...] | None, DIRECTION, "The way that fluid, gas, ice or a dab of lane is aimed."
     ] = None
     density_dose: Annotated[float | None, DOSE, "The share of the brush's quanta to add."] = 1.0
-    heat_dose: Annotated[float | None, DOSE, "The share of the brush's heat to add."] = None
+    heat_dose: Annotated[float | None, DOSE, "The share of the brush's heat to add."] = UNSAID
     spin_dose: Annotated[float | None, DOSE, "0 takes the direction of the flow around, and 1 imposes the brush's."] = (
-        None
+        UNSAID
     )
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        heat, spin = self.heat_dose, self.spin_dose
+        if heat is spin is UNSAID:
+            _, heat, spin = BRUSHES[self.brush].doses if isinstance(self.brush, str) else OVERWRITE
+            spin = 1 if self.direction and spin == 0 else spin  # what is aimed is not entrained
+        for name, dose in (("heat_dose", heat), ("spin_dose", spin)):
+            object.__setattr__(self, name, None if dose is UNSAID else DOSE.check(name, dose))
         if self.density_dose is self.heat_dose is self.spin_dose is None:
             raise HopfloomError("all three channels are off; give density_dose, heat_dose or spin_dose a value")
 
     def resolve(self, world: Field) -> Edit:
-        grid, brush = world.grid, self._brush(world.grid)
-        line = line_through(grid, [self.at, *self.through], short_way=grid.boundary == "periodic")
-        if not self.joined and grid.boundary != "periodic":
-            reach = 1 + (self.brush.radius if isinstance(self.brush, Patch) else self.radius)
-            if (line.max(axis=0) < -reach).any() or (line.min(axis=0) > grid.extent + reach).any():
-                raise HopfloomError(f"the stamp is wholly outside the world ({grid}); check `at`")
+        grid, brush, wraps = world.grid, self._brush(world.grid), world.grid.boundary == "periodic"
+        line = line_through(grid, [self.at, *self.through], short_way=wraps)
         name = np.array([self.brush if isinstance(self.brush, str) else "patch"])
         last = world.latest_edit(SUBJECT) if self.joined else None
         memo = last.memo if last else {}
         carries_on = np.array_equal(memo.get("end", ()), self.at) and memo["brush"] == name
 
         mark = brush.draw(Stroke(world, line, self.radius, self.direction, self.joined, memo if carries_on else {}))
-        edit = inject(world, mark.nodes, mark.registers, self._doses(brush), brush.removes)
+        starts_outside = not wraps and (abs(line[0] - grid.center) > grid.center + 1).any()
+        if starts_outside and not (len(mark.nodes) or self.joined):
+            raise HopfloomError(f"the stamp is wholly outside the world ({grid}); check `at`")
+        doses = Doses(self.density_dose, self.heat_dose, self.spin_dose)
+        edit = inject(world, mark.nodes, mark.registers, doses, brush.removes)
         return edit.about(SUBJECT, brush=name, end=np.array([self.at, *self.through][-1]), **mark.carried)
 
     def _brush(self, grid: Grid) -> Brush:
@@ -92,11 +101,3 @@ class Stamp(Action):
                 f"the patch is of {patch.lattice}, and cannot be stamped on {grid.lattice}; sample one here"
             )
         return Brush("", partial(repeated, offsets=patch.offsets, registers=patch.registers))
-
-    def _doses(self, brush: Brush) -> Doses:
-        if self.heat_dose is not None or self.spin_dose is not None:
-            return Doses(self.density_dose, self.heat_dose, self.spin_dose)
-        heat, spin = (getattr(brush.doses, name) if name in brush.needs else None for name in ("heat", "spin"))
-        if self.direction and self.brush in ("fluid", "gas", "cryo"):
-            spin = 1
-        return Doses(self.density_dose, heat, spin)

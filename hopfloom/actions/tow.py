@@ -28,7 +28,7 @@ class Tow(Action):
 
     def resolve(self, world: Field) -> Edit:
         grid, last = world.grid, world.latest_edit(self.what)
-        if last is None:
+        if last is None or "held" not in last.memo:
             wanted = f"named {self.what!r}" if self.what else "without a name"
             raise HopfloomError(f"there is no weave {wanted} to tow; give `what` the name of an earlier Weave")
         held = self._still_closed(world, last.memo["held"])
