@@ -56,14 +56,14 @@ class Region(Placed):
 
     def share_along(self, grid: Grid, nodes: Nodes, direction: tuple[float, ...] | None) -> Points:
         """From 0 to 1 across the region along `direction`, or with None outward from its middle."""
-        offsets = grid.points(nodes) - self.middle(grid)
-        if grid.boundary == "periodic":
-            offsets -= np.floor(offsets / grid.extent + 0.5) * grid.extent
-        if direction is None:
-            reach = np.linalg.norm(offsets, axis=1)
-        else:
-            heading = grid.vector("direction", direction)
-            reach = np.einsum("nd,d->n", offsets, heading / abs(heading).max())
+        heading = None if direction is None else grid.vector("direction", direction)
+        sites, reach = grid.sites(nodes), np.zeros(len(nodes))
+        for axis, (middle, extent) in enumerate(zip(self.middle(grid), grid.extent, strict=True)):
+            offsets = np.arange(grid.size[axis]) * grid.scale[axis] - middle
+            if grid.boundary == "periodic":
+                offsets -= np.floor(offsets / extent + 0.5) * extent
+            reach += (offsets**2 if heading is None else offsets * (heading[axis] / abs(heading).max()))[sites[:, axis]]
+        reach = np.sqrt(reach) if heading is None else reach
         return (reach - reach.min()) / (np.ptp(reach) or 1)
 
     def nodes(self, grid: Grid) -> Nodes:

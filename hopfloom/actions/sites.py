@@ -19,7 +19,8 @@ def nearest_sites(grid: Grid, points: Points) -> Sites:
 
 def nearest_spins(grid: Grid, vectors: Points) -> NDArray[np.uint8]:
     """A vector of no length gives 0, which is inert."""
-    scores = np.einsum("nd,pd->np", vectors, grid.directions[: len(grid.ports) + 1]).round(9)
+    scores = np.einsum("nd,pd->np", vectors, grid.directions[: len(grid.ports) + 1])
+    scores -= 1e-10 * np.arange(scores.shape[1])  # a tie goes to the lowest, whatever the rounding
     return scores.argmax(axis=1).astype(np.uint8)
 
 
@@ -37,8 +38,3 @@ def within(grid: Grid, sites: Sites) -> NDArray[np.bool_]:
     if grid.boundary == "periodic":
         return np.ones(sites.shape[:-1], bool)
     return np.asarray(((sites >= 0) & (sites < grid.size)).all(axis=-1))
-
-
-def wheel(grid: Grid) -> NDArray[np.uint8]:
-    """The spins of one plane, anticlockwise. On `fcc12` that is a plane of hexagons, across (1, -1, 1)."""
-    return np.array((1, 5, 4, 7, 11, 10) if grid.dimensions == 3 else range(1, len(grid.ports) + 1), np.uint8)

@@ -55,11 +55,15 @@ class Streams(Placed):
         turned = -(-steps * seconds // length)
         line = nearest_sites(grid, self.middle(grid)[None]) + np.column_stack([steps - turned, turned])[:-1] @ hops
         spins = np.where(np.diff(turned), second + 1, first + 1).astype(np.uint8)
-        nodes, quanta = np.empty((length, len(abreast)), np.int32), np.empty((length, len(abreast)), np.uint8)
-        for rows in np.array_split(steps[:-1], 1 + nodes.size // 50_000):  # blocks that stay in cache
-            nodes[rows] = grid.nodes(line[rows, None] + np.outer(abreast, hops[1] - hops[0]))
-            quanta[rows] = self._quanta(rows[:, None], abreast, length)
-        return world.patch(nodes.ravel(), matter(quanta.ravel(), spins.repeat(len(abreast))))
+        # Laid out as the field is, since an edit in the order of its nodes is far quicker to store and to write.
+        quanta, spin = np.zeros((2, grid.count), np.uint8)
+        for rows in np.array_split(steps[:-1, None], 1 + length * len(abreast) // 50_000):  # blocks that stay in cache
+            nodes = grid.nodes(line[rows] + np.outer(abreast, hops[1] - hops[0]))
+            quanta[nodes], spin[nodes] = self._quanta(rows, abreast, length), spins[rows]
+        if spin.all():
+            return world.patch(None, matter(quanta.reshape(grid.shape), spin.reshape(grid.shape)))
+        nodes = np.flatnonzero(spin).astype(np.int32)
+        return world.patch(nodes, matter(quanta[nodes], spin[nodes]))
 
     def _quanta(self, along: NDArray[np.integer], abreast: NDArray[np.integer], length: int) -> NDArray[np.float64]:
         phase = self.comets * (along + abreast**2 / 8) / length  # a comet's flanks trail its head

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hopfloom.actions.sites import Sites, nearest_spins, wheel
+from hopfloom.actions.sites import Sites, nearest_spins
 from hopfloom.worlds.grid import Grid, Points
 from hopfloom.worlds.machine import require_memory
 
@@ -27,8 +27,8 @@ def smallest_ring(grid: Grid) -> int:
 
 def nest(grid: Grid, radius: int, shape: str) -> Nest:
     """Rings that run anticlockwise, each the rim of the polygon or disc of its radius."""
-    spins = wheel(grid)
-    hops, square = grid.ports[spins - 1], len(spins) == 8
+    hops = grid.ports[[0, 4]] if grid.dimensions == 3 else grid.ports  # on fcc12, in a plane across (1, -1, 1)
+    square = len(hops) == 8
     reach = radius + 1 if square else math.ceil(1.16 * (radius + 2))
     require_memory(100 * (2 * reach) ** 2, "rings this large")
     i, j = np.indices((2 * reach + 1,) * 2, np.int32) - reach  # hops along two of the plane's ports
@@ -85,6 +85,7 @@ def follow(grid: Grid, curves: Points, heads: Sites, headings: NDArray[np.uint8]
     """
     steps = np.diff(curves, axis=1)
     lengths = np.maximum(np.linalg.norm(steps, axis=-1), 1e-9)
+    require_memory(int(150 * lengths.sum()), "lanes this long")
     tangents, hops = steps / lengths[..., None], grid.ports * grid.scale
     units, allowed = grid.directions[1 : len(hops) + 1], gentle_turns(grid)[:, 1 : len(hops) + 1]
     allowed[0] = True

@@ -11,6 +11,7 @@ from hopfloom.knots import weaving
 from hopfloom.knots.curves import CurveSpec, unchecked_curves
 from hopfloom.knots.names import fibre_count, is_name
 from hopfloom.knots.strands import topology
+from hopfloom.knots.table import primes
 from hopfloom.parameters import MAX_DISTANCE, POINT, Flag, Kind, Real, Several, Text, Whole
 from hopfloom.worlds.edits import Action, Edit
 from hopfloom.worlds.field import Field, warm
@@ -25,7 +26,7 @@ class Curves(Kind):
     """A name stays one. A file is read at once, so that a later change to it does not change the action."""
 
     def check(self, name: str, value: Any) -> str | tuple[Points, ...]:
-        if isinstance(value, str) and fibre_count(value):
+        if isinstance(value, str) and (fibre_count(value) or value in primes()):  # sound, and slow to build
             return value
         found = unchecked_curves(value)
         return value if isinstance(value, str) and is_name(value) else tuple(found)

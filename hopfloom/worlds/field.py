@@ -205,16 +205,17 @@ class Field(World[FieldEngine]):
         return {**arrays, "direction": self.grid.directions.astype(np.float32).take(arrays["spin"], axis=0)}
 
     def _reading(self) -> dict[str, int]:
-        return dict(zip(READINGS, np.frombuffer(self._engine.reading(), np.int64).tolist(), strict=True))
+        with self.lock:
+            return dict(zip(READINGS, np.frombuffer(self._engine.reading(), np.int64).tolist(), strict=True))
 
     def _series(self, readings: NDArray[np.void]) -> dict[str, NDArray[Any]]:
         counts = {name: readings[name].copy() for name in (*Ledger.__annotations__, "live", "peak_heat")}
         return {**counts, "mean_heat": VACUUM_HEAT + readings["excess_heat"] / self.grid.count}
 
 
-def warm(quanta: NDArray[Any] | int) -> NDArray[np.int32]:
+def warm(quanta: NDArray[Any] | int) -> NDArray[np.uint16]:
     """The heat with which actions lay matter."""
-    return np.maximum(VACUUM_HEAT, HEAT_PER_QUANTUM * np.asarray(quanta, np.int32))
+    return np.maximum(VACUUM_HEAT, HEAT_PER_QUANTUM * np.asarray(quanta, np.uint16))
 
 
 def matter(quanta: NDArray[Any] | int, spin: NDArray[Any] | int) -> dict[str, Any]:
