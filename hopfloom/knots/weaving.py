@@ -54,13 +54,16 @@ class Placement:
 
 class Woven(NamedTuple):
     paths: Paths
-
     skipped: list[str]  # the checks that the budget did not reach
     inflated: bool
 
 
 class Unweavable(Exception):
     pass
+
+
+class Uninflatable(Unweavable):
+    """Inflation spent its whole budget, and is not worth another try."""
 
 
 def weave(grid: Grid, placement: Placement, taken: Nodes) -> Woven:
@@ -72,9 +75,9 @@ def weave(grid: Grid, placement: Placement, taken: Nodes) -> Woven:
     with geometry.refusing_tangles():
         wanted = _invariants(geometry.polygons(curves))
         try:
-            return _attempt(grid, placement, curves, taken, wanted)
+            return _attempt(grid, placement, curves, taken, wanted, inflate=True)
         except Unweavable as failure:
-            advice = _advice(grid, placement, wanted, crowded=len(taken) > 0)
+            advice = _advice(grid, placement, wanted, len(taken) > 0, inflate=not isinstance(failure, Uninflatable))
             raise HopfloomError(f"cannot weave these curves in {grid}: {failure}; {advice}") from None
 
 
@@ -94,13 +97,15 @@ def _invariants(polygons: list[Polygon]) -> Invariants:
     return found
 
 
-def _attempt(grid: Grid, placement: Placement, curves: list[Points], taken: Nodes, wanted: Invariants) -> Woven:
+def _attempt(
+    grid: Grid, placement: Placement, curves: list[Points], taken: Nodes, wanted: Invariants, inflate: bool
+) -> Woven:
     if sum(geometry.edge_lengths(curve).sum() for curve in curves) > grid.count / 4:
         raise Unweavable("they are too long for it")
     try:
         return Woven(*_proved(grid, curves, placement.center, taken, wanted), False)
     except Unweavable:
-        if isinstance(placement.what, int):
+        if isinstance(placement.what, int) or not inflate:
             raise
     room = np.minimum(np.maximum(placement.room(grid) - 2, 1), (placement.radius or np.inf) + 1)
     try:
@@ -109,7 +114,7 @@ def _attempt(grid: Grid, placement: Placement, curves: list[Points], taken: Node
         curves = [min(curve, geometry.resample(curve, max(spacing, 0.01)), key=len) for curve in curves]
         curves = _native.relax(curves, GAP, 0, room.tolist(), INFLATION_STEPS)
     except _native.TooTangled:
-        raise Unweavable("they are too tangled to inflate") from None
+        raise Uninflatable("they are too tangled to inflate") from None
     return Woven(*_proved(grid, curves, placement.center, taken, wanted), True)
 
 
@@ -128,7 +133,7 @@ def _proved(
     return paths, skipped
 
 
-def _advice(grid: Grid, placement: Placement, wanted: Invariants, crowded: bool) -> str:
+def _advice(grid: Grid, placement: Placement, wanted: Invariants, crowded: bool, inflate: bool) -> str:
     for growth in GROWTH ** np.arange(0 if crowded else 1, RETRIES + 1):
         size = tuple(2 * round(side * growth / 2) for side in grid.size)
         if growth > 1 and (np.prod(size) / 2 > MOST_TRIAL_NODES or max(size) > _native.MAX_SIDE):
@@ -137,8 +142,9 @@ def _advice(grid: Grid, placement: Placement, wanted: Invariants, crowded: bool)
         larger = replace(placement, center=placement.center * size / grid.size, radius=radius)
         box = Grid(grid.lattice, size)
         try:
-            _attempt(box, larger, larger.shapes(box), np.empty(0, np.int32), wanted)
-        except Unweavable:
+            _attempt(box, larger, larger.shapes(box), np.empty(0, np.int32), wanted, inflate)
+        except Unweavable as failure:
+            inflate &= not isinstance(failure, Uninflatable)
             continue
         if growth == 1:
             return "matter is in the way, so move the curves or set overwrite to true"

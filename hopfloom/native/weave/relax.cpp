@@ -9,7 +9,8 @@ constexpr double tightest_bend = 0.8;  // a radius, in gaps
 constexpr double shortest_ring = 7;    // in gaps
 constexpr double momentum = 0.85;
 constexpr int steps_per_mesh = 10;
-constexpr int64_t most_work = 8'000'000;  // vertices times steps
+constexpr int64_t most_work = 8'000'000;        // vertices times steps
+constexpr int64_t most_contacts = 160'000'000;  // in a whole inflation; a tangle has hundreds for each vertex
 
 struct Contacts {
     std::vector<Point> push;
@@ -18,7 +19,7 @@ struct Contacts {
     double worst = 0;                  // the deepest overlap, in gaps
 };
 
-Contacts find_contacts(const Rings<Point>& rings, const Relaxation& how) {
+Contacts find_contacts(const Rings<Point>& rings, const Relaxation& how, int64_t& budget) {
     const double gap = how.gap;
     const int count = rings.size();
     Contacts found{std::vector<Point>(count), std::vector<double>(count), std::vector<double>(count, gap),
@@ -29,6 +30,7 @@ Contacts find_contacts(const Rings<Point>& rings, const Relaxation& how) {
     EdgeTree tree(rings);
     const auto near = [&](int a, int b) { return tree.box(a).near(tree.box(b), gap); };
     tree.pairs(near, [&](int i, int j) {
+        if (--budget < 0) throw TooTangled();
         const int ends[4] = {i, rings.next[i], j, rings.next[j]};
         if (ends[1] == j || ends[3] == i) return;
         const auto [s, t, apart] = approach(rings.at[i], rings.at[ends[1]], rings.at[j], rings.at[ends[3]]);
@@ -59,9 +61,9 @@ Contacts find_contacts(const Rings<Point>& rings, const Relaxation& how) {
 }
 
 // Splits long edges, and drops a vertex between short ones if the triangle that this cuts off is empty.
-void remesh(std::vector<Curve>& curves, std::vector<Point>& velocities, const Relaxation& how) {
+void remesh(std::vector<Curve>& curves, std::vector<Point>& velocities, const Relaxation& how, int64_t& budget) {
     const Rings<Point> rings(curves);
-    const std::vector<double> free = find_contacts(rings, how).free;
+    const std::vector<double> free = find_contacts(rings, how, budget).free;
     const double edge = edge_in_gaps * how.gap;
     std::vector<Point> kept_velocities;
     for (size_t ring = 0; ring < curves.size(); ++ring) {
@@ -86,9 +88,9 @@ void remesh(std::vector<Curve>& curves, std::vector<Point>& velocities, const Re
 }
 
 // Returns whether anything is still too near or too sharp.
-bool move(std::vector<Curve>& curves, std::vector<Point>& velocities, const Relaxation& how) {
+bool move(std::vector<Curve>& curves, std::vector<Point>& velocities, const Relaxation& how, int64_t& budget) {
     const Rings<Point> rings(curves);
-    const Contacts contacts = find_contacts(rings, how);
+    const Contacts contacts = find_contacts(rings, how, budget);
     // A ring with nothing through it would shrink to a point, so a short one swells from its middle.
     std::vector<Point> middles(curves.size());
     std::vector<double> swelling(curves.size(), 1);
@@ -125,10 +127,10 @@ std::vector<Curve> relax(std::vector<Curve> curves, const Relaxation& how) {
     require(how.gap >= 0.01 && how.gap <= 1000 && how.tension >= 0 && how.tension <= 1, "relaxation out of range");
     for (const double side : how.room) require(side >= 0 && side <= max_coordinate, "room out of range");
     std::vector<Point> velocities(Rings<Point>(curves).size());
-    int64_t work = 0;
+    int64_t work = 0, budget = how.tension == 0 ? most_contacts : std::numeric_limits<int64_t>::max();
     for (int step = 0; step < how.steps && (work += velocities.size() + 1) < most_work; ++step) {
-        if (step % steps_per_mesh == 0) remesh(curves, velocities, how);
-        if (!move(curves, velocities, how) && how.tension == 0) break;
+        if (step % steps_per_mesh == 0) remesh(curves, velocities, how, budget);
+        if (!move(curves, velocities, how, budget) && how.tension == 0) break;
     }
     return curves;
 }
