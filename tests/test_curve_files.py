@@ -58,6 +58,8 @@ ONE_CURVE = {
     "a title with numbers": "Exported 2024 03 15\nKnot 3 1\n# x and y are in nm\n" + rows(KNOT),
     "a title, a header and a total": "Knot,8,20,1\nx,y,z\n" + rows(KNOT, "{x},{y},{z}") + "Total,1.5,2.5,3.5",
     "a comment midway": rows(KNOT[:4]) + "# halfway\n" + rows(KNOT[4:]),
+    "a comment before each point": rows(KNOT, "# point {i}\n{x} {y} {z}"),
+    "a comment after each point": rows(KNOT, "{x} {y} {z} # {i} 2.5"),
     "xyz with two elements": f"{len(KNOT)}\n\n{rows(KNOT[:30], '1 {x} {y} {z}')}{rows(KNOT[30:], '2 {x} {y} {z}')}",
     "json frames": json.dumps([{"t": t, "box": np.eye(3).tolist(), "line": (KNOT + t).tolist()} for t in (0, 1)]),
     "obj segments": rows(np.roll(KNOT.repeat(2, axis=0), -1, axis=0), "v {x} {y} {z}")
@@ -177,6 +179,10 @@ def test_a_scene_finds_a_file_beside_it(tmp_path):
         ("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3", "a.obj", "no lines"),
         ("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nl 2 1 3\nl 1 4", "a.obj", "branch at vertex 1"),
         ('{"points": [[0, 0, 0], [1, 0], [0, 1, 0]]}', "a.json", "point 2"),
+        pytest.param("1.5 " * 10**5, "a.txt", "a line has 399,999 characters", id="long line"),
+        pytest.param(("1 " * 2000 + "\n") * 3, "a.txt", "2,000 columns", id="wide"),
+        pytest.param("0 0 0" + "\n" * 2_000_000 + "1 1 1", "a.txt", "2,000,001 lines", id="empty lines"),
+        ("3\n\nC 0 x 0 0\nC 1 x 0 0\nC 0 x 1 0", "a.xyz", "line 3 "),
         ("nonsense", "a.vtp", "cannot read it as VTK"),
     ],
 )

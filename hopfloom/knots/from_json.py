@@ -35,6 +35,8 @@ def lists_of_points(value: Any) -> Iterator[Points]:
             yield np.array(axes, float).T
         for key in [key for key in named if key in POINTS] or itertools.filterfalse(NOT_POINTS.fullmatch, named):
             yield from lists_of_points(named[key])
+    elif _is_bare(value):
+        yield np.array(value, float)
     elif isinstance(value, list):
         points = [_as_point(item) for item in value]
         are_points = [bool(point) and all(map(_is_number, point or ())) for point in points]
@@ -46,6 +48,13 @@ def lists_of_points(value: Any) -> Iterator[Points]:
         else:
             labels = (str([part for key, part in _keys(item).items() if COMPONENT.fullmatch(key)]) for item in value)
             yield from split_by(np.array(points, float), labels)
+
+
+def _is_bare(value: Any) -> bool:
+    """Whether it is nothing but triples of numbers, as most long lists are."""
+    if not isinstance(value, list) or len(value) < 3 or set(map(type, value)) != {list}:
+        return False
+    return set(map(len, value)) == {3} and set(map(type, itertools.chain.from_iterable(value))) <= {int, float}
 
 
 def _keys(value: Any) -> dict[str, Any]:

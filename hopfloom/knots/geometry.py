@@ -54,9 +54,9 @@ def from_arrays(given: Any) -> list[Points]:
 def split_by(points: Points, labels: Iterable[Hashable]) -> list[Points]:
     """A curve for each label, in the order in which they first appear."""
     numbers: dict[Hashable, int] = {}
-    owners = np.array([numbers.setdefault(label, len(numbers)) for label in labels])
+    owners = np.array([numbers.setdefault(label, len(numbers)) for label in labels], int)
     require_within_limits(len(numbers), 0)
-    return [points[owners == number] for number in numbers.values()]
+    return np.split(points[owners.argsort(kind="stable")], np.bincount(owners).cumsum())[:-1]
 
 
 def bounds(curves: list[Points]) -> tuple[Points, Points]:

@@ -6,13 +6,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from hopfloom.errors import HopfloomError, unknown
+from hopfloom.errors import HopfloomError, refusal, unknown
 from hopfloom.knots import shapes, table
 from hopfloom.knots.geometry import MAX_CURVES
 from hopfloom.parameters import Several, Whole
 from hopfloom.worlds.grid import LATTICES, Points
 
-MAX_LETTERS, MAX_LANES = 200, 20
+MAX_LETTERS, MAX_LANES, MAX_CHARACTERS = 200, 20, 4096
 NICKNAMES = {
     "unknot": "0_1",
     "trefoil": "3_1",
@@ -26,7 +26,7 @@ NICKNAMES = {
     "solomon": "torus:2,4",
     "whitehead": "braid:1,-2,1,-2,-2",
 }
-_FORM = re.compile(r"([a-z]+)\s*[:(]\s*\[?([-+\d,\s]*)\]?\)?")
+_FORM = re.compile(r"([a-z]+)\s*[:(]\s*+\[?([-+\d,\s]*)\]?\)?")
 
 
 def by_name(name: str) -> list[Points]:
@@ -58,6 +58,8 @@ def unknown_name(name: str) -> HopfloomError:
 
 def _plain(name: str) -> str:
     """In lower case, with nicknames spelled out and every mirror as a final star."""
+    if len(name) > MAX_CHARACTERS:
+        raise refusal("the name of a knot or a file", f"at most {MAX_CHARACTERS:,} characters", name)
     parts = []
     for part in name.lower().split("#"):
         part = re.sub(r"[ _-](knot|link|rings)$", "", part.strip())

@@ -19,7 +19,7 @@ from hopfloom.knots.geometry import clearance, extent, from_arrays, require_with
 from hopfloom.paths import read_text
 from hopfloom.worlds.grid import Points
 
-MAX_MEGABYTES = 200
+MAX_MEGABYTES, MAX_LINES = 200, 20_000_000
 MAX_HARMONICS = 500
 
 log = logging.getLogger("hopfloom")
@@ -52,6 +52,8 @@ def read(path: Path) -> list[Points]:
 
 def _text(path: Path) -> Found:
     text = read_text(path, MAX_MEGABYTES, errors="replace")  # a stray byte in a comment does no harm
+    if text.count("\n") > MAX_LINES:
+        raise HopfloomError(f"it has over {MAX_LINES:,} lines; keep only the first frame")
     if re.search(r'^[ \t]*(\{\s*["}]|\[\s*[\[{\]])', text[:10_000], re.MULTILINE):
         return _json(text)
     if start := re.search(r"^[ \t]*VECT\b", text[:10_000], re.IGNORECASE | re.MULTILINE):
@@ -59,7 +61,7 @@ def _text(path: Path) -> Found:
     if re.search(r"^[ \t]*v[ \t]+[-+.\d]", text[:10_000], re.MULTILINE):
         return _obj(text.splitlines())
 
-    table = Table(text.splitlines())
+    table = Table(text.rstrip().splitlines())
     if len(table.numeric) == 6:
         terms = table.values[:, table.numeric]
         sizes = abs(terms).sum(axis=1)
