@@ -5,21 +5,37 @@ import reprlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+LONGEST = 1200  # characters of a message
+
 
 class HopfloomError(ValueError):
     """Bad input. The message names the cause and the way out."""
 
+    def __init__(self, message: str) -> None:
+        """A message may quote whatever the user gave, and must still be short and printable."""
+        if len(message) > LONGEST:
+            message = f"{message[: LONGEST // 3]} … {message[-LONGEST // 3 :]}"
+        super().__init__(message.encode(errors="backslashreplace").decode())
+
+
+class _Brief(reprlib.Repr):
+    def repr_int(self, x: int, level: int) -> str:
+        return repr(x) if abs(x) < 10**40 else "a huge number"  # Python will not print one of 4,300 digits
+
+
+brief = _Brief().repr
+
 
 def refusal(name: str, wanted: str, value: object) -> HopfloomError:
-    return HopfloomError(f"{name} must be {wanted}, not {reprlib.repr(value)}")
+    return HopfloomError(f"{name} must be {wanted}, not {brief(value)}")
 
 
 def unknown(what: str, name: object, known: Iterable[str]) -> HopfloomError:
     """The error for a name that is not among the `known` ones."""
-    options = list(known)
-    nearest = difflib.get_close_matches(str(name).lower(), options, n=1)
+    options, shown = list(known), repr(name[:100]) if isinstance(name, str) else brief(name)
+    nearest = difflib.get_close_matches(shown.strip("'").lower(), options, n=1)
     hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(options)}"
-    return HopfloomError(f"unknown {what} {name!r}; {hint}")
+    return HopfloomError(f"unknown {what} {shown}; {hint}")
 
 
 @contextmanager

@@ -32,8 +32,10 @@ class Kind(ABC):
         return value
 
 
-def _is_number(value: object) -> bool:
-    return isinstance(value, numbers.Real) and not isinstance(value, bool)
+def _is_between(value: Any, low: float, high: float) -> bool:
+    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    # A narrow NumPy type may not hold the limits.
+    return is_number and low <= (value.item() if isinstance(value, np.generic) else value) <= high
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Whole(Kind):
     high: int
 
     def check(self, name: str, value: Any) -> int:
-        if not (_is_number(value) and self.low <= value <= self.high and value == int(value)):
+        if not (_is_between(value, self.low, self.high) and value == int(value)):
             raise refusal(name, f"a whole number from {self.low:,} to {self.high:,}", value)
         return int(value)
 
@@ -53,7 +55,7 @@ class Real(Kind):
     high: float
 
     def check(self, name: str, value: Any) -> float:
-        if not (_is_number(value) and self.low <= value <= self.high):
+        if not _is_between(value, self.low, self.high):
             raise refusal(name, f"a number from {self.low:,} to {self.high:,}", value)
         return float(value)
 

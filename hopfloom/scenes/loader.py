@@ -1,8 +1,8 @@
 """Reads a scene, applies overrides to it and builds its world. A scene is data, and never runs code."""
 
-import copy
 import inspect
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -23,8 +23,11 @@ Table = dict[str, Any]
 
 BUILT_IN = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
 MAX_MEGABYTES = 10
+LABELS = ("do", "name")
 TABLES = ("world", "view", "actions")
 TIMING = ("tick", "every", "until")
+# tomllib takes time and memory with the square of a key's parts.
+_DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+){50}""")
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,9 @@ def read(source: str | os.PathLike[str]) -> Table:
 
 def overridden(scene: Table, overrides: Mapping[str, Any]) -> Table:
     """A changed copy, in which every key is known. `build` checks the values."""
-    scene = copy.deepcopy(scene)
+    scene = (
+        scene | {name: dict(scene[name]) for name in ("world", "view")} | {"actions": [*map(dict, scene["actions"])]}
+    )
     for key, value in overrides.items():
         _override(scene, Text().check("an override's key", key), value)
     Heading.refuse_unknown(scene, "key", *TABLES)
@@ -70,7 +75,8 @@ def overridden(scene: Table, overrides: Mapping[str, Any]) -> Table:
         make.settings_type.refuse_unknown(scene["world"], "key", "kind", *arguments)
     for number, table in enumerate(scene["actions"], 1):
         with blaming(f"action {number}"):
-            action_class(table).refuse_unknown(table, "key", "do", "name", *TIMING)
+            action_class(table).refuse_unknown(table, "key", *LABELS, *TIMING)
+            Text().check("name", table.get("name", ""))
     return scene
 
 
@@ -89,9 +95,12 @@ def _locate(source: str | os.PathLike[str]) -> Path:
 
 
 def _read(path: Path) -> Table:
+    text = read_text(path, MAX_MEGABYTES)
+    if _DEEP_KEY.search(text):
+        raise HopfloomError("a key has far too many dots")
     try:
-        scene = tomllib.loads(read_text(path, MAX_MEGABYTES))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        scene = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
         raise HopfloomError(f"not valid TOML: {error}") from error
     for name in ("world", "view"):
         if not isinstance(scene.setdefault(name, {}), dict):
@@ -118,7 +127,7 @@ def _override(scene: Table, key: str, value: Any) -> None:
         scene[name] = value
         return
     tables = [(table, scene[table]) for table in ("world", "view")]
-    tables += [(str(a[label]).lower(), a) for a in scene["actions"] for label in ("do", "name") if label in a]
+    tables += [(a[label].lower(), a) for a in scene["actions"] for label in LABELS if isinstance(a.get(label), str)]
     matches = {id(table): table for label, table in tables if label == owner.lower()}
     if not matches:
         raise unknown("table or action", owner, dict(tables))
