@@ -60,8 +60,8 @@ def destination(path: str | os.PathLike[str], *suffixes: str) -> Path:
         raise HopfloomError(f"cannot write {target}: its name must end in {' or '.join(suffixes)}")
     if not os.path.isdir(target.parent):
         raise HopfloomError(f"cannot write {target}: there is no folder {target.parent}")
-    if os.path.isdir(target):
-        raise HopfloomError(f"cannot write {target}: it is a folder")
+    if os.path.exists(target) and not os.path.isfile(target):
+        raise HopfloomError(f"cannot write {target}: it is {'a folder' if os.path.isdir(target) else 'no plain file'}")
     if not os.access(target if os.path.exists(target) else target.parent, os.W_OK):
         raise HopfloomError(f"cannot write {target}: permission denied")
     return target

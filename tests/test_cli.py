@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 import socket
 import subprocess
@@ -49,7 +50,7 @@ def test_a_saved_run_resumes_and_exports_its_past(run, smash):
     assert run("run --ticks 40 --save a.hopf")[::2] == (0, "")
     with mock.patch.object(smash.history.engine.__class__, "advance", side_effect=AssertionError):
         assert "reached tick 40" in run("run --ticks 40 --save a.hopf --set world.threads=1")[2]
-    report = run("run a.hopf --ticks 90 --save a.hopf --json --export a.pvd --every 45 --parts strands")[1]
+    report = run("run a.hopf --ticks 90 --save a.hopf --json --export a.pvd --every 45 --parts strands,volume")[1]
     smash.seek(90)
     assert json.loads(report)["digest"] == hl.open("a.hopf").digest() == smash.digest()
     assert pyvista.get_reader("a.pvd").time_values == [0, 45, 90]
@@ -98,6 +99,11 @@ def test_ctrl_c_waits_for_a_save(run):
     with mock.patch.object(checkpoints.runs, "save", lambda *given: (signal.raise_signal(signal.SIGINT), save(*given))):
         code, _, err = run("run --ticks 9 --save a.hopf")
     assert (code, "at tick 9" in err, hl.open("a.hopf").tick) == (130, True, 9)
+
+
+def test_a_pipe_is_neither_read_nor_replaced_by_a_save(run):
+    os.mkfifo("a.hopf")
+    assert "no plain file" in run("run --save a.hopf")[2]
 
 
 def test_set_takes_a_list_of_points():

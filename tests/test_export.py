@@ -121,6 +121,16 @@ def test_a_series_replaces_an_earlier_one_whole_or_not_at_all(tmp_path):
     assert contents() == before
     hl.export(field, tmp_path / "a.pvd", [1], "flat")
     assert contents().keys() == {"a.pvd", "flat.pvd", "flat_1.vti", "notes.txt"}
+    (tmp_path / "b_frames").touch()
+    with pytest.raises(hl.HopfloomError, match="is not a folder"):
+        hl.export(field, tmp_path / "b.pvd")
+
+
+def test_a_series_ends_on_the_last_tick(tmp_path):
+    field = hl.Field("oct8", (4, 4))
+    field.seek(307)
+    hl.export(field, tmp_path / "a.pvd", parts="flat")
+    assert pyvista.get_reader(tmp_path / "a.pvd").time_values[-3:] == [300, 306, 307]
 
 
 def test_memory_does_not_grow_with_the_frames(tmp_path):

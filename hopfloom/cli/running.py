@@ -39,6 +39,7 @@ def _run(options: Options) -> None:
 
     world = open_world(options)
     last = TICK.check("--ticks", max(world.tick, world.notes.ticks) if options.ticks is None else options.ticks)
+    options.parts = options.parts and " ".join(options.parts).replace(",", " ").split()
     frames = _planned_frames(options, world, last)
     if options.save is None:
         go_to(world, last)

@@ -43,8 +43,9 @@ def sweep(
         for _ in tracked(missing, "run"):
             key, outcome = next(finished)
             results.add(key, outcome)
-            if plot is not None and not outcome[ERROR] and plot not in outcome:
-                raise unknown("column", plot, outcome)
+            figures = [name for name, value in outcome.items() if not isinstance(value, str)]
+            if plot is not None and figures and plot not in figures:  # now, and not after the last run
+                raise unknown("column of numbers", plot, figures)
     table = results.frame()
     if errors := [error for error in table[ERROR] if error]:
         logging.getLogger("hopfloom").warning("%d of %d runs failed; the first: %s", len(errors), len(table), errors[0])

@@ -140,6 +140,9 @@ def _local(workers: int) -> Iterator[Any]:
 @contextmanager
 def _deaf_children() -> Iterator[None]:
     """A terminal sends Ctrl-C to the workers too, and each would print a traceback. They inherit this mask."""
+    if sys.platform == "win32":  # which has none
+        yield
+        return
     resource_tracker.ensure_running()  # starting it clears the mask
     before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
