@@ -49,7 +49,8 @@ void bind_law(py::module_& module) {
     law.def_property_readonly("capped", [](const Law& self) {
         return Pair{self.caps.momentum.x, self.caps.momentum.y};
     });
-    law.def("horizon", py::vectorize(&Law::horizon), py::arg("mass"));  // naming one stops a self of None
+    law.def("horizon",
+            [](const Law& self, const Array<double>& mass) { return py::vectorize(&Law::horizon)(&self, mass); });
 
     law.def("rand", [](const Law& self, int purpose, const Array<int64_t>& ids) {
         Array<double> values(ids.size());
