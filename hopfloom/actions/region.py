@@ -9,6 +9,7 @@ from hopfloom.worlds.edits import Action
 from hopfloom.worlds.grid import Grid, Nodes, Points
 
 DISTANCE = Real(0, MAX_DISTANCE)
+BLOCK = 50_000  # nodes whose sums stay in cache
 # The fields that shape each region, beyond its center.
 SHAPES = {"box": ("size",), "ball": ("radius",), "disc": ("radius", "depth"), "ring": ("radius", "inner", "depth")}
 
@@ -57,14 +58,19 @@ class Region(Placed):
     def share_along(self, grid: Grid, nodes: Nodes, direction: tuple[float, ...] | None) -> Points:
         """From 0 to 1 across the region along `direction`, or with None outward from its middle."""
         heading = None if direction is None else grid.vector("direction", direction)
-        sites, reach = grid.sites(nodes), np.zeros(len(nodes))
+        parts = []  # for each axis, what each place along it adds
         for axis, (middle, extent) in enumerate(zip(self.middle(grid), grid.extent, strict=True)):
             offsets = np.arange(grid.size[axis]) * grid.scale[axis] - middle
             if grid.boundary == "periodic":
                 offsets -= np.floor(offsets / extent + 0.5) * extent
-            reach += (offsets**2 if heading is None else offsets * (heading[axis] / abs(heading).max()))[sites[:, axis]]
-        reach = np.sqrt(reach) if heading is None else reach
-        return (reach - reach.min()) / (np.ptp(reach) or 1)
+            parts.append(offsets**2 if heading is None else offsets * (heading[axis] / abs(heading).max()))
+        reach = np.empty(len(nodes))
+        for block in (slice(start, start + BLOCK) for start in range(0, len(nodes), BLOCK)):
+            total = sum(map(np.take, parts, grid.sites(nodes[block]).T))
+            reach[block] = np.sqrt(total) if heading is None else total
+        reach -= reach.min()
+        reach /= reach.max() or 1
+        return reach
 
     def nodes(self, grid: Grid) -> Nodes:
         center = self.middle(grid)
@@ -77,7 +83,7 @@ class Region(Placed):
             turn = "zxy".index(self.axis)  # brings the axis last
             nodes, offsets = grid.around(center, np.roll(reach, turn))
             offsets = np.roll(offsets, -turn, axis=1)
-            distance = np.linalg.norm(offsets[:, :round_axes], axis=1)
+            distance = np.sqrt(sum(offsets.T[:round_axes] ** 2))
             in_depth = (offsets[:, round_axes:] < depth / 2 - 1e-9).all(axis=1)
             nodes = nodes[in_depth & (distance <= self.radius + 1e-9) & (distance >= (self.inner or 0) - 1e-9)]
         elif self.everywhere:

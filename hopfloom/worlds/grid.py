@@ -73,8 +73,9 @@ class Grid:
         return directions
 
     def sites(self, nodes: NDArray[np.integer]) -> NDArray[np.int32]:
-        *slow, i = np.unravel_index(nodes, self.shape)
-        return np.stack([self.stride * i + sum(slow) % self.stride, *slow[::-1]], axis=-1, dtype=np.int32)
+        row, i = np.divmod(nodes, self.shape[-1])
+        slow = np.divmod(row, self.size[1])[::-1] if self.dimensions == 3 else (row,)
+        return np.stack([2 * i + (sum(slow) & 1) if self.stride == 2 else i, *slow], axis=-1, dtype=np.int32)
 
     def points(self, nodes: NDArray[np.integer]) -> Points:
         return self.sites(nodes) * self.scale
@@ -122,6 +123,11 @@ class Grid:
                 np.arange(max(start, math.ceil(middle - half)), min(start + side, math.floor(middle + half) + 1))
             )
         require_memory(80 * math.prod(map(len, axes)) // self.stride, "a region this large")
-        sites = np.stack(np.meshgrid(*axes[::-1], indexing="ij", copy=False)[::-1], axis=-1, dtype=np.int32)
-        sites = sites[self.is_site(sites)]
-        return self.nodes(sites), sites * self.scale - center
+        # Each axis is worked out alone, and broadcasting makes the box.
+        mesh = np.ix_(*axes[::-1])[::-1]
+        places = [along % side for along, side in zip(mesh, self.size, strict=True)]
+        steps = np.cumprod(self.shape[::-1])
+        nodes = sum((place * step for place, step in zip(places[1:], steps, strict=False)), places[0] // self.stride)
+        exists = np.equal(sum(along % self.stride for along in mesh[1:]) % self.stride, mesh[0] % self.stride)
+        offsets = (along * scale - middle for along, scale, middle in zip(mesh, self.scale, center, strict=True))
+        return nodes[exists].astype(np.int32), np.stack([part[exists] for part in np.broadcast_arrays(*offsets)], -1)
