@@ -1,7 +1,6 @@
 #include "render/render.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "bindings/arrays.hpp"
 #include "render/volume.hpp"
@@ -11,12 +10,8 @@ namespace {
 
 Lens lens_of(const std::array<Vector, 4>& frame, float focal) {
     const auto fits = [](float value) { return std::abs(value) < 1e12f; };
-    require(std::ranges::all_of(frame[0], fits) && focal > 0 && fits(focal), "the camera is out of range");
-    for (int i = 1; i < 4; ++i)
-        for (int j = 1; j <= i; ++j) {
-            const float product = std::inner_product(frame[i].begin(), frame[i].end(), frame[j].begin(), 0.f);
-            require(std::abs(product - (i == j)) < 0.01f, "the camera's axes are not orthonormal");
-        }
+    for (const Vector& vector : frame) require(std::ranges::all_of(vector, fits), "the camera is out of range");
+    require(focal > 0 && fits(focal), "the focal length is out of range");
     return {frame[0], frame[1], frame[2], frame[3], focal};
 }
 
