@@ -47,14 +47,14 @@ def test_density_fills_the_quanta_then_the_buffer_and_books_the_rest(held, dose,
     field = small()
     field.apply(hl.Fill(quanta=held[0], buffer=held[1], spin=3, heat=2))
     before = field.ledger.injected
-    field.apply(hl.Stamp("fluid", (10, 10), radius=0, density_dose=dose, spin_dose=None))
+    field.apply(hl.Stamp("fluid", (10, 10), radius=0, density_dose=dose))
     assert node(field) == {"quanta": after[0], "buffer": after[1], "heat": after[2], "spin": 3, "tension": 0}
     assert (field.ledger.injected - before, field.ledger.thermalized) == (120 * dose, lost)
 
 
 @pytest.mark.parametrize("brush", hl.BRUSHES)
 def test_a_brush_takes_its_own_doses_unless_a_channel_is_turned_off(brush):
-    own = hl.Stamp(brush, (10, 10))
+    own = hl.Stamp(brush, (10, 10), direction=(1, 0) if brush in ("fluid", "gas") else None)
     assert (own.density_dose, own.heat_dose, own.spin_dose) == hl.BRUSHES[brush].doses
     field = small()
     field["spin"] = 2

@@ -23,7 +23,7 @@ ROTOR_QUANTA, ROTOR_BEADS = 160, 3
 class Brush(NamedTuple):
     help: str
     draw: Callable[[Stroke], Mark]
-    doses: Doses = OVERWRITE  # unless others are given
+    doses: Doses = OVERWRITE  # those that suit it best
     removes: bool = False
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from hopfloom.actions.brushes import BRUSHES, OVERWRITE, Brush, repeated
+from hopfloom.actions.brushes import BRUSHES, OVERWRITE, POUR, Brush, repeated
 from hopfloom.actions.injection import Doses, inject
 from hopfloom.actions.patches import RADIUS, Patch
 from hopfloom.actions.stroke import Line, Stroke, line_through
@@ -41,6 +41,7 @@ class Dose(Real):
 
 
 DOSE = Dose(0, 1)
+AIMED = ("fluid", "gas", "cryo")
 UNSAID: Any = "the brush's own"
 
 
@@ -48,7 +49,8 @@ UNSAID: Any = "the brush's own"
 class Stamp(Action):
     """Lays a brush or a sampled patch through the injection matrix, at a point or along a stroke.
 
-    With neither `heat_dose` nor `spin_dose`, a brush takes its own. With one of them, the other is off.
+    With neither `heat_dose` nor `spin_dose`, fluid and gas add only density, and the other brushes, which would mean
+    nothing so, take their own doses. With one of them, the other is off.
     """
 
     brush: Annotated[str | Patch, BrushName(*BRUSHES), "A brush by name, or a patch from hl.sample."]
@@ -70,8 +72,9 @@ class Stamp(Action):
         super().__post_init__()
         heat, spin = self.heat_dose, self.spin_dose
         if heat is spin is UNSAID:
-            _, heat, spin = BRUSHES[self.brush].doses if isinstance(self.brush, str) else OVERWRITE
-            spin = 1 if self.direction and spin == 0 else spin  # what is aimed is not entrained
+            own = BRUSHES[self.brush].doses if isinstance(self.brush, str) else OVERWRITE
+            heat, spin = own.heat, None if own is POUR else own.spin
+            spin = 1 if self.direction and self.brush in AIMED else spin
         for name, dose in (("heat_dose", heat), ("spin_dose", spin)):
             object.__setattr__(self, name, None if dose is UNSAID else DOSE.check(name, dose))
         if self.density_dose is self.heat_dose is self.spin_dose is None:
