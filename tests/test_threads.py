@@ -142,12 +142,14 @@ def test_a_forked_process_steps_the_worlds_that_it_inherits_though_the_pool_was_
     assert child.exitcode == 0
 
 
-def test_python_exits_cleanly_while_a_daemon_thread_steps():
+def test_python_exits_cleanly_while_daemon_threads_step():
     program = """
 import threading, time, hopfloom as hl
-field = hl.Field(size=(8, 8, 8))
-threading.Thread(target=field.step, args=[10**9], daemon=True).start()
-while not field.tick:
+fields = [hl.Field(size=(8, 8, 8)) for _ in range(8)]
+for field in fields:
+    field.apply(hl.Fill(quanta=255))
+    threading.Thread(target=field.step, args=[10**9], daemon=True).start()
+while not all(field.tick for field in fields):
     time.sleep(0.001)
 """
     ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=60)
