@@ -130,10 +130,10 @@ def test_a_rotor_persists(lattice, radius):
 
 @pytest.mark.parametrize("lattice", SIZES)
 def test_the_other_brushes_do_what_they_are_called(lattice):
-    def stamped(brush, flowing, ticks, **keys):
+    def stamped(brush, flowing, ticks, **keys, **doses):
         field = small(lattice)
         field.apply(hl.Fill(quanta=30 * flowing, spin=1 * flowing))
-        field.apply(hl.Stamp(brush, field.grid.center, radius=5, **keys))
+        field.apply(hl.Stamp(brush, field.grid.center, radius=5, **keys, **doses))
         field.step(ticks)
         return field, hl.sample(field, field.grid.center, 5)
 
@@ -142,7 +142,7 @@ def test_the_other_brushes_do_what_they_are_called(lattice):
     erased = stamped("erase", True, 0)[1].totals
     assert (erased["quanta"], erased["aimed"], erased["heat"]) == (0, 0, 2 * erased["nodes"])
     for brush, sign in (("fluid", -1), ("gas", 1)):
-        field, _ = stamped(brush, False, 8)
+        field, _ = stamped(brush, False, 8, spin_dose=1)
         assert sign * (field.grid.points(field.occupied()).mean(axis=0) - field.grid.center)[-1] > 6
 
     burning, _ = stamped("igniter", False, 0)
