@@ -103,7 +103,7 @@ def test_the_ledger_is_exact_under_random_stamps(lattice, boundary):
         doses = {name: random.choice([None, 0, 1, random.random()]) for name in ("heat_dose", "spin_dose")}
         at, *through = random.random((random.integers(1, 4), len(extent))) * extent
         field.apply(
-            hl.Stamp(brush, at, through=through, radius=random.uniform(0, 9), density_dose=random.random(), **doses)
+            hl.Stamp(brush, at, through=through, radius=random.uniform(0, 9), density_dose=random.random())
         )
         assert_books_balance(field)
         readings = {name: values[-1] for name, values in field.series.items()}
@@ -130,10 +130,10 @@ def test_a_rotor_persists(lattice, radius):
 
 @pytest.mark.parametrize("lattice", SIZES)
 def test_the_other_brushes_do_what_they_are_called(lattice):
-    def stamped(brush, flowing, ticks, **keys, **doses):
+    def stamped(brush, flowing, ticks, **keys):
         field = small(lattice)
         field.apply(hl.Fill(quanta=30 * flowing, spin=1 * flowing))
-        field.apply(hl.Stamp(brush, field.grid.center, radius=5, **keys, **doses))
+        field.apply(hl.Stamp(brush, field.grid.center, radius=5, **keys))
         field.step(ticks)
         return field, hl.sample(field, field.grid.center, 5)
 

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <ranges>
 
 #include "common/pool.hpp"
 #include "render/volume.hpp"
@@ -21,7 +20,7 @@ struct Ball {
 };
 
 // In bands of depth, the nearest first. Any order gives the same picture, and this one wastes the least work.
-std::vector<std::vector<Ball>> in_sight(Pixels picture, const Grid& grid, const Lens& lens, const Balls& balls) {
+std::vector<Ball> in_sight(Pixels picture, const Grid& grid, const Lens& lens, const Balls& balls) {
     const float reach = std::hypot(float(grid.size[0]), float(grid.size[1]), float(grid.size[2]));
     const float front = distance_to_middle(lens, grid) - reach / 2;
     std::vector<std::vector<Ball>> bands(depth_bands);
@@ -34,7 +33,9 @@ std::vector<std::vector<Ball>> in_sight(Pixels picture, const Grid& grid, const 
         if (depth > balls.radii[i] && std::abs(ball.x) + std::abs(ball.y) + ball.pixels < 1e7f)
             bands[behind > 0 ? int(std::min(behind, 1.f) * (depth_bands - 1)) : 0].push_back(ball);
     }
-    return bands;
+    std::vector<Ball> visible;
+    for (const auto& band : bands) visible.insert(visible.end(), band.begin(), band.end());
+    return visible;
 }
 
 // A ball on a face of a solid is lit as that face is, and a buried one is dark.
@@ -59,7 +60,8 @@ class Lighting {
         }
         const float facing = dot(seen(lens_, outward), to_lamp) / (std::sqrt(dot(outward, outward)) + 1);
         const float ahead = (distance_to_middle(lens_, grid_) - depth) / std::ranges::max(grid_.size);
-        return std::clamp(0.9f + ahead, 0.3f, 1.1f) * std::min(0.12f + 2.6f * open, 1.f) * (0.8f + 0.55f * facing);
+        return std::clamp(0.9f + ahead, 0.3f, 1.1f) * std::min(0.12f + 2.6f * open, 1.f) *
+               (0.8f + 0.55f * std::max(facing, -1.f));
     }
 
   private:
@@ -87,13 +89,13 @@ void draw_balls(Pixels picture, float* depths, const Grid& grid, const Lens& len
     for (size_t i = 0; i < count; ++i)
         require(balls.nodes[i] >= 0 && balls.nodes[i] < grid.nodes() && balls.radii[i] > 0, "no such ball");
 
-    const auto bands = in_sight(picture, grid, lens, balls);
+    const auto visible = in_sight(picture, grid, lens, balls);
     const Lighting lighting(grid, lens, balls);
     run_parallel(threads, [&](int k) {
         const int bottom = int(int64_t{picture.height} * k / threads),
                   top = int(int64_t{picture.height} * (k + 1) / threads);
         std::fill(depths + size_t(bottom) * picture.width, depths + size_t(top) * picture.width, INFINITY);
-        for (const Ball& ball : std::views::join(bands)) {
+        for (const Ball& ball : visible) {
             const uint8_t *const tint = &balls.tints[3 * ball.index], *const glow = &balls.glows[3 * ball.index];
             const float unit = 1 / ball.pixels, radius = balls.radii[ball.index], nearest = ball.depth - radius;
             const int first_row = std::max(bottom, int(ball.y - ball.pixels + 0.5f));
