@@ -103,7 +103,7 @@ def test_the_ledger_is_exact_under_random_stamps(lattice, boundary):
         doses = {name: random.choice([None, 0, 1, random.random()]) for name in ("heat_dose", "spin_dose")}
         at, *through = random.random((random.integers(1, 4), len(extent))) * extent
         field.apply(
-            hl.Stamp(brush, at, through=through, radius=random.uniform(0, 9), density_dose=random.random())
+            hl.Stamp(brush, at, through=through, radius=random.uniform(0, 9), density_dose=random.random(), **doses)
         )
         assert_books_balance(field)
         readings = {name: values[-1] for name, values in field.series.items()}
