@@ -49,6 +49,7 @@ class PrivateServer:
     async def _stop(self) -> None:
         for handler in self._handlers:  # a tab may be waiting for a frame or a file
             handler.cancel()
+        await asyncio.gather(*self._handlers, return_exceptions=True)
         await self.trame.stop()
 
     async def _serve(self, port: int, set_up: Callable[[Any], None], started: Future[int]) -> None:
