@@ -304,10 +304,13 @@ def test_downloads_and_uploads(page, tmp_path, state_folder):
         tab.shows(scene="Trefoil")
 
 
-def test_a_refusal_is_a_toast_and_names_stay_text(page, tmp_path):
+def test_a_refusal_is_a_toast_and_names_stay_text(page, tmp_path, state_folder):
+    state_folder.mkdir()
+    (state_folder / "palette.json").write_text("{")
     title = "<img src=x id=injected-html>{{ 6 * 7 }}"
     with served("smash", "--set", f"title={title}", "--set", f"about={title}") as url:
         tab = Tab(page, url, tmp_path).shows(scene=title)
+        expect(page.get_by_role("alert")).to_contain_text("not valid JSON")  # from before the page was there
         expect(page.locator(".about")).to_have_text(title)
         tab.type("redshift", "99")
         expect(page.get_by_role("alert")).to_contain_text("from 0 to 32")

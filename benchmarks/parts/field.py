@@ -34,7 +34,7 @@ def _against_yardstick(
     base = median(plain_times)
     for name in sets:
         cells = [f"{median(times[name, n]) * 1e3:.3f} ms, {base / median(times[name, n]):.0f}×" for n in (1, 2)]
-        print(f"| {label} | {base * 1e3:.3g} ms | {name} | {' | '.join(cells)} |")
+        print(f"| {label} | {base * 1e3:,.4g} ms | {name} | {' | '.join(cells)} |")
 
 
 def kernel() -> None:
@@ -46,6 +46,9 @@ def kernel() -> None:
     _against_yardstick("`fcc12`, tension and redshift", "fcc12", sets[:1], tension=True, redshift=1)
     _against_yardstick("`fcc12` 322³", "fcc12", sets[:2], rounds=3, ticks=16, size=(322, 322, 322))
     _against_yardstick("`oct8` 37×53", "oct8", sets[:1], size=(37, 53))
+    state = np.ones(6 * 322**3 // 2, np.uint8)
+    sweep = median(seconds(partial(np.add, state, 1, out=state)) for _ in range(5))
+    print(f"\nreading and writing the bytes of a 322³ box once, on one thread: {sweep * 1e3:.1f} ms")
 
 
 def history() -> None:

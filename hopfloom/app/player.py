@@ -11,6 +11,7 @@ from hopfloom.render.canvas import Canvas
 FRAME_TIME = 1 / 30
 LONGEST_FRAME = 0.25  # after a stall, the world does not leap to catch up
 REFINE_AFTER = 0.3  # seconds of stillness, before the picture is drawn again more finely
+MOST_SMOOTHED = 1_000_000  # pixels; the user's next move waits for the fine picture
 
 
 class Frame(NamedTuple):
@@ -52,13 +53,13 @@ class Player:
         if not was_playing:
             self._moved_at = time.monotonic()
         controller.inbox.attempt(controller.tend)
-        if self._time_to_frame() == 0:
-            with controller.world.lock:
-                self._show_frame()
-        while controller.inbox.messages:
+        while controller.inbox.messages and self._watched():  # they keep until a page has loaded
             message = controller.inbox.messages.popleft()
             for screen in self.screens:
                 screen.say(*message)
+        if self._time_to_frame() == 0:
+            with controller.world.lock:
+                self._show_frame()
 
     def _show_frame(self) -> None:
         controller, transport, now = self._controller, self._controller.transport, time.monotonic()
@@ -82,11 +83,14 @@ class Player:
 
     def _draw(self) -> Image.Image:
         c = self._controller
-        return self._canvas.draw(c.world, c.view, c.size, fine=self._fine, dense=c.dense)
+        return self._canvas.draw(c.world, c.view, c.size, fine=self._fine, dense=c.dense, most=MOST_SMOOTHED)
 
     def _describe(self) -> None:
         for screen in self.screens:
             self._controller.inbox.attempt(screen.describe)
+
+    def _watched(self) -> bool:
+        return any(screen.ready() for screen in self.screens)
 
     def _subject(self) -> object:
         controller = self._controller
@@ -100,7 +104,7 @@ class Player:
         return self._drawn_at + REFINE_AFTER if still else float("inf")
 
     def _time_to_frame(self) -> float:
-        if not any(screen.ready() for screen in self.screens):
+        if not self._watched():
             return float("inf")
         controller, due = self._controller, self._shown_at + FRAME_TIME
         # The subject also changes when a notebook's cell steps or edits the world.

@@ -47,21 +47,35 @@ class Canvas:
             self._window.Finalize()
 
     def draw(
-        self, world: World[Any], view: View, size: tuple[int, int], *, fine: bool, dense: bool = False
+        self,
+        world: World[Any],
+        view: View,
+        size: tuple[int, int],
+        *,
+        fine: bool,
+        dense: bool = False,
+        most: float = math.inf,
     ) -> Image.Image:
-        """A `fine` picture is drawn at twice the size, and reduced to smooth its edges unless the screen is `dense`."""
+        """A `fine` picture is drawn at twice the size, and reduced to smooth its edges unless the screen is `dense`.
+
+        `most` is the count of pixels beyond which smooth edges are not worth the wait.
+        """
+        factor = 2 if fine and 2 * max(size) <= MAX_SIDE and (dense or math.prod(size) <= most) else 1
         with world.lock, _TURNS:
             if view.beside is None:
-                return self._draw_one(world, view, size, fine, dense)
+                return self._draw_one(world, view, size, fine, factor, dense)
             half = size[0] // 2, size[1]
-            left = self._draw_one(world, view, half, fine, dense)
+            left = self._draw_one(world, view, half, fine, factor, dense)
             both = left.crop((0, 0, left.width * size[0] // half[0], left.height))
-            both.paste(self._draw_one(world, view.replace({"color": view.beside}), half, fine, dense), (left.width, 0))
+            both.paste(
+                self._draw_one(world, view.replace({"color": view.beside}), half, fine, factor, dense), (left.width, 0)
+            )
             return both
 
-    def _draw_one(self, world: World[Any], view: View, size: tuple[int, int], fine: bool, dense: bool) -> Image.Image:
+    def _draw_one(
+        self, world: World[Any], view: View, size: tuple[int, int], fine: bool, factor: int, dense: bool
+    ) -> Image.Image:
         self._window.MakeCurrent()  # or old actors would be freed in the desktop window's context, which crashes
-        factor = 2 if fine and 2 * max(size) <= MAX_SIDE else 1
         width, height = factor * size[0], factor * size[1]
         self._window.SetSize(width, height)
         if self._layer is None or self._layer[0] != (world.kind, view.mode):

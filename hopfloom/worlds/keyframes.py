@@ -13,7 +13,9 @@ from hopfloom.parameters import Checked
 from hopfloom.worlds.engine import Engine, Snapshot
 from hopfloom.worlds.packing import PackedArray, digest_of
 
-MOST = 512  # however small they are, since thinning looks at them all
+# Their count is capped too, at one for so many bytes of budget, so that a viewer left playing soon stops growing.
+BYTES_EACH = 2.5e6
+CAPS = (100, 512)  # the least and the greatest cap; thinning looks at every keyframe
 _tick_of = attrgetter("tick")
 
 
@@ -100,7 +102,7 @@ class Keyframes:
             self._drop(place)
         self._frames.insert(place, keyframe)
         self.nbytes += keyframe.state.nbytes
-        while self.nbytes > self.budget or len(self._frames) > MOST:
+        while self.nbytes > self.budget or len(self._frames) > np.clip(self.budget / BYTES_EACH, *CAPS):
             self._drop(self._least_missed(keyframe.tick))
 
     def drop_after(self, tick: int, edits: int) -> list[Keyframe]:
