@@ -1,15 +1,18 @@
 """The manual's examples run."""
 
 import re
+import shlex
 from pathlib import Path
 
 import pytest
 
 import hopfloom as hl
+from hopfloom import cli
 from hopfloom.scenes.loader import catalogue
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
+COMMAND = re.compile(r"^(?:    )?hopfloom ((?:serve|run|sweep|render|weave) .*)", re.MULTILINE)
 
 
 def blocks(language):
@@ -24,6 +27,27 @@ def test_python_examples(code, gl, tmp_path, monkeypatch):
     exec(code, names)
     assert names["hl"] is hl
     assert {path.name for path in tmp_path.iterdir()} >= set(re.findall(r'"(\w+\.[a-z]+)"\)', code))
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if COMMAND.search(page.read_text("utf-8"))], ids=lambda p: p.name
+)
+def test_commands(page, tmp_path, monkeypatch):
+    """A viewer would not end, and the sweeps of sweeps.md take long or need a cluster, so those are only parsed."""
+    monkeypatch.chdir(tmp_path)
+    text = page.read_text("utf-8")
+    for name, scene in re.findall(r"Save this as `(.*?)`.*?```toml\n(.*?)```", text, re.DOTALL):
+        Path(name).write_text(scene, "utf-8")
+    for words in (shlex.split(line, comments=True) for line in COMMAND.findall(text)):
+        if words[0] == "serve" or page.name == "sweeps.md":
+            assert cli._parser().parse_args(words).command
+        else:
+            assert cli.main(words) == 0
+
+
+@pytest.mark.parametrize("text", blocks("json"))
+def test_palette_examples(text):
+    assert hl.Palette.from_json(text)
 
 
 def test_links_lead_somewhere():
