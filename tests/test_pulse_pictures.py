@@ -197,3 +197,11 @@ def test_the_tools_act_where_they_point():
     assert pulse["state"][30, 20:41].all()
     pulse.apply(tools["erase"].action.replace(tools["erase"].aimed(None, aim, pulse)))
     assert (pulse.wells[["x", "y"]].tolist(), len(pulse.sites)) == ([(5, 5)], 0)
+
+
+def test_the_numbers_stay_when_a_picture_at_rest_is_too_large_to_smooth(gl):
+    pulse = hl.Pulse(level=4)
+    view = view_of(pulse, {"mode": "flat", "numbers": True, "zoom": 7})  # 31 pixels a cell
+    with Canvas() as canvas:
+        moving, resting = (canvas.draw(pulse, view, (400, 300), fine=fine, most=0) for fine in (False, True))
+        assert resting == moving != canvas.draw(pulse, view.replace({"numbers": False}), (400, 300), fine=False)

@@ -31,10 +31,16 @@ def torus_shares(point: Points) -> Points:
 
 
 class Camera:
-    def __init__(self, world: World[Any], view: View, size: tuple[int, int], fine: bool = False) -> None:
-        """`size` is that of the picture in pixels. A `fine` one is of a world at rest, and may take longer."""
+    def __init__(
+        self, world: World[Any], view: View, size: tuple[int, int], fine: bool = False, supersampling: int = 1
+    ) -> None:
+        """`size` is that of the picture in pixels. A `fine` one is of a world at rest, and may take longer.
+
+        It is drawn `supersampling` times as large as it is shown.
+        """
         grid = self.grid = world.grid
         aspect, self.size, self.fine, self.mode = size[0] / size[1], size, fine, view.mode
+        self.supersampling = supersampling
         self.shift = style_of(world).shift(world, view)
         azimuth, elevation = np.radians((-90, 90) if view.mode == "flat" else (view.azimuth, view.elevation))
         self.back = np.append(np.cos(elevation) * np.array([np.cos(azimuth), np.sin(azimuth)]), np.sin(elevation))

@@ -82,7 +82,7 @@ class Canvas:
             self._renderer.RemoveAllViewProps()
             make = pkgutil.resolve_name(style_of(world).layers[world.grid.dimensions])
             self._layer = (world.kind, view.mode), make(self._renderer)
-        camera, layer = Camera(world, view, (width, height), fine), self._layer[1]
+        camera, layer = Camera(world, view, (width, height), fine, factor), self._layer[1]
         strength = layer.update(world, view, camera, factor * max(0.9, min(size) / 480))
         self._aim(camera)
         self._window.Render()

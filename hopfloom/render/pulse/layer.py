@@ -101,9 +101,9 @@ class PulseLayer(SkinLayer):
         self._gems.show(middles, radii, colours, camera)
 
     def _cell_marks(self, pulse: Pulse, view: PulseView, camera: Camera) -> None:
-        cell_pixels = _cell_pixels(camera) / (2 if camera.fine else 1)
+        cell_pixels = _cell_pixels(camera) / camera.supersampling
         if view.grid and view.mode == "flat" and cell_pixels >= GRID_FROM:
-            self._touches.append(functools.partial(labels.draw_grid, camera=camera, cover=1 if camera.fine else 0.5))
+            self._touches.append(functools.partial(labels.draw_grid, camera=camera, cover=camera.supersampling / 2))
         if view.numbers and view.mode == "flat" and cell_pixels >= NUMBERS_FROM:
             numbers = {"phase": phases(pulse), "exposure": pulse["exposure"]}
             self._touches.append(functools.partial(labels.draw_numbers, camera=camera, **numbers))
