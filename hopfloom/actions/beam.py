@@ -1,10 +1,10 @@
 import functools
-import math
 from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
 
+from hopfloom.actions.feeds import pulse_share
 from hopfloom.actions.region import DISTANCE, Placed
 from hopfloom.parameters import DIRECTION, Flag, Real, Whole
 from hopfloom.worlds.edits import Edit
@@ -28,8 +28,7 @@ class Beam(Placed):
 
     def resolve(self, world: Field) -> Edit:
         nodes, spin = _front(self, world.grid)
-        fallen = (1 - math.cos(math.tau * (world.tick % self.period) / self.period)) / 2 if self.period else 0
-        quanta = round(self.quanta * (1 - self.swing * fallen))
+        quanta = round(self.quanta * pulse_share(world.tick, self.period, self.swing))
         if not self.lanes:
             return _feed(nodes.tobytes(), bytes([spin]), quanta)
         spins = world.read("spin", nodes)

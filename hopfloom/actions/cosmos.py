@@ -54,11 +54,7 @@ class Paint(Action):
         covered = np.zeros(grid.count, bool)
         covered[grid.nodes(np.floor(points + 0.5).astype(int))] = True  # however small the radius
         for start, end in pairwise([*points, points[-1]]):
-            half = (end - start) / 2
-            nodes, offsets = grid.around(start + half, abs(half) + self.radius)
-            along = np.clip(offsets @ half / max(half @ half, 1e-12), -1, 1)
-            covered[nodes[np.linalg.norm(offsets - np.outer(along, half), axis=1) <= self.radius + 1e-9]] = True
-
+            covered[grid.near(start, end, self.radius + 1e-9)[0]] = True
         tinted = np.flatnonzero(covered).astype(np.int32)
         nodes = tinted[world.read("state", tinted) != FOLD]
         patch = world.patch(nodes, {"state": pulsers(world.loops, nodes), "exposure": 0, "lineage": self.color})

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from hopfloom.actions.feeds import pulse_share
 from hopfloom.actions.region import Region
 from hopfloom.errors import HopfloomError
 from hopfloom.parameters import DIRECTION, Kind, Real, Several, Whole
@@ -138,6 +139,5 @@ class Fill(Region):
         elif isinstance(value, np.ndarray):
             value = world.checked(name, value, (*before, *world.grid.shape)).reshape(*before, -1)[..., nodes]
         if self.period and name in PULSED:
-            fallen = (1 - np.cos(2 * np.pi * (world.tick % self.period) / self.period)) / 2
-            value = np.rint(value * (1 - self.swing * fallen))
+            value = np.rint(value * pulse_share(world.tick, self.period, self.swing))
         return value

@@ -1,8 +1,6 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-import numpy as np
-
 from hopfloom.actions.jet import LENGTH, RADIUS, nozzle
 from hopfloom.errors import HopfloomError
 from hopfloom.parameters import DIRECTION, POINT, Whole
@@ -32,8 +30,7 @@ class Light(Action):
         if self.direction is not None:
             channel = channel_towards(grid.vector("direction", self.direction))
             return world.patch_planes(nozzle(grid, at, channel, radius, self.length), planes[channel], self.photons)
-        nodes, offsets = grid.around(at, radius)
-        nodes = nodes[np.linalg.norm(offsets, axis=1) <= radius + 1e-9]
+        nodes, _ = grid.ball(at, radius)
         if not len(nodes):
             raise HopfloomError(f"the bath holds no site of the world ({grid}); check where it is, and its radius")
         return world.patch_planes(nodes, planes, self.photons)

@@ -103,12 +103,11 @@ def sample(field: Field, at: ArrayLike, radius: float) -> Patch:
     """A copy of the nodes within `radius` of the site nearest to `at`. A periodic box wraps, and others clip."""
     if not isinstance(field, Field):
         raise refusal("the world", "a Field", field)
-    grid, reach = field.grid, RADIUS.check("radius", radius) + 1e-9
+    grid, reach = field.grid, RADIUS.check("radius", radius)
     center = nearest_sites(grid, grid.vector("at", POINT.check("at", at))[None])[0] * grid.scale
-    nodes, offsets = grid.around(center, reach)
-    near = np.linalg.norm(offsets, axis=1) <= reach
-    if not near.any():
+    nodes, offsets = grid.ball(center, reach)
+    if not len(nodes):
         raise HopfloomError(f"the sample holds no node of the world ({grid}); check `at`")
     with field.lock:
-        registers = {name: field.read(name, nodes[near]) for name in field.registers}
-    return Patch(grid.lattice, np.rint(offsets[near] / grid.scale), **registers)
+        registers = {name: field.read(name, nodes) for name in field.registers}
+    return Patch(grid.lattice, np.rint(offsets / grid.scale), **registers)

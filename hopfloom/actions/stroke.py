@@ -97,22 +97,14 @@ class Stroke(NamedTuple):
         pieces = list(itertools.pairwise(line)) or [(line[0], line[0])]
         largest = min(grid.count, (longest + 2 * radius) * (2 * radius) ** (grid.dimensions - 1))
         require_memory(int(40 * len(pieces) * largest), "a stroke this large")
-        nodes, offsets = map(np.concatenate, zip(*(self._near(*piece, radius) for piece in pieces), strict=True))
+        nodes, offsets = map(np.concatenate, zip(*(grid.near(*piece, radius) for piece in pieces), strict=True))
         if len(pieces) > 1:
             order = (offsets**2).sum(axis=1).argsort(kind="stable")
             nearest = order[np.unique(nodes[order], return_index=True)[1]]
             nodes, offsets = nodes[nearest], offsets[nearest]
-        done = self._near(line[0], line[0], radius)[0] if self.joined else nodes[:0]
+        done = grid.near(line[0], line[0], radius)[0] if self.joined else nodes[:0]
         done = np.append(done, self.carried.get("rim", nodes[:0]))
         fresh = ~np.isin(nodes, done)
-        around, from_end = self._near(line[-1], line[-1], radius + SHAKE)
+        around, from_end = grid.near(line[-1], line[-1], radius + SHAKE)
         rim = around[np.einsum("nd,nd->n", from_end, from_end) > radius**2]
         return nodes[fresh], offsets[fresh], rim[np.isin(rim, np.append(done, nodes))]
-
-    def _near(self, start: Points, end: Points, radius: float) -> tuple[Nodes, Points]:
-        half = (end - start) / 2
-        nodes, offsets = self.grid.around(start + half, abs(half) + radius)
-        if half.any():
-            offsets -= np.outer(np.clip(np.einsum("nd,d->n", offsets, half) / (half @ half), -1, 1), half)
-        near = np.einsum("nd,nd->n", offsets, offsets) <= radius**2
-        return nodes[near], offsets[near]

@@ -46,5 +46,4 @@ class Throw(Action):
         if self.hops is not None and self.hops > most and grid.boundary != "periodic":
             raise HopfloomError(f"a ball {self.hops} hops from its target starts outside the box; {most} is the most")
         start = target - hop * np.int64(most if self.hops is None else self.hops)
-        nodes, offsets = grid.around(start * grid.scale, self.radius)
-        return nodes[np.linalg.norm(offsets, axis=1) <= self.radius + 1e-9]
+        return grid.ball(start * grid.scale, self.radius)[0]

@@ -80,7 +80,7 @@ COMMANDS = {
         Command("far_back", "Ten ticks back", "Shift+Left", partial(_step, -10)),
         Command("far_forward", "Ten ticks on", "Shift+Right", partial(_step, 10)),
         Command("rewind", "Rewind to the start", "Home", lambda c: c.transport.seek(0)),
-        Command("end", "Go to the end", "End", lambda c: c.transport.seek(c.session.end)),
+        Command("end", "Go to the end", "End", lambda c: c.transport.seek(c.world.end_tick)),
         Command("undo", "Undo", "Ctrl+Z", Controller.undo),
         Command("redo", "Redo", "Ctrl+Shift+Z", Controller.redo),
         Command("use", "Use the tool at the pointer", "Enter", lambda c: c.hover and c.click(*c.hover)),

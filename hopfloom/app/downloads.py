@@ -26,7 +26,7 @@ def plan(controller: Controller, suffix: str, folder: Path) -> tuple[Path, Calla
     """The file, and the work that makes it. That needs nothing more of the controller, so any thread may do it."""
     controller.end_stroke()
     suffix = Choice(*offered(controller.world), *OTHERS).check("download", suffix)
-    world, end, (width, height) = controller.session.copy(), controller.session.end, controller.size
+    world, end, (width, height) = controller.session.copy(), controller.world.end_tick, controller.size
     path, turns = folder / f"run{suffix}", int(controller.turning)
     palette = hl.Palette(controller.brushes.palette)
     speed = controller.transport.speed

@@ -47,7 +47,7 @@ class Inspector:
         edits = world.history.timeline.events
         subject = world.last_tick, len(edits), edits and id(edits[-1]), len(self._session.cuts), self._charted
         self._refresh_timeline(subject, at_rest)
-        return {"tick": world.tick, "end": self._session.end, "accounts": _accounts(world.books()), **self._figures}
+        return {"tick": world.tick, "end": self._world.end_tick, "accounts": _accounts(world.books()), **self._figures}
 
     def panels(self) -> dict[str, Any]:
         return {"timeline": self._timeline, "topology": self._analyst and self._analyst.report()}
@@ -117,7 +117,7 @@ class Inspector:
     def _marks(self) -> list[dict[str, Any]]:
         """A run of like edits, as of a feed or a stroke, is one mark. So are those too close to tell apart."""
         marks, latest = {}, dict[str, int]()
-        span = self._session.end // MOST_MARKS + 1
+        span = self._world.end_tick // MOST_MARKS + 1
         for tick, label, *_ in self._world.events:
             if tick > latest.get(label, -10) + 3:
                 marks[tick // span, False] = {"tick": tick, "label": f"{label.replace('_', ' ')}, tick {tick}"}

@@ -28,11 +28,6 @@ class Session:
     def unsaved(self) -> bool:
         return self.edits != self.saved_edits
 
-    @property
-    def end(self) -> int:
-        """Of the timeline."""
-        return max(self.world.notes.ticks, self.world.last_tick)
-
     def copy(self) -> World[Any]:
         """The world as it is now, which opens with this view, for another thread to work on."""
         twin = self.world.fork()

@@ -155,7 +155,7 @@ class WindowScreen:
         world, length = self._controller.world, pixels.shape[1] - 2 * MARGIN
 
         def column(tick: int) -> int:
-            return MARGIN + length * tick // max(1, self._controller.session.end)
+            return MARGIN + length * tick // max(1, self._controller.world.end_tick)
 
         pixels[22:26, MARGIN:-MARGIN] = TRACK
         pixels[22:26, MARGIN : column(world.tick)] = EMBER
@@ -172,7 +172,7 @@ class WindowScreen:
         if self._scrubbing:
             self._scrubbing = event != "release"
             share = np.clip((x - MARGIN) / max(1, width - 2 * MARGIN), 0, 1)
-            commands.run(controller, "seek", round(controller.session.end * share))
+            commands.run(controller, "seek", round(controller.world.end_tick * share))
         else:
             self._pointer.handle(event, (x + 0.5) / width, (y + 0.5) / height, *details)
 

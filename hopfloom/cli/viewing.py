@@ -57,7 +57,7 @@ def _render(options: Options) -> None:
         raise HopfloomError(f"--{name} is not for a {target.suffix} file; see `hopfloom render --help`")
     world, keys = open_world(options), {name: given[name] for name in given.keys() & {"size", "fps", "turntable"}}
     if moves:
-        first, last = options.ticks or (0, max(world.notes.ticks, world.last_tick))
+        first, last = options.ticks or (0, world.end_tick)
         way, every = 1 if last >= first else -1, Whole(1, MAX_TICK).check("--every", given.get("every", 1))
         hl.movie(world, target, range(first, last + way, way * every), **keys)
     else:

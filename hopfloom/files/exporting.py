@@ -1,18 +1,17 @@
 """Export: one tick as a VTK file or as curves, and many as a time series for ParaView."""
 
-import itertools
 import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from hopfloom.errors import HopfloomError, refusal
+from hopfloom.errors import HopfloomError
 from hopfloom.files import curve_files, datasets, vtk
 from hopfloom.files.formats import CURVES, SERIES, SUFFIXES, formats_for, parts_of
 from hopfloom.parameters import Choice
 from hopfloom.paths import destination, replacing
 from hopfloom.worlds.machine import require_memory
-from hopfloom.worlds.world import TICK, World, a_world
+from hopfloom.worlds.world import World, a_world, tick_list
 
 COPIES = 6  # of each exported value, at the peak of writing a volume
 USUAL_FRAMES, MOST_FRAMES = 50, 100_000
@@ -57,7 +56,8 @@ def plan(world: World[Any], path: str | os.PathLike[str], ticks: Any, parts: Any
     if (suffix := target.suffix.lower()) not in (formats := formats_for(world)):
         raise HopfloomError(f"a {world.kind} of {world.grid} has no {suffix}; use {', '.join(formats)}")
     if suffix == SERIES:
-        chosen = _ticks(spaced(max(world.notes.ticks, world.last_tick)) if ticks is None else ticks)
+        asked = spaced(world.end_tick) if ticks is None else ticks
+        chosen = sorted(set(tick_list(asked, MOST_FRAMES, "range(0, 301, 10)")))
         names = list(offered) if parts is None else _parts(parts, offered)
         if os.path.lexists(folder := vtk.frames_folder(target)) and not folder.is_dir():
             raise HopfloomError(f"cannot write {target}: {folder}, where its frames go, is not a folder")
@@ -72,13 +72,6 @@ def plan(world: World[Any], path: str | os.PathLike[str], ticks: Any, parts: Any
 
 def spaced(last: int) -> list[int]:
     return [*range(0, last, max(1, last // USUAL_FRAMES)), last]
-
-
-def _ticks(ticks: Any) -> list[int]:
-    some = list(itertools.islice(ticks, MOST_FRAMES + 1)) if isinstance(ticks, Iterable) else []
-    if not 0 < len(some) <= MOST_FRAMES:
-        raise refusal("ticks", f"1 to {MOST_FRAMES:,} ticks, such as range(0, 301, 10)", ticks)
-    return sorted({TICK.check("each tick", tick) for tick in some})
 
 
 def _parts(parts: Any, offered: Iterable[str]) -> list[str]:

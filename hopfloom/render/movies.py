@@ -1,20 +1,19 @@
 """Movies, encoded by the FFmpeg that imageio-ffmpeg brings."""
 
 import contextlib
-import itertools
 import os
 import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from hopfloom.errors import HopfloomError, refusal
+from hopfloom.errors import HopfloomError
 from hopfloom.parameters import Real
 from hopfloom.paths import destination, replacing
 from hopfloom.progress import tracked
 from hopfloom.render.canvas import SIZE, Canvas
 from hopfloom.render.view import view_of
-from hopfloom.worlds.world import TICK, World, a_world
+from hopfloom.worlds.world import World, a_world, tick_list
 
 FORMATS = (".mp4", ".gif")
 MOST_FRAMES = 1_000_000
@@ -37,7 +36,8 @@ def movie(
     The camera goes round `turntable` times. `view` takes the keys of a scene's [view] table. The world stays as it is.
     """
     target, first = destination(path, *FORMATS), view_of(a_world(world), view)
-    shown = _frames(range(max(world.notes.ticks, world.last_tick) + 1) if ticks is None else ticks)
+    asked = range(world.end_tick + 1) if ticks is None else ticks
+    shown = tick_list(asked, MOST_FRAMES, "range(300), or range(300, 0, -1) backwards")
     (width, height), turns = SIZE.check("size", size), Real(-1000, 1000).check("turntable", turntable)
     rate = Real(0.1, 50 if target.suffix.lower() == ".gif" else 240).check("fps", fps)
     source, twin = f"-f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {rate} -i -", world.fork()
@@ -56,13 +56,6 @@ def movie(
         _ffmpeg(f"{source} -c:v utvideo", draft.with_name("frames.mkv"), frames())
         _ffmpeg("-i frames.mkv -vf palettegen -update 1", draft.with_name("palette.png"))
         _ffmpeg("-i frames.mkv -i palette.png -lavfi paletteuse=dither=bayer:bayer_scale=5", draft)
-
-
-def _frames(ticks: Any) -> list[int]:
-    listed = list(itertools.islice(ticks, MOST_FRAMES + 1)) if isinstance(ticks, Iterable) else []
-    if not 0 < len(listed) <= MOST_FRAMES:
-        raise refusal("ticks", f"1 to {MOST_FRAMES:,} ticks, such as range(300), or range(300, 0, -1) backwards", ticks)
-    return [TICK.check("each tick", tick) for tick in listed]
 
 
 def _ffmpeg(options: str, output: Path, frames: Iterable[bytes] = ()) -> None:

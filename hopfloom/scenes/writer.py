@@ -23,7 +23,7 @@ def scene_text(world: World[Any]) -> str:
             if not (event.action or event.edit.settings):
                 raise _too_large(event.label, event.tick)
             actions.append(_table(event.action or Configure(dict(event.edit.settings)), event.tick))
-        notes, ticks_run = world.notes, max(world.notes.ticks, world.last_tick)
+        notes, ticks_run = world.notes, world.end_tick
         first = world.fork()
     first.history.keyframes.latest(0).restore(first.history.engine)  # the settings before any edit
     heading = {"title": notes.title, "about": notes.about, "ticks": ticks_run}

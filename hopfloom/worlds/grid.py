@@ -110,6 +110,19 @@ class Grid:
         vector = self.vector("direction", direction)
         return int((self.directions[1 : len(self.ports) + 1] @ (vector / abs(vector).max())).argmax()) + 1
 
+    def near(self, start: Points, end: Points, radius: float) -> tuple[Nodes, Points]:
+        """The nodes within `radius` of a segment, or of a point given twice, and the offset of each from it."""
+        half = (end - start) / 2
+        nodes, offsets = self.around(start + half, abs(half) + radius)
+        if half.any():
+            offsets -= np.outer(np.clip(np.einsum("nd,d->n", offsets, half) / (half @ half), -1, 1), half)
+        near = np.einsum("nd,nd->n", offsets, offsets) <= radius**2
+        return nodes[near], offsets[near]
+
+    def ball(self, center: Points, radius: float) -> tuple[Nodes, Points]:
+        """With the nodes at just that radius, whatever the rounding."""
+        return self.near(center, center, radius + 1e-9)
+
     def around(self, center: Points, reach: ArrayLike) -> tuple[Nodes, Points]:
         """The nodes within `reach` of `center` along each axis, and their offsets from it.
 

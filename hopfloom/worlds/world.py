@@ -2,10 +2,11 @@
 
 import copy
 import hashlib
+import itertools
 import numbers
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from typing import Any, ClassVar, Generic, Self, TypeVar, cast
@@ -68,6 +69,11 @@ class World(ABC, Generic[EngineT]):
     def last_tick(self) -> int:
         """The furthest tick of the recorded future."""
         return self._history.timeline.last_tick
+
+    @property
+    def end_tick(self) -> int:
+        """Where the timeline ends: at the scene's last tick, or beyond it as far as the world has run."""
+        return max(self.notes.ticks, self.last_tick)
 
     def step(self, n: int = 1) -> None:
         """Advance `n` ticks. After a rewind, this replays the recorded future."""
@@ -308,6 +314,13 @@ def _flattened(name: str, value: Any) -> Iterator[tuple[str, float]]:
         return
     for part, inner in value.items() if isinstance(value, dict) else zip("xyz", value, strict=False):
         yield from _flattened(f"{name}.{part}" if name else part, inner)
+
+
+def tick_list(ticks: Any, most: int, example: str) -> list[int]:
+    listed = list(itertools.islice(ticks, most + 1)) if isinstance(ticks, Iterable) else []
+    if not 0 < len(listed) <= most:
+        raise refusal("ticks", f"1 to {most:,} ticks, such as {example}", ticks)
+    return [TICK.check("each tick", tick) for tick in listed]
 
 
 def a_world(world: World[Any]) -> World[Any]:
