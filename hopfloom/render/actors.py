@@ -1,6 +1,5 @@
 """VTK actors that are made once and then fed NumPy arrays."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -55,43 +54,6 @@ class Shape:
         self.mapper.SetInputData(data)
         self.actor.SetVisibility(len(points) > 0)
         return data
-
-
-class Sparks(Shape):
-    """Dots of light: a dim one hides nothing behind it."""
-
-    def __init__(self, renderer: Any) -> None:
-        super().__init__(renderer, vtkPolyDataMapper())
-        self.actor.ForceTranslucentOn()
-
-    def show(self, points: Array, light: Array, width: float) -> None:
-        """`light` is RGB from 0 to 255."""
-        self._feed_light(points, light).SetVerts(cell_array(np.arange(len(points))[:, None]))
-        self.actor.GetProperty().SetPointSize(width)
-
-    def _feed_light(self, points: Array, light: Array) -> Any:
-        strength = np.maximum(np.maximum(light[:, 0], light[:, 1]), np.maximum(light[:, 2], 1))[:, None]
-        return self._feed(points, np.hstack([light * (255 / strength), strength]).astype(np.uint8))
-
-
-class Wires(Sparks):
-    """Lines of light, with smooth edges."""
-
-    def __init__(self, renderer: Any) -> None:
-        super().__init__(renderer)
-        self._window, shaders = renderer.GetRenderWindow(), self.actor.GetShaderProperty()
-        shaders.SetGeometryShaderCode(Path(__file__).with_name("smooth_line.glsl").read_text(encoding="utf-8"))
-        fade = "gl_FragData[0].a *= clamp(halfWidth + 0.5 - abs(fromMiddle), 0.0, 1.0);"
-        for hook, code in (("//VTK::Light::Dec", "in float fromMiddle;"), ("//VTK::Light::Impl", fade)):
-            shaders.AddFragmentShaderReplacement(hook, True, f"{hook}\n{code}", False)
-
-    def join(self, points: Array, light: Array, pairs: Array, width: float) -> None:
-        self._feed_light(points, light).SetLines(cell_array(pairs))
-        self.actor.SetVisibility(len(pairs) > 0)
-        shaders = self.actor.GetShaderProperty()
-        shaders.GetGeometryCustomUniforms().SetUniform2f("pictureSize", self._window.GetSize())
-        for uniforms in (shaders.GetGeometryCustomUniforms(), shaders.GetFragmentCustomUniforms()):
-            uniforms.SetUniformf("halfWidth", width / 2)
 
 
 class Splats(Shape):

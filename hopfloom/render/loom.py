@@ -52,6 +52,7 @@ class LoomLayer(Layer):
 
     def retouch(self, pixels: Array, camera: Camera) -> None:
         """The threads, of which software OpenGL cannot draw enough."""
+        self._slice.retouch(pixels, camera)
         _native.draw_lines(pixels, *self._lines, thread_count())
 
     def _show_glow(self, points: Array, colours: Array, glow: Array, fade: Array) -> None:

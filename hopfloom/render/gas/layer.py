@@ -61,6 +61,7 @@ class GasLayer(Layer):
         return SLICE_BLOOM if flat else BLOOM
 
     def retouch(self, pixels: Array, camera: Camera) -> None:
+        self._slice.retouch(pixels, camera)
         frame = [vector.tolist() for vector in (camera.eye, camera.right, camera.up, camera.back)]
         stage, threads = (pixels, camera.grid.native, frame, camera.pixels_a_unit * camera.distance), thread_count()
         depths = _native.draw_balls(*stage, *self._balls, threads) if self._balls else None
