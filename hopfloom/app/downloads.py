@@ -3,29 +3,26 @@
 import shutil
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import hopfloom as hl
 from hopfloom.app.controller import Controller
-from hopfloom.files.formats import formats_for
+from hopfloom.app.session import Session
 from hopfloom.parameters import Choice
 from hopfloom.scenes.writer import scene_text
-from hopfloom.worlds.world import World
 
 PICTURES = {".png": "Picture", ".mp4": "Movie of the timeline", ".gif": "Small looping movie"}
 OTHERS = (".hopf", ".toml", ".json")  # the run, its scene and the palette, which have buttons of their own
 SERIES_FRAMES, GIF_FRAMES = 100, 150  # at most
 
 
-def offered(world: World[Any]) -> dict[str, str]:
-    exports = formats_for(world)
-    return PICTURES | {".zip" if suffix == ".pvd" else suffix: title for suffix, title in exports.items()}
+def offered(session: Session) -> dict[str, str]:
+    return PICTURES | {".zip" if suffix == ".pvd" else suffix: title for suffix, title in session.exports.items()}
 
 
 def plan(controller: Controller, suffix: str, folder: Path) -> tuple[Path, Callable[[], object]]:
     """The file, and the work that makes it. That needs nothing more of the controller, so any thread may do it."""
     controller.end_stroke()
-    suffix = Choice(*offered(controller.world), *OTHERS).check("download", suffix)
+    suffix = Choice(*offered(controller.session), *OTHERS).check("download", suffix)
     world, end, (width, height) = controller.session.copy(), controller.world.end_tick, controller.size
     path, turns = folder / f"run{suffix}", int(controller.turning)
     palette = hl.Palette(controller.brushes.palette)

@@ -43,7 +43,7 @@ def describe(controller: Controller) -> dict[str, Any]:
         },
         "yours": controller.library.yours(),
         "unsaved": controller.library.autosaver.offered,
-        "downloads": downloads.offered(world),
+        "downloads": downloads.offered(session),
         "modes": MODES[world.grid.dimensions],
         "colors": list(style.colourings),
         "view": {"mode": view.mode, "color": view.color, "beside": view.beside or ""},

@@ -4,6 +4,7 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
+from hopfloom.files.formats import formats_for
 from hopfloom.render.view import View, view_of
 from hopfloom.worlds.world import World
 
@@ -15,6 +16,7 @@ class Session:
         """`name` is that of its scene or its file. Only a built-in scene has `overrides`, even if there are none."""
         self.name, self.world, self.overrides = name, world, overrides
         self.view = view or view_of(world)
+        self.exports = formats_for(world)  # asked once, since a pulse copies all its bodies to answer
         self.edits = 0  # made in the viewer, undoing included
         self.saved_edits = 0  # how many of them the user has saved
         self.strands_seen: tuple[int, int] | None = None  # the tick of the last count, and that count
