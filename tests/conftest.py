@@ -1,6 +1,8 @@
 import os
 import shutil
+from dataclasses import replace
 
+import numpy as np
 import pytest
 from browser import CHROMIUM, chromium
 from hypothesis import settings
@@ -62,3 +64,20 @@ def state_folder(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def smash():
     return hl.open("smash")
+
+
+@pytest.fixture
+def eventful():
+    """It stands at tick 200 of 300, just after an edit, and has actions still to come."""
+    world = hl.Field(size=(40, 30, 24), boundary="periodic", dissipation=9)
+    world.apply(hl.Weave(hl.curves("trefoil"), name="knot", radius=9))
+    world.schedule(hl.Tow((1, 0, 0), "knot"), 10, every=50)
+    world.schedule(hl.Fill("ball", center=(2, 2, 2), radius=1, quanta=np.full(1, 7), spin=(1, 12)), 128, 100, 500)
+    world.seek(150)
+    world.configure(redshift=1, tension=True)
+    world.seek(200)
+    world.apply(hl.Throw((5, 5, 2), (1, 1, 0), quanta=30))
+    world.seek(300)
+    world.seek(200)
+    world.notes = replace(world.notes, title="Füße", ticks=77, view={"mode": "slice", "pan": (np.float32(0.5), 0)})
+    return world
