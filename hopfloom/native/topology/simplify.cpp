@@ -19,9 +19,6 @@ Edges::Edges(const Diagram& diagram) : at(diagram.signs.size()) {
     require(size_t(count) == 2 * at.size(), "a crossing is not visited twice");
 }
 
-namespace {
-
-// An edge e has the shores 2e on its left and 2e + 1 on its right. The shores of one face form a ring.
 std::vector<int> shore_rings(const Diagram& diagram) {
     const Edges edges(diagram);
     std::vector<int> onward(2 * edges.count);
@@ -39,6 +36,8 @@ std::vector<int> shore_rings(const Diagram& diagram) {
     }
     return onward;
 }
+
+namespace {
 
 // Consecutive visits of one strand that are all on top, or all beneath.
 struct Stretch {

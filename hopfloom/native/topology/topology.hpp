@@ -49,6 +49,9 @@ struct Edges {
     int count = 0;
 };
 
+// An edge e has the shores 2e on its left and 2e + 1 on its right. The shores of one face form a ring.
+std::vector<int> shore_rings(const Diagram& diagram);
+
 inline constexpr int max_crossings = 150;  // of a diagram whose polynomials are worked out
 
 // Coefficients modulo a prime below 2³¹, lowest power first. Several primes give them whole.
