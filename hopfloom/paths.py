@@ -9,6 +9,7 @@ from contextvars import ContextVar
 from pathlib import Path
 
 from hopfloom.errors import HopfloomError, refusal
+from hopfloom.output_guard import active_guard, real_path
 
 _allowed: ContextVar[tuple[Path, ...] | None] = ContextVar("allowed", default=None)
 
@@ -53,8 +54,19 @@ def read_text(path: Path, megabytes: int, errors: str = "strict") -> str:
     return text
 
 
-def destination(path: str | os.PathLike[str], *suffixes: str) -> Path:
-    """`path`, checked before any work is done for it."""
+def destination(path: str | os.PathLike[str], *suffixes: str, resumes: bool = False) -> Path:
+    """`path`, checked before any work is done for it, and in a command reserved under the overwrite rule.
+
+    With `resumes`, the caller decides whether a file that exists is its own.
+    """
+    target = writable(path, *suffixes)
+    if guard := active_guard.get():
+        guard.claim(target, resumes)
+    return target
+
+
+def writable(path: str | os.PathLike[str], *suffixes: str) -> Path:
+    """`path`, if it has one of the suffixes and a plain file can be written there."""
     target = located(path)
     if target.suffix.lower() not in suffixes:
         raise HopfloomError(f"cannot write {target}: its name must end in {' or '.join(suffixes)}")
@@ -62,23 +74,33 @@ def destination(path: str | os.PathLike[str], *suffixes: str) -> Path:
         raise HopfloomError(f"cannot write {target}: there is no folder {target.parent}")
     if os.path.exists(target) and not os.path.isfile(target):
         raise HopfloomError(f"cannot write {target}: it is {'a folder' if os.path.isdir(target) else 'no plain file'}")
-    if not os.access(target if os.path.exists(target) else target.parent, os.W_OK):
+    folder = real_path(target).parent  # the draft goes there
+    if not os.access(folder, os.W_OK) or (os.path.exists(target) and not os.access(target, os.W_OK)):
         raise HopfloomError(f"cannot write {target}: permission denied")
     return target
 
 
 @contextmanager
-def replacing(target: Path) -> Iterator[Path]:
-    """A draft to write, with the same suffix, that takes the place of `target` if the block succeeds."""
+def drafting(target: Path) -> Iterator[Path]:
+    """A temporary folder beside `target`. An error of the system within the block is a refusal that names `target`."""
     try:
-        real = Path(os.path.realpath(target))
-        with tempfile.TemporaryDirectory(dir=real.parent, prefix=".hopfloom-") as folder:
-            draft = Path(folder, "draft" + target.suffix.lower())
-            yield draft
-            with draft.open("r+b") as written:
-                os.fsync(written)  # or a power cut could leave the new name with nothing behind it
-            if real.exists():
-                shutil.copymode(real, draft)
-            draft.replace(real)
+        with tempfile.TemporaryDirectory(dir=real_path(target).parent, prefix=".hopfloom-") as folder:
+            yield Path(folder)
     except OSError as error:
         raise HopfloomError(f"cannot write {target}: {error.strerror or error}") from error
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """A draft to write, with the same suffix, that takes the place of `target` if the block succeeds."""
+    with drafting(target) as folder:
+        draft, real = folder / f"draft{target.suffix.lower()}", real_path(target)
+        yield draft
+        with draft.open("r+b") as written:
+            os.fsync(written)  # or a power cut could leave the new name with nothing behind it
+        if real.exists():
+            shutil.copymode(real, draft)
+        if guard := active_guard.get():
+            guard.publish(draft, target)
+        else:
+            draft.replace(real)

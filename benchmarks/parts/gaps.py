@@ -107,7 +107,9 @@ def long_history(ticks: int, folder: Path) -> Iterator[Case]:
 
 def commands(folder: Path) -> Iterator[Case]:
     def python(*words: str) -> Job:
-        return partial(subprocess.run, [sys.executable, *words], cwd=folder, check=True, capture_output=True)
+        """Each time in an empty folder, so that no command resumes or refuses an earlier one's file."""
+        run = partial(subprocess.run, [sys.executable, *words], check=True, capture_output=True)
+        return lambda: run(cwd=tempfile.mkdtemp(dir=folder))
 
     numpy, vtk = python("-c", "import numpy"), python("-c", "import numpy, vtkmodules.vtkRenderingOpenGL2")
     yield "`import hopfloom`", python("-c", "import hopfloom"), "`import numpy`", numpy

@@ -1,26 +1,32 @@
 """The `hopfloom` command. Each command imports what it needs, so that `--help` is instant."""
 
 import argparse
+import logging
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import NoReturn
 
 import hopfloom as hl
 from hopfloom.cli import listing, running, sweeping, viewing
 from hopfloom.errors import HopfloomError
+from hopfloom.output_guard import guarding_outputs
+from hopfloom.text import printable
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help")):
         words.insert(0, "serve")
+    logging.getLogger("hopfloom").addFilter(_make_printable)
     try:
         options = _parser().parse_args(words)
-        options.command(options)
+        with guarding_outputs(options.overwrite) if "overwrite" in options else nullcontext():
+            options.command(options)
         sys.stdout.flush()
     except HopfloomError as error:
-        print(f"hopfloom: {error}", file=sys.stderr)
+        print(f"hopfloom: {printable(error)}", file=sys.stderr)
         return 2
     except MemoryError:
         print("hopfloom: out of memory; use a smaller world.size or world.history_mb", file=sys.stderr)
@@ -31,6 +37,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     return 0
+
+
+def _make_printable(record: logging.LogRecord) -> bool:
+    """A warning may quote a file's name or its contents."""
+    record.msg, record.args = printable(record.getMessage()), ()
+    return True
 
 
 class _Parser(argparse.ArgumentParser):

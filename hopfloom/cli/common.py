@@ -11,6 +11,7 @@ from typing import Any
 
 import hopfloom as hl
 from hopfloom.errors import HopfloomError
+from hopfloom.text import printable
 
 Options = argparse.Namespace
 Commands = Any  # what `add_subparsers` returns
@@ -28,6 +29,11 @@ def add(commands: Commands, function: Callable[[Options], None], *, source: bool
         example = "change the scene, as in throw.quanta=10 or view.mode=slice; may be repeated"
         command.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help=example)
     return command
+
+
+def add_overwrite(command: argparse.ArgumentParser, help: str = "replace files that exist already") -> None:
+    """For every command that writes files. `main` then applies the overwrite rule of `output_guard` to it."""
+    command.add_argument("--overwrite", action="store_true", help=help)
 
 
 @contextlib.contextmanager
@@ -86,8 +92,13 @@ def go_to(world: "hl.World[Any]", tick: int, on_the_way: Callable[[], None] = la
             progress.update(world.tick - progress.n)
 
 
+def tell(message: str) -> None:
+    """Prints a message, which may quote the user's text, on standard error."""
+    print(printable(message), file=sys.stderr)
+
+
 def print_table(rows: dict[str, Any]) -> None:
     width = max(map(len, rows))
     for name, value in rows.items():
         form = "," if isinstance(value, int) else ",.6g" if isinstance(value, float) else ""
-        print(f"{name:{width}}  {value:{form}}")
+        print(printable(f"{name:{width}}  {value:{form}}"))

@@ -1,14 +1,24 @@
 """The commands that compute and report."""
 
 import json
-import sys
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import hopfloom as hl
-from hopfloom.cli.common import Commands, Options, add, exiting_on_sigterm, go_to, open_world, overrides, print_table
+from hopfloom.cli.common import (
+    Commands,
+    Options,
+    add,
+    add_overwrite,
+    exiting_on_sigterm,
+    go_to,
+    open_world,
+    overrides,
+    print_table,
+    tell,
+)
 from hopfloom.errors import HopfloomError
 
 if TYPE_CHECKING:
@@ -28,7 +38,7 @@ def add_to(commands: Commands) -> None:
     weave.add_argument("--size", type=int, nargs=3, metavar=("X", "Y", "Z"), help="the box (default: 100 100 80)")
     weave.add_argument("--save", metavar="FILE", help="keep the woven loom in a .hopf file")
     for command in (run, weave):
-        command.add_argument("--overwrite", action="store_true", help="let --save replace a different run")
+        add_overwrite(command, "replace files that exist already; --save still resumes the same run")
         command.add_argument("--json", action="store_true", help="report as JSON")
 
 
@@ -47,7 +57,7 @@ def _run(options: Options) -> None:
         checkpoints = _checkpoints(options, world, overrides(options))
         if checkpoints.world is not world:
             world = checkpoints.world
-            print(f"Resuming {options.save}, which has reached tick {world.last_tick:,}.", file=sys.stderr)
+            tell(f"Resuming {options.save}, which has reached tick {world.last_tick:,}.")
         _run_and_save(checkpoints, last)
     if options.export is not None:
         hl.export(world, options.export, frames, options.parts)
@@ -85,7 +95,7 @@ def _run_and_save(checkpoints: "Checkpoints", last: int) -> None:
         checkpoints.save()
     except (KeyboardInterrupt, SystemExit):
         checkpoints.save()
-        print(f"Saved {checkpoints.target} at tick {world.tick:,}; the same command resumes it.", file=sys.stderr)
+        tell(f"Saved {checkpoints.target} at tick {world.tick:,}; the same command resumes it.")
         raise
     except HopfloomError:  # what came before a scheduled action that failed is kept
         checkpoints.save()
@@ -108,8 +118,12 @@ def _report(world: "hl.World[Any]", as_json: bool) -> None:
 
 def _weave(options: Options) -> None:
     """weave a knot or link, and prove that the lattice holds it"""
+    from hopfloom.files.runs import SUFFIX
+    from hopfloom.paths import destination
     from hopfloom.worlds.world import Notes
 
+    if options.save is not None:
+        destination(options.save, SUFFIX, resumes=True)  # a bad name is refused before the weaving
     field = hl.Field(size=options.size)
     field.apply(hl.Weave(options.curves))
     found, proof = hl.topology(field), field.events[-1].edit.memo

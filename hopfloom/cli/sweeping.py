@@ -8,8 +8,19 @@ from pathlib import Path
 from typing import Any
 
 import hopfloom as hl
-from hopfloom.cli.common import TEXT_KEYS, Commands, Options, add, exiting_on_sigterm, key_and_text, overrides, value_of
+from hopfloom.cli.common import (
+    TEXT_KEYS,
+    Commands,
+    Options,
+    add,
+    add_overwrite,
+    exiting_on_sigterm,
+    key_and_text,
+    overrides,
+    value_of,
+)
 from hopfloom.errors import HopfloomError
+from hopfloom.text import printable
 
 NUMBER = r"\s*([-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d{1,2})?)\s*"
 RANGE = re.compile(rf"{NUMBER}(?::|\.\.){NUMBER}(?::{NUMBER})?")
@@ -29,7 +40,7 @@ def add_to(commands: Commands) -> None:
     sweep.add_argument("--plot", metavar="COLUMN", help="what the .png beside it shows (default: the strands left)")
     sweep.add_argument("--scheduler", metavar="ADDRESS", help="a Dask scheduler (default: a cluster on this machine)")
     sweep.add_argument("--workers", type=int, metavar="N", help="of the local cluster (default: one for each core)")
-    sweep.add_argument("--overwrite", action="store_true", help="start afresh, and replace a different sweep")
+    add_overwrite(sweep, "start afresh, and replace a different sweep")
 
 
 @exiting_on_sigterm()
@@ -48,7 +59,7 @@ def _sweep(options: Options) -> None:
         raise
     if (table["error"] != "").all():
         raise HopfloomError(f"every run failed; {options.output} has the reasons")
-    print(options.output, Path(options.output).with_suffix(".png"), sep="\n")
+    print(printable(options.output), printable(Path(options.output).with_suffix(".png")), sep="\n")
 
 
 def values_of(key: str, text: str) -> list[Any]:

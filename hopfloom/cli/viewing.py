@@ -4,9 +4,10 @@ from pathlib import Path
 from typing import Any
 
 import hopfloom as hl
-from hopfloom.cli.common import Commands, Options, add, go_to, open_world, overrides
+from hopfloom.cli.common import Commands, Options, add, add_overwrite, go_to, open_world, overrides
 from hopfloom.errors import HopfloomError
 from hopfloom.paths import destination
+from hopfloom.text import printable
 
 
 def add_to(commands: Commands) -> None:
@@ -23,6 +24,7 @@ def add_to(commands: Commands) -> None:
     render.add_argument(
         "--size", type=int, nargs=2, metavar=("W", "H"), help="in pixels (default: 1600 900, or 1280 720)"
     )
+    add_overwrite(render)
     movie = render.add_argument_group("for a movie")
     movie.add_argument("--ticks", type=int, nargs=2, metavar=("FIRST", "LAST"), help="either way round (default: all)")
     movie.add_argument("--every", type=int, metavar="K", help="ticks from one frame to the next (default: 1)")
@@ -63,7 +65,7 @@ def _render(options: Options) -> None:
     else:
         go_to(world, given.get("tick", world.tick))
         hl.screenshot(world, target, **keys)
-    print(target)
+    print(printable(target))
 
 
 def _controller(options: Options) -> Any:

@@ -8,6 +8,7 @@ from typing import Any
 from hopfloom.errors import HopfloomError
 from hopfloom.files import curve_files, datasets, vtk
 from hopfloom.files.formats import CURVES, SERIES, SUFFIXES, formats_for, parts_of
+from hopfloom.output_guard import active_guard, guarding_outputs
 from hopfloom.parameters import Choice
 from hopfloom.paths import destination, replacing
 from hopfloom.worlds.machine import require_memory
@@ -41,7 +42,9 @@ def export(
     target, chosen, names = plan(world, path, ticks, parts)
     suffix = target.suffix.lower()
     if suffix == SERIES:
-        vtk.write_series(world, target, chosen, names)
+        with guarding_outputs(overwrite=True) as guard:  # two series at once would mix their frames
+            guard.claim(target)
+            vtk.write_series(world, target, chosen, names)
         return
     with world.lock, replacing(target) as draft:
         if suffix in CURVES:
@@ -61,6 +64,8 @@ def plan(world: World[Any], path: str | os.PathLike[str], ticks: Any, parts: Any
         names = list(offered) if parts is None else _parts(parts, offered)
         if os.path.lexists(folder := vtk.frames_folder(target)) and not folder.is_dir():
             raise HopfloomError(f"cannot write {target}: {folder}, where its frames go, is not a folder")
+        if (guard := active_guard.get()) and (earlier := vtk.series_files(folder)):
+            guard.refuse_existing(earlier[0])
     elif ticks is not None or parts is not None:
         raise HopfloomError(f"a {suffix} file holds one tick; for a time series, write {target.with_suffix(SERIES)}")
     else:

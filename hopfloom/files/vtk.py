@@ -1,17 +1,21 @@
 """Writes VTK's XML files, and time series of them."""
 
+import os
 import re
-from contextlib import ExitStack
+import secrets
+import shutil
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 from xml.etree import ElementTree
 
 from vtkmodules import vtkIOXML
 
 from hopfloom.files import datasets
 from hopfloom.files.formats import SERIES, parts_of
-from hopfloom.paths import replacing
+from hopfloom.paths import drafting, replacing
 from hopfloom.progress import tracked
+from hopfloom.text import UNPRINTABLE
 from hopfloom.worlds.interrupts import HeldInterrupt
 from hopfloom.worlds.world import World
 
@@ -37,31 +41,57 @@ def write(data: Any, path: Path) -> None:
 
 
 def frames_folder(series: Path) -> Path:
-    return series.with_name(f"{series.stem}_frames")
+    """The index names this folder, so a character that XML cannot hold is written as in a URL."""
+    stem = UNPRINTABLE.sub(lambda found: quote(os.fsencode(found[0])), series.stem)
+    return series.with_name(f"{stem}_frames")
+
+
+def series_files(folder: Path) -> list[Path]:
+    """The frames and the parts' indexes that an export has put in `folder`."""
+    return sorted(file for file in folder.glob("*") if OUR_FILE.fullmatch(file.name))
 
 
 def write_series(world: World[Any], target: Path, ticks: list[int], parts: list[str]) -> None:
     """Frame by frame into a draft folder, so that an earlier series stays whole until this one is."""
     suffixes, digits = parts_of(world), len(str(ticks[-1]))
     files = {(tick, part): f"{part}_{tick:0{digits}}{suffixes[part]}" for tick in ticks for part in parts}
-    folder, world = frames_folder(target), world.fork()
+    world = world.fork()
     world.history.keyframes.budget = 0  # it only goes forwards, so it needs no new ones
-    with ExitStack() as until_done, replacing(target) as draft:
-        (drafts := draft.with_name("frames")).mkdir()
+    with drafting(target) as scratch:
+        (drafts := scratch / f"incoming-{secrets.token_hex(4)}").mkdir()
         for tick in tracked(ticks, "frame"):
             world.seek(tick)
             for part in parts:
                 write(datasets.PARTS[part](world), drafts / files[tick, part])
-        for part in parts:
-            _write_index(drafts / f"{part}{SERIES}", "", files, [part])
-        _write_index(draft, f"{folder.name}/", files, parts)
-        until_done.enter_context(HeldInterrupt())  # or old frames and new could be left mixed
-        folder.mkdir(exist_ok=True)
-        stale = {file.name for file in folder.iterdir() if OUR_FILE.fullmatch(file.name)}
-        for file in list(drafts.iterdir()):
-            stale.discard(file.replace(folder / file.name).name)
-        for name in stale:
-            (folder / name).unlink()
+        with HeldInterrupt():
+            _install_frames(drafts, target, files, parts)
+
+
+def _install_frames(drafts: Path, target: Path, files: dict[tuple[int, str], str], parts: list[str]) -> None:
+    """Wherever a kill stops this, each index lists only old frames or only new ones, and all of them exist.
+
+    Old and new frames have the same names. So the indexes point into a subfolder while the old ones are replaced.
+    """
+    (folder := frames_folder(target)).mkdir(exist_ok=True)
+    incoming = Path(shutil.move(drafts, folder / drafts.name))
+    indexes = {part: folder / f"{part}{SERIES}" for part in parts}
+
+    def point_indexes_at(subfolder: str) -> None:
+        _write_index(target, f"{folder.name}/{subfolder}", files, parts)
+        for part, index in indexes.items():
+            _write_index(index, subfolder, files, [part])
+
+    point_indexes_at(f"{incoming.name}/")
+    for old in sorted(set(series_files(folder)) - set(indexes.values()), key=lambda file: file.suffix != SERIES):
+        old.unlink()  # an index goes before its frames
+    for name in files.values():
+        try:
+            (folder / name).hardlink_to(incoming / name)
+        except OSError:  # some file systems have no hard links
+            shutil.copyfile(incoming / name, folder / name)
+    point_indexes_at("")
+    for subfolder in folder.glob("incoming-" + "[0-9a-f]" * 8):  # with any that a kill has left
+        shutil.rmtree(subfolder)
 
 
 def _write_index(path: Path, folder: str, files: dict[tuple[int, str], str], parts: list[str]) -> None:
@@ -72,4 +102,5 @@ def _write_index(path: Path, folder: str, files: dict[tuple[int, str], str], par
             place = {"timestep": str(tick), "part": str(parts.index(part)), "file": folder + name}
             ElementTree.SubElement(collection, "DataSet", place | ({"name": part} if len(parts) > 1 else {}))
     ElementTree.indent(root)
-    ElementTree.ElementTree(root).write(path, "utf-8", xml_declaration=True)
+    with replacing(path) as draft:
+        ElementTree.ElementTree(root).write(draft, "utf-8", xml_declaration=True)

@@ -9,10 +9,12 @@ from typing import Any
 import pandas as pd
 
 from hopfloom.errors import refusal, unknown
+from hopfloom.output_guard import guarding_outputs
 from hopfloom.progress import tracked
 from hopfloom.sweeps.cluster import outcomes
 from hopfloom.sweeps.plans import ERROR, Plan
 from hopfloom.sweeps.results import Results
+from hopfloom.text import printable
 from hopfloom.worlds.world import World
 
 
@@ -37,17 +39,20 @@ def sweep(
     if not isinstance(overrides, Mapping | None):
         raise refusal("overrides", "a dict, such as {'throw.quanta': 10}", overrides)
     plan = Plan(source, vary, {**(overrides or {}), **({} if ticks is None else {"ticks": ticks})})
-    results = Results(plan, output, overwrite)
-    missing = list({run.key: run for run in plan.runs if run.key not in results.outcomes}.values())
-    with closing(outcomes(plan, missing, scheduler, workers)) as finished, results.kept():
-        for _ in tracked(missing, "run"):
-            key, outcome = next(finished)
-            results.add(key, outcome)
-            figures = [name for name, value in outcome.items() if not isinstance(value, str)]
-            if plot is not None and figures and plot not in figures:  # now, and not after the last run
-                raise unknown("column of numbers", plot, figures)
-    table = results.frame()
-    if errors := [error for error in table[ERROR] if error]:
-        logging.getLogger("hopfloom").warning("%d of %d runs failed; the first: %s", len(errors), len(table), errors[0])
-    results.draw(table, plot)
+    with guarding_outputs(overwrite):
+        results = Results(plan, output, overwrite)
+        missing = list({run.key: run for run in plan.runs if run.key not in results.outcomes}.values())
+        with closing(outcomes(plan, missing, scheduler, workers)) as finished, results.kept():
+            for _ in tracked(missing, "run"):
+                key, outcome = next(finished)
+                results.add(key, outcome)
+                figures = [name for name, value in outcome.items() if not isinstance(value, str)]
+                if plot is not None and figures and plot not in figures:  # now, and not after the last run
+                    raise unknown("column of numbers", plot, figures)
+        table = results.frame()
+        if errors := [printable(error) for error in table[ERROR] if error]:
+            logging.getLogger("hopfloom").warning(
+                "%d of %d runs failed; the first: %s", len(errors), len(table), errors[0]
+            )
+        results.draw(table, plot)
     return table

@@ -1,11 +1,8 @@
 """A sweep's rows: as a frame, as a CSV file, and in the journal beside that from which the sweep resumes."""
 
-import csv
 import hashlib
-import io
 import json
 import os
-import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -16,14 +13,13 @@ import numpy as np
 import pandas as pd
 
 from hopfloom.errors import HopfloomError
-from hopfloom.paths import destination, replacing
+from hopfloom.paths import destination, replacing, writable
 from hopfloom.sweeps import plots
 from hopfloom.sweeps.plans import ERROR, Outcome, Plan
+from hopfloom.text import csv_row
 from hopfloom.worlds.interrupts import HeldInterrupt
 
 SHORTEST_WAIT, WAIT_PER_WRITE = 1.0, 20  # between rewritings of the CSV file; the journal takes each row at once
-# What a spreadsheet would run: at the start of a cell, or where one with another separator would start a cell.
-FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@\uff1d\uff0b\uff0d\uff20])")
 
 
 class Results:
@@ -32,11 +28,12 @@ class Results:
     def __init__(self, plan: Plan, output: str | os.PathLike[str] | None, overwrite: bool) -> None:
         self.plan, self._due = plan, 0.0
         self.outcomes: dict[str, Outcome] = {}
-        self._table = None if output is None else destination(output, ".csv")
+        self._table = None if output is None else destination(output, ".csv", resumes=True)
         if self._table:
-            self._journal = destination(self._table.with_suffix(".rows.jsonl"), ".jsonl")
-            self._picture = destination(self._table.with_suffix(".png"), ".png")
+            self._journal = writable(self._table.with_suffix(".rows.jsonl"), ".jsonl")
+            self._picture = destination(self._table.with_suffix(".png"), ".png", resumes=True)
             self._seen = _hash_of(self._table)
+            self._old_picture = _hash_of(self._picture)
             if not overwrite:
                 self._resume(self._table)
 
@@ -73,8 +70,11 @@ class Results:
     def _resume(self, table: Path) -> None:
         if self._picture.exists() and not plots.is_ours(self._picture):
             raise _in_the_way(self._picture, "it is no sweep's plot")
+        lines = self._journal.read_bytes().splitlines() if self._journal.exists() else []
+        if lines and not lines[0].startswith(b'{"tables":'):
+            raise _in_the_way(self._journal, "it is no sweep's journal")
         tables: set[str | None] = {None}
-        for line in self._journal.read_bytes().splitlines() if self._journal.exists() else ():
+        for line in lines:
             with suppress(ValueError, KeyError, TypeError):  # a line that a kill cut short; its run is done again
                 entry = json.loads(line)
                 if "tables" in entry:
@@ -89,10 +89,8 @@ class Results:
             del self.outcomes[key]  # their table has been deleted or moved
 
     def _write_table(self, table: Path) -> None:
-        start, text, columns = time.monotonic(), io.StringIO(), self._columns()
-        rows = [columns, *zip(*columns.values(), strict=True)]
-        csv.writer(text, lineterminator="\n").writerows(map(_cell, row) for row in rows)
-        data = text.getvalue().encode(errors="backslashreplace")  # a file's name need not be UTF-8
+        start, columns = time.monotonic(), self._columns()
+        data = "".join(map(csv_row, [columns, *zip(*columns.values(), strict=True)])).encode()
         if _hash_of(table) not in (self._seen, None):
             raise _in_the_way(table, "something else has written to it during this sweep")
         # The journal goes first, and knows the old table too, so a kill between the two leaves them in step.
@@ -103,7 +101,7 @@ class Results:
                 draft.write_text("".join(lines), encoding="utf-8")
             with replacing(table) as draft:
                 draft.write_bytes(data)
-            if _hash(data) != self._seen:
+            if _hash(data) != self._seen and _hash_of(self._picture) == self._old_picture:
                 self._picture.unlink(missing_ok=True)  # it shows the old table
             self._seen, now = _hash(data), time.monotonic()
         self._due = now + max(SHORTEST_WAIT, WAIT_PER_WRITE * (now - start))
@@ -136,9 +134,3 @@ def _label(value: Any) -> Any:
 
 def _with_gaps(cells: list[Any]) -> Any:
     return pd.array(cells, "Int64") if set(map(type, cells)) == {int, type(None)} else cells
-
-
-def _cell(value: Any) -> Any:
-    if value is None or isinstance(value, int | float):
-        return value
-    return FORMULA.sub(r"\1'", str(value).replace("×", "x"))  # spreadsheets garble what is not ASCII
