@@ -15,7 +15,7 @@ from hopfloom.app.inbox import Inbox
 from hopfloom.app.inspector import Inspector
 from hopfloom.app.library import Library
 from hopfloom.app.session import Session
-from hopfloom.app.stroke import Stroke
+from hopfloom.app.stroke import Stroke, aims_along
 from hopfloom.app.toolbox import Toolbox
 from hopfloom.app.transport import Transport
 from hopfloom.errors import HopfloomError, unknown
@@ -159,7 +159,8 @@ class Controller:
 
     def _dab(self, place: tuple[float, float], last: Aim | None) -> Aim | None:
         if aim := self._aim_or_miss(*place, last):
-            self.edit(self.world.apply, self._aimed(aim))
+            for each in aims_along(aim, self.tools[self.tools.name], self.world.grid):
+                self.edit(self.world.apply, self._aimed(each))
         return aim
 
     def fill(self, name: str) -> None:

@@ -112,7 +112,16 @@ class Inspector:
             "points": " ".join(f"{tick},{-height:.3f}" for tick, height in zip(starts, heights, strict=True)),
             "last": len(values) - 1,
             "marks": self._marks(),
+            "epochs": self._epochs(),
         }
+
+    def _epochs(self) -> list[dict[str, Any]]:
+        """Each lasts `until` the next begins, and the last to the end of the timeline."""
+        starts = style_of(self._world).epochs(self._world)
+        ends = [*list(starts)[1:], None]
+        return [
+            {"tick": tick, "until": end, "name": name} for (tick, name), end in zip(starts.items(), ends, strict=False)
+        ]
 
     def _marks(self) -> list[dict[str, Any]]:
         """A run of like edits, as of a feed or a stroke, is one mark. So are those too close to tell apart."""

@@ -21,24 +21,25 @@ if TYPE_CHECKING:
     from hopfloom.app.web import WebScreen
 
 
-def show(world: World[Any], port: int = 0) -> "Viewer | None":
+def show(world: World[Any], port: int = 0, public_url: str | None = None) -> "Viewer | None":
     """Open the viewer on `world`: in a notebook's cell, a window or, with no screen, a browser. Edits made there stay.
 
     Outside a notebook it runs until it is closed. `port` is that of its page; 0 is any free one.
+    `public_url` is where a proxy serves that page, with `{port}` for the port. Under JupyterHub it is found by itself.
     """
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if hasattr(shell, "kernel"):
         from hopfloom.app.notebook import embed
 
-        return embed(a_world(world), port)
-    view(Controller(a_world(world)), port)
+        return embed(a_world(world), port, public_url)
+    view(Controller(a_world(world)), port, public_url)
     return None
 
 
-def view(controller: Controller, port: int = 0) -> None:
+def view(controller: Controller, port: int = 0, public_url: str | None = None) -> None:
     if not has_screen():
         print("There is no screen, so the viewer is served to a browser.", file=sys.stderr)
-        serve(controller, port, browser=False)
+        serve(controller, port, browser=False, public_url=public_url)
         return
     from hopfloom.app.window import WindowScreen
 
@@ -46,14 +47,16 @@ def view(controller: Controller, port: int = 0) -> None:
         pages: list[WebScreen] = []
 
         def open_page() -> None:
-            pages[:] = pages or [later.enter_context(web_screen(controller, player, port))]
+            pages[:] = pages or [later.enter_context(web_screen(controller, player, port, public_url=public_url))]
             _announce(pages[0].server.url, browser=True)
 
         WindowScreen(controller, player, open_page).run()
 
 
-def serve(controller: Controller, port: int = 0, host: str = "127.0.0.1", browser: bool = True) -> None:
-    with playing(controller) as player, web_screen(controller, player, port, host) as screen:
+def serve(
+    controller: Controller, port: int = 0, host: str = "127.0.0.1", browser: bool = True, public_url: str | None = None
+) -> None:
+    with playing(controller) as player, web_screen(controller, player, port, host, public_url) as screen:
         _announce(screen.server.url, browser)
         print("The viewer is at the address above. Ctrl-C stops it.", file=sys.stderr)
         while True:
@@ -76,10 +79,12 @@ def playing(controller: Controller) -> Iterator[Player]:
 
 
 @contextlib.contextmanager
-def web_screen(controller: Controller, player: Player, port: int, host: str = "127.0.0.1") -> Iterator["WebScreen"]:
+def web_screen(
+    controller: Controller, player: Player, port: int, host: str = "127.0.0.1", public_url: str | None = None
+) -> Iterator["WebScreen"]:
     from hopfloom.app.web import WebScreen
 
-    screen = WebScreen(controller, port, host)
+    screen = WebScreen(controller, port, host, public_url)
     player.screens.append(screen)
     try:
         yield screen
@@ -90,5 +95,9 @@ def web_screen(controller: Controller, player: Player, port: int, host: str = "1
 def _announce(url: str, browser: bool) -> None:
     print(url, flush=True)
     # With no desktop, `webbrowser` would start a text browser in this terminal.
-    if browser and (sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & os.environ.keys()):
+    if (
+        browser
+        and "://" in url
+        and (sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & os.environ.keys())
+    ):
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()

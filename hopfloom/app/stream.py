@@ -8,6 +8,8 @@ from typing import Any
 
 from aiohttp import web
 
+PING_PERIOD = 20  # seconds; a proxy closes a silent socket, as a hidden tab's is, after about a minute
+
 
 class FrameStream:
     """All but `wanted` belongs to the server's thread."""
@@ -26,7 +28,8 @@ class FrameStream:
         socket = web.WebSocketResponse(compress=False)  # deflating JPEGs only costs time
         await socket.prepare(request)
         number, sent = 0, None
-        with contextlib.suppress(ConnectionError):
+        with contextlib.ExitStack() as stack, contextlib.suppress(ConnectionError):
+            stack.callback(asyncio.create_task(_keep_open(socket)).cancel)
             async for _ in socket:
                 if number == self._number:
                     self.wanted = True
@@ -36,3 +39,11 @@ class FrameStream:
                 await socket.send_bytes(len(now).to_bytes(4) + now + (b"" if jpeg is sent else jpeg))
                 sent = jpeg
         return socket
+
+
+async def _keep_open(socket: web.WebSocketResponse) -> None:
+    """aiohttp's own heartbeat would close the socket, since nothing reads the pong while a frame is awaited."""
+    with contextlib.suppress(ConnectionError):
+        while True:
+            await asyncio.sleep(PING_PERIOD)
+            await socket.ping()

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from hopfloom.render.style import Aim
+from hopfloom.render.style import Aim, Tool
+from hopfloom.worlds.grid import Grid
 from hopfloom.worlds.world import World
 
 Place = tuple[float, float]
@@ -37,3 +38,17 @@ class Stroke:
 
     def end(self) -> None:
         self._group.close()
+
+
+def aims_along(aim: Aim, tool: Tool, grid: Grid) -> list[Aim]:
+    """Where to apply a tool on the way from `aim.previous` to `aim.point`, so that a quick drag leaves no gaps."""
+    if aim.previous is None or tool.draws_lines:
+        return [aim]
+    way = aim.point - aim.previous
+    if grid.boundary == "periodic":
+        way -= np.round(way / grid.extent) * grid.extent
+    count = math.ceil(np.linalg.norm(way) / max(1, tool.reach(tool.action) / 2))
+    points = aim.previous + np.outer(np.arange(1, count) / max(1, count), way)
+    if grid.boundary == "periodic":
+        points %= grid.extent
+    return [*(aim._replace(point=point) for point in points), aim]

@@ -5,6 +5,7 @@ import functools
 import io
 import secrets
 import tempfile
+import time
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -14,9 +15,11 @@ from typing import Any
 from aiohttp import web
 from PIL import Image
 from trame.ui.html import DivLayout
+from trame_server import auth
 
-from hopfloom.app import commands, downloads, panels, uploads
+from hopfloom.app import commands, panels, uploads
 from hopfloom.app.controller import Controller
+from hopfloom.app.deliveries import CHUNK, Deliveries
 from hopfloom.app.library import COVERS
 from hopfloom.app.player import Frame
 from hopfloom.app.pointer import Pointer
@@ -27,19 +30,23 @@ from hopfloom.parameters import Real
 PAGE = Path(__file__).with_name("page")
 SIDE = Real(32, 4096)
 MOST_UPLOADED = 4 * 10**9  # bytes
-CHUNK = 2**20
 
 
 class WebScreen:
-    def __init__(self, controller: Controller, port: int = 0, host: str = LOOPBACK) -> None:
+    def __init__(
+        self, controller: Controller, port: int = 0, host: str = LOOPBACK, public_url: str | None = None
+    ) -> None:
         self._controller = controller
         self._pointers: defaultdict[float, Pointer] = defaultdict(lambda: Pointer(controller))  # by tab
         self._stream = FrameStream(controller.inbox.wake)
         self._encoded: tuple[Image.Image | None, bytes] = None, b""
         # Only a page that has given the token is told this. A cookie would not reach a notebook's frame.
-        self._routes = f"/io/{secrets.token_urlsafe(32)}"
+        self._routes = f"io/{secrets.token_urlsafe(32)}"
+        self._deliveries = Deliveries(controller, lambda files: self._update_state({"ready_files": files}))
+        self._heartbeat_job: Future[None] | None = None
+        self._heartbeat_at = 0.0
         self._state = panels.describe(controller)
-        self.server = PrivateServer(host, port, self._set_up)
+        self.server = PrivateServer(host, port, self._set_up, public_url)
 
     # On the player's thread
 
@@ -76,15 +83,19 @@ class WebScreen:
         serve = {"page": str(PAGE), "covers": str(COVERS)}
         files = {"styles": ["page/page.css"], "module_scripts": ["page/page.js"], "vue_use": ["hopfloom"]}
         server.enable_module({"serve": serve, **files})
-        constants = {"routes": self._routes} | panels.CONSTANTS
+        constants = {"routes": self._routes, "ready_files": []} | panels.CONSTANTS
         server.state.update(constants | self._state | {"trame__favicon": "page/icon.svg"})
         server.trigger("run")(functools.partial(self._post, commands.run, self._controller))
         server.trigger("pointer")(functools.partial(self._post, self._point))
         server.trigger("resize")(functools.partial(self._post, self._resize))
+        server.trigger("heartbeat")(self._heartbeat)
         routes = [
-            web.get(f"{self._routes}/frames", self._stream.serve),
-            web.post(f"{self._routes}/download", self._download),
-            web.post(f"{self._routes}/upload", self._upload),
+            web.get(f"/{self._routes}/frames", self._stream.serve),
+            web.post(f"/{self._routes}/download", self._deliveries.order),
+            web.get(f"/{self._routes}/download", self._deliveries.fetch, allow_head=False),
+            web.delete(f"/{self._routes}/download", self._deliveries.discard),
+            web.post(f"/{self._routes}/upload", self._upload),
+            web.get("/io/{secret}/alive", self._alive),
         ]
         server.controller.on_server_bind.add(lambda site: site.app.add_routes(routes))
         with DivLayout(server) as layout:
@@ -100,34 +111,15 @@ class WebScreen:
     async def _ask(self, job: Callable[[], Any]) -> Any:
         return await asyncio.wrap_future(self._controller.inbox.post(job))
 
-    async def _download(self, request: web.Request) -> web.StreamResponse:
-        controller, suffix = self._controller, request.query.get("suffix", "")
+    def _heartbeat(self) -> float:
+        """For how many seconds the player has left a job waiting."""
+        if self._heartbeat_job is None or self._heartbeat_job.done():
+            self._heartbeat_job, self._heartbeat_at = self._controller.inbox.post(lambda: None), time.monotonic()
+        return time.monotonic() - self._heartbeat_at
 
-        def begin() -> Any:
-            path, work = downloads.plan(controller, suffix, Path(folder))
-            return (
-                path,
-                controller.chores.start(f"Making the {suffix} file", work),
-                controller.session,
-                controller.session.edits,
-            )
-
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            if not (begun := await self._ask(begin)):
-                raise web.HTTPConflict
-            path, chore, session, edits = begun
-            await _ended(chore)
-            if chore.exception():
-                self._post(chore.result)  # which tells the user why
-                raise web.HTTPConflict
-            response = web.StreamResponse()
-            await response.prepare(request)
-            with path.open("rb") as file:
-                while chunk := file.read(CHUNK):
-                    await response.write(chunk)
-            if suffix == ".hopf":
-                await self._ask(lambda: controller.library.autosaver.keep_download(session, edits, path))
-        return response
+    async def _alive(self, request: web.Request) -> web.Response:
+        """Tell a page that has lost its connection whether this is still the server that it knew."""
+        return web.Response(status=200 if auth.check_secret(f"/{self._routes}/alive", request.path) else 410)
 
     async def _upload(self, request: web.Request) -> web.StreamResponse:
         name = Path(request.query.get("name", "").replace("\0", "")).name.lstrip(".")[-60:] or "upload"
@@ -140,9 +132,5 @@ class WebScreen:
                 async for chunk in request.content.iter_chunked(CHUNK):
                     file.write(chunk)
             if chore := await self._ask(lambda: uploads.take(self._controller, path, "palette" in request.query)):
-                await _ended(chore)
+                await asyncio.gather(asyncio.wrap_future(chore), return_exceptions=True)
         return web.Response()
-
-
-async def _ended(chore: Future[Any]) -> None:
-    await asyncio.gather(asyncio.wrap_future(chore), return_exceptions=True)

@@ -18,9 +18,12 @@ from hopfloom.app.pointer import Pointer
 from hopfloom.render.actors import image_data
 from hopfloom.render.style import Colours
 
-TEXT, EMBER, TRACK, CUT = (213, 217, 230), (255, 154, 60), (52, 58, 78), (255, 80, 64)
-OWN_KEYS = {"O": "Open in a browser, with files and all panels", "Q": "Close"}
+TEXT, EMBER, TRACK, CUT, EPOCH = (213, 217, 230), (255, 154, 60), (52, 58, 78), (255, 80, 64), (120, 225, 255)
+OWN_KEYS = {"A": "Aim with the arrow keys", "O": "Open in a browser, with files and all panels", "Q": "Close"}
 KEY_NAMES = {"Return": "Enter", "Bracketleft": "[", "Bracketright": "]"}
+ARROWS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, 1), "Down": (0, -1)}
+AIM_STEP = 20  # pixels; with Shift, one
+AIM_HINT = "Arrows aim, finely with Shift. Enter uses the tool. Esc stops."
 POLL = 0.02  # seconds between looks at the window's events
 LEGEND_WIDTH, MARGIN, TIMELINE_HEIGHT = 300, 14, 48
 
@@ -30,6 +33,7 @@ class WindowScreen:
         self._controller, self._pointer, self._player = controller, Pointer(controller), player
         self._open_page, self._size = open_page, controller.size
         self._open, self._helping, self._scrubbing, self._message = True, False, False, ""
+        self._crosshair: tuple[int, int] | None = None  # in pixels, while the keyboard aims
         if not all(entry["saved"] for entry in controller.library.autosaver.offered):
             self._message = "You left edits unsaved. Press O to open them from the browser."
         player.screens.append(self)
@@ -70,6 +74,10 @@ class WindowScreen:
         picture = ImageOps.pad(frame.picture, self._size).transpose(Image.Transpose.FLIP_TOP_BOTTOM)
         for line in frame.now.get("outlines", ()):
             ImageDraw.Draw(picture).line(np.multiply(line, self._size).ravel().tolist(), TEXT)
+        if self._crosshair:
+            x, y = self._crosshair
+            for line in ((x - 12, y, x + 12, y), (x, y - 12, x, y + 12)):
+                ImageDraw.Draw(picture).line(line, "white")
         pixels = np.array(picture)
         self._paint_legends(pixels)
         self._paint_timeline(pixels)
@@ -106,6 +114,7 @@ class WindowScreen:
 
         hints = [", ".join(f"{digit} {name}" for digit, name in enumerate(["orbit", *tools.all])) + "; ? for keys"]
         hints += [tools.chosen.help if tools.chosen else "Drag to orbit."]
+        hints += [AIM_HINT] if self._crosshair else []
         if tools.chosen:
             options = {name: getattr(tools.chosen.action, name) for name in tools.chosen.options[:2]}
             options |= {"brush": controller.brushes.chosen} if "brush" in options else {}
@@ -162,13 +171,15 @@ class WindowScreen:
         pixels[16:32, column(world.tick) - 2 : column(world.tick) + 3] = EMBER
         for mark in self._controller.inspector.panels()["timeline"]["marks"]:
             pixels[35:40, column(mark["tick"]) - 1 : column(mark["tick"]) + 2] = CUT if "cut" in mark else TEXT
+        for epoch in self._controller.inspector.panels()["timeline"]["epochs"]:
+            pixels[8:20, column(epoch["tick"])] = EPOCH
 
     def _point(self, event: str, x: int, y: int, *details: Any) -> None:
         """A drag that starts on the timeline scrubs, and any other belongs to the picture."""
         controller, (width, height) = self._controller, self._size
         self._claim()
         if event == "press":
-            self._scrubbing, self._message = y < TIMELINE_HEIGHT, ""
+            self._scrubbing, self._message, self._crosshair = y < TIMELINE_HEIGHT, "", None
         if self._scrubbing:
             self._scrubbing = event != "release"
             share = np.clip((x - MARGIN) / max(1, width - 2 * MARGIN), 0, 1)
@@ -212,8 +223,22 @@ class WindowScreen:
             self._do(self._open_page)
         elif key == "Q":
             self._open = False
-        elif key in commands.KEYS:
-            self._do(commands.run, self._controller, commands.KEYS[key].name)
+        else:
+            self._do(self._run_key, key)
+
+    def _run_key(self, key: str) -> None:
+        """While the crosshair shows, the arrows move it and Enter acts there. Other keys run their commands."""
+        (width, height), arrow = self._size, ARROWS.get(key.removeprefix("Shift+"))
+        if key in ("A", "Escape"):
+            self._crosshair = (width // 2, height // 2) if key == "A" and not self._crosshair else None
+            self._pointer.handle("leave", 0, 0)
+        elif self._crosshair and arrow:
+            moved = np.add(self._crosshair, np.multiply(arrow, 1 if key.startswith("Shift+") else AIM_STEP))
+            self._crosshair = tuple(moved.clip(0, (width - 1, height - 1)).tolist())
+        if self._crosshair:
+            self._pointer.handle("move", *((np.add(self._crosshair, 0.5)) / self._size))
+        if key in commands.KEYS and not (self._crosshair and arrow):
+            commands.run(self._controller, commands.KEYS[key].name)
 
     def _do(self, function: Callable[..., None], *arguments: Any) -> None:
         self._controller.inbox.post(functools.partial(function, *arguments))

@@ -14,6 +14,7 @@ def add_to(commands: Commands) -> None:
     serve = add(commands, _serve)
     serve.add_argument("--port", type=int, default=0, help="the port (default: any free one)")
     serve.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: this machine only)")
+    serve.add_argument("--public-url", metavar="URL", help="where a proxy serves it, as https://lab.example/viewer/")
     serve.add_argument("--no-browser", action="store_true", help="only print the address")
     add(commands, _view)
     render = add(commands, _render)
@@ -36,7 +37,7 @@ def _serve(options: Options) -> None:
     """open the viewer in a browser (the default)"""
     from hopfloom.app import launch
 
-    launch.serve(_controller(options), options.port, options.host, browser=not options.no_browser)
+    launch.serve(_controller(options), options.port, options.host, not options.no_browser, options.public_url)
 
 
 def _view(options: Options) -> None:

@@ -44,6 +44,7 @@ class Tool(NamedTuple):
     options: tuple[str, ...]  # the fields that the user sets
     aimed: Callable[[Any, Aim, Any], Mapping[str, Any]]  # the other fields, from the action, the aim and the world
     strokes: bool = False  # whether a drag applies it all along, as one step of undo
+    draws_lines: bool = False  # whether its action joins `Aim.previous` to the point; if not, a drag repeats it closely
     flies: bool = False  # whether its preview shows a line of flight
     dimensions: tuple[int, ...] = (2, 3)
     reach: Callable[[Any], float] = lambda action: getattr(action, "radius", None) or 0  # of its preview's ring
@@ -60,6 +61,7 @@ class Style(NamedTuple):
     shift: Callable[[Any, Any], Points] = lambda world, view: np.zeros(2)  # of a periodic 2D world, as it is drawn
     fills: Mapping[str, Callable[[Any], Action]] = {}  # "clear" and "random", where the kind has them
     variants: Callable[[Any], Mapping[str, tuple[str, ...]]] = lambda world: {}  # arguments that a scene can switch
+    epochs: Callable[[Any], Mapping[int, str]] = lambda world: {}  # named spans of the timeline, by their first ticks
     continuous: bool = False  # whether a slice blends the places between sites, and does not keep thin things bright
     strands: bool = False  # whether it has closed strands to name and pick
     first_tool: Mapping[int, str] = {}  # by dimensions, where the default is not the first

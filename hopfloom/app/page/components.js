@@ -53,7 +53,7 @@ export const components = {
     emits: ["choose"],
     template: `
       <label class="select"><span>{{ label }}</span>
-        <select :aria-label="label" :value="value" @change="$emit('choose', $event.target.value); $event.target.blur()">
+        <select :aria-label="label" :value="value" @change="$emit('choose', $event.target.value)">
           <option v-for="option in options" :value="option">{{ page.worded(option || "none") }}{{ unit }}</option>
         </select>
       </label>`,
@@ -64,6 +64,7 @@ export const components = {
     props: ["control", "command"],
     computed: {
       span: ({ control }) => control.max - control.min,
+      notches: ({ control, span, power }) => (control.whole && power === 1 ? span : null), // so that an arrow key moves it by one
       power: ({ span }) => (span > WIDE ? 3 : 1),
       slides: ({ control, span }) => control.type === "number" && span < 100_000 && control.min >= 0 && (control.whole || span >= 1),
     },
@@ -81,18 +82,18 @@ export const components = {
         this.send(read[this.control.type] ? read[this.control.type]() : value);
       },
       slid({ value }) {
-        const exact = this.control.min + this.span * value ** this.power;
+        const exact = this.control.min + this.span * (value / (this.notches ?? 1)) ** this.power;
         return this.control.whole ? Math.round(exact) : +exact.toPrecision(2);
       },
     },
     template: `
       <div class="control" :title="control.help" :key="ui.refusals">
         <span>{{ page.worded(control.name) }}</span>
-        <input v-if="slides" type="range" min="0" max="1" step="any" tabindex="-1" aria-hidden="true"
-               :value="((control.value - control.min) / span) ** (1 / power)" :class="{ off: control.value === null }"
-               @input="$refs.field.value = slid($event.target)" @change="send(slid($event.target)); $event.target.blur()" />
+        <input v-if="slides" type="range" min="0" :max="notches ?? 1" :step="notches ? 1 : 'any'" tabindex="-1" aria-hidden="true"
+               :value="(notches ?? 1) * ((control.value - control.min) / span) ** (1 / power)" :class="{ off: control.value === null }"
+               @input="$refs.field.value = slid($event.target)" @change="send(slid($event.target))" />
         <select v-if="control.options" :aria-label="page.worded(control.name)" :value="control.value"
-                @change="typed($event.target); $event.target.blur()">
+                @change="typed($event.target)">
           <option v-for="option in control.options" :value="option">{{ page.worded(option) }}</option>
         </select>
         <input v-else ref="field" :type="control.type === 'list' ? 'text' : control.type" :aria-label="page.worded(control.name)"

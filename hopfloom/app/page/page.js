@@ -1,19 +1,22 @@
-// What the page does by itself: keys, files and toasts.
+// Starts the page, and holds what its template calls.
 import { components } from "./components.js";
+import { watchConnection } from "./connection.js";
+import { fileCommands } from "./files.js";
+import { watchAim, watchKeys } from "./keys.js";
 import { showFrames, watchPointer } from "./picture.js";
 
 // What belongs to this tab alone. `now` comes with each picture.
-const ui = Vue.reactive({ now: {}, toast: null, refusals: 0, offer: null, inspecting: false });
-const NOT_CONNECTED = -32099;
+const ui = Vue.reactive({ now: {}, toast: null, refusals: 0, offer: null, inspecting: false, stalled: false });
+const SETTLE = 600; // milliseconds after the user has moved a slider, before it follows the server again
+const sliders = new WeakMap();
 let trame, toastTimer;
 
 const send = (name, ...values) => trame.trigger(name, values);
 const run = (...command) => send("run", ...command);
 const toggle = (id) => document.getElementById(id).togglePopover();
-const post = (route, query, body) =>
-  fetch(`${trame.state.get("routes")}/${route}?${new URLSearchParams(query)}`, { method: "POST", body });
 
 const PAGE_KEYS = {
+  A: ["Aim with the arrow keys", () => document.getElementById("aim").focus()],
   G: ["The gallery", () => toggle("gallery")],
   "Ctrl+O": ["Open a file", () => page.choose()],
   "Ctrl+S": ["Save the run", () => page.download(".hopf")],
@@ -27,28 +30,9 @@ function toast(message, trouble) {
   toastTimer = setTimeout(() => (ui.toast = null), 4000 + 40 * message.length);
 }
 
-// trame would put an endless spinner in place of the page.
-function mourn(canvas) {
-  const notice = Object.assign(document.createElement("p"), { className: "card trouble", role: "alert" });
-  notice.textContent = "The connection to hopfloom is lost. If it still runs, reload this page. If not, start it again: it will offer your autosaved edits.";
-  const lost = Object.assign(document.createElement("div"), { className: "lost" });
-  lost.append(canvas, notice);
-  document.body.append(lost);
-}
-window.addEventListener("unhandledrejection", (event) => event.reason?.code === NOT_CONNECTED && event.preventDefault());
-
-function press(event) {
-  const named = event.key.replace(" ", "Space").replace("Arrow", "").replace(/^.$/, (letter) => letter.toUpperCase());
-  const shifted = event.shiftKey && /^[A-Z]/.test(named); // other signs may need Shift to be typed at all
-  const key = (event.ctrlKey || event.metaKey ? "Ctrl+" : "") + (shifted ? "Shift+" : "") + named;
-  const typing = event.target.matches("input[type=number], input[type=text], select");
-  const pressesAButton = key === "Enter" && event.target.matches("button, summary, a");
-  if (event.altKey || typing || pressesAButton) return;
+function shortcut(key) {
   const [name] = Object.entries(trame.state.get("commands")).find(([, command]) => command.key === key) ?? [];
-  if (!name && !PAGE_KEYS[key]) return;
-  event.preventDefault();
-  event.target.blur(); // or Space would also press the last button used
-  name ? run(name) : PAGE_KEYS[key][1]();
+  return name ? () => run(name) : PAGE_KEYS[key]?.[1];
 }
 
 const page = {
@@ -57,17 +41,33 @@ const page = {
 
   start(connection) {
     trame = connection;
+    Object.assign(page, fileCommands(trame, ui, toast));
+    trame.state.get("ready_files").forEach(page.collectIfOwn);
     ui.offer = trame.state.get("unsaved").find((each) => !each.saved);
     trame.client.getConnection().getSession().subscribe("hopfloom.toast", ([parts]) => toast(...parts));
     const canvas = document.getElementById("picture");
-    watchPointer(canvas, send);
-    showFrames(canvas, `${trame.state.get("routes")}/frames`, (now) => (ui.now = now), () => mourn(canvas));
-    document.addEventListener("keydown", press);
+    const tab = Math.random();
+    const point = (name, place, ...details) => send("pointer", tab, name, ...place, ...details);
+    const onLost = watchConnection(trame, canvas, (stalled) => (ui.stalled = stalled));
+    watchPointer(canvas, point, (...size) => send("resize", ...size));
+    watchAim(document.getElementById("aim"), canvas, point);
+    watchKeys(shortcut);
+    showFrames(canvas, `${trame.state.get("routes")}/frames`, (now) => (ui.now = now), onLost);
   },
 
-  // A slider shows the server's value, except under the user's hand, where late answers would pull it back.
+  // A slider shows the server's value, except while the user moves it, when late answers would pull it back.
   follow(slider, value) {
-    if (slider && !slider.matches(":active")) slider.value = value;
+    if (!slider) return;
+    if (!sliders.has(slider)) {
+      sliders.set(slider, {});
+      slider.addEventListener("input", () => {
+        const state = sliders.get(slider);
+        clearTimeout(state.settling);
+        state.settling = setTimeout(() => ((state.settling = null), page.follow(slider, state.value)), SETTLE);
+      });
+    }
+    const { settling } = Object.assign(sliders.get(slider), { value });
+    if (!settling && !slider.matches(":active")) slider.value = value;
   },
 
   closeAfterChoice(event) {
@@ -77,35 +77,6 @@ const page = {
   pickRow(event, { margin, rows }) {
     const row = Math.floor((rows * (event.offsetY / event.target.height - margin)) / (1 - margin));
     run("pick", row >= 0 && row < rows ? row : null);
-  },
-
-  choose(query) {
-    const chooser = Object.assign(document.createElement("input"), { type: "file" });
-    chooser.onchange = () => page.upload(chooser.files[0], query);
-    chooser.click();
-  },
-
-  upload: (file, query) => file && post("upload", { name: file.name, ...query }, file),
-
-  // When a file cannot be made, the server has already said why.
-  async download(suffix) {
-    const stem = suffix === ".json" ? "palette" : `${trame.state.get("scene").name.replace(/\.\w+$/, "")}-${ui.now.tick}`;
-    const response = await post("download", { suffix });
-    if (!response.ok) return;
-    const href = URL.createObjectURL(await response.blob());
-    Object.assign(document.createElement("a"), { href, download: stem + suffix }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  },
-
-  async copyScene() {
-    const response = await post("download", { suffix: ".toml" });
-    if (!response.ok) return;
-    try {
-      await navigator.clipboard.writeText(await response.text());
-      toast("The scene is on the clipboard.", false);
-    } catch {
-      toast("This browser keeps the page from the clipboard. Export the scene as .toml instead.", true);
-    }
   },
 };
 

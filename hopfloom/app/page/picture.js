@@ -1,7 +1,7 @@
 // The picture: frames in, and the pointer out.
 
 export function showFrames(canvas, route, onReadouts, onLost) {
-  const socket = new WebSocket(location.origin.replace("http", "ws") + route);
+  const socket = new WebSocket(new URL(route, document.baseURI).href.replace("http", "ws"));
   const screen = canvas.getContext("bitmaprenderer");
   const ask = () => socket.readyState === WebSocket.OPEN && socket.send("");
   let drawing = Promise.resolve();
@@ -24,19 +24,18 @@ export function showFrames(canvas, route, onReadouts, onLost) {
   }
 }
 
-export function watchPointer(canvas, tell) {
+export function watchPointer(canvas, point, resize) {
   // Tabs share one picture, which takes the size of the tab in use.
-  const claim = () => document.hidden || tell("resize", canvas.clientWidth, canvas.clientHeight, devicePixelRatio >= 1.5);
+  const claim = () => document.hidden || resize(canvas.clientWidth, canvas.clientHeight, devicePixelRatio >= 1.5);
   new ResizeObserver(claim).observe(canvas);
   canvas.addEventListener("pointerenter", claim);
   window.addEventListener("focus", claim);
   document.addEventListener("visibilitychange", claim);
 
-  const tab = Math.random();
   const send = (name, { clientX, clientY, shiftKey = false, ctrlKey = false }, detail = 0) => {
     const box = canvas.getBoundingClientRect();
     const place = [(clientX - box.left) / box.width, (box.bottom - clientY) / box.height];
-    tell("pointer", tab, name, ...place, detail, shiftKey, ctrlKey);
+    point(name, place, detail, shiftKey, ctrlKey);
   };
 
   // Two fingers pan by their middle, and zoom by their spread.

@@ -58,6 +58,7 @@ PAINT = Tool(
     ("brush", "radius", "density_dose", "heat_dose", "spin_dose"),
     _along_the_stroke,
     strokes=True,
+    draws_lines=True,
     reach=lambda stamp: getattr(stamp.brush, "radius", stamp.radius),
 )
 SAMPLE = Tool(

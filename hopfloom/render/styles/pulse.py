@@ -9,6 +9,7 @@ from hopfloom.actions.cosmos import AddBody, AddDisc, AddSite, Paint
 from hopfloom.render.pulse.colours import COLOURINGS
 from hopfloom.render.pulse.view import PulseView, shift
 from hopfloom.render.style import Aim, Style, Tool
+from hopfloom.worlds.pulse.moment import EPOCHS
 from hopfloom.worlds.pulse.world import Pulse
 
 AMBER = (255, 170, 70)
@@ -28,6 +29,11 @@ def _round_the_nearest_well(disc: AddDisc, aim: Aim, pulse: Pulse) -> dict[str, 
     return {"well": wells["id"][(offsets**2).sum(axis=1).argmin()].item() if len(wells) else None}
 
 
+def _epochs(pulse: Pulse) -> dict[int, str]:
+    numbers, first_ticks = np.unique(pulse.series["epoch"], return_index=True)
+    return {int(tick): EPOCHS[number] for number, tick in zip(numbers, first_ticks, strict=True)}
+
+
 STYLE = Style(
     view=PulseView,
     colourings=COLOURINGS,
@@ -39,6 +45,7 @@ STYLE = Style(
             ("radius", "color"),
             _along_the_stroke,
             strokes=True,
+            draws_lines=True,
         ),
         "well": Tool("Click to drop a well.", AddBody((0, 0), 20_000, well=True), ("mass", "well"), _there),
         "disc": Tool(
@@ -58,5 +65,6 @@ STYLE = Style(
     },
     charted="stars",
     shift=shift,
+    epochs=_epochs,
     fills={"clear": lambda _: Clear()},
 )
