@@ -86,21 +86,17 @@ def test_the_table_agrees_with_regina(regina):
     random = np.random.default_rng(3)
     assert len(table.primes()) == 249
     for prime in table.primes().values():
-        assert_agrees(prime, by_regina(regina, closed_braid(prime.braid), random))
+        assert_agrees(prime.invariants, by_regina(regina, closed_braid(prime.braid), random))
 
 
 def test_every_knot_of_the_table_weaves_runs_and_reads_back():
-    ties = set()
     for name in table.primes():
         field = hl.Field(history_mb=0)
         field.apply(hl.Weave(name))
         field.step(200)
         (strand,) = hl.topology(field).strands
-        assert name in strand.knot.candidates
+        assert strand.knot.name == name
         assert strand.knot.hand != "mirror"
-        ties |= {strand.knot.name} if len(strand.knot.candidates) > 1 else set()
-    assert {"5_1 or 10_132", "10_25 or 10_56", "4_1#5_2 or 9_12"} <= ties
-    assert len(ties) <= 6
 
 
 @pytest.mark.parametrize(
@@ -120,7 +116,8 @@ def test_every_knot_of_the_table_weaves_runs_and_reads_back():
         ("torus:3,5", "10_124", "table"),
         ("4_1 # 3_1", "3_1#4_1", "table#none"),
         ("square", "3_1#3_1", "mirror#table"),
-        ("torus:2,11", "not in the table", "unknown"),
+        ("torus:2,11", "11a_367", "table"),
+        ("torus:2,13", "not in the table", "unknown"),
         ("torus:20,21", "too tangled", "unknown"),
     ],
 )

@@ -1,4 +1,4 @@
-"""Curves by name. docs/knots.md lists the forms."""
+"""Curves by name. docs/knot-names.md lists the forms."""
 
 import functools
 import re
@@ -27,6 +27,16 @@ NICKNAMES = {
     "whitehead": "braid:1,-2,1,-2,-2",
 }
 _FORM = re.compile(r"([a-z]+)\s*[:(]\s*+\[?([-+\d,\s]*)\]?\)?")
+# How people write a knot or link of the tables, in lower case and without TeX's braces, and how the tables do.
+_SPELLINGS = {
+    r"k?(\d+)[_.](\d+)": r"\1_\2",
+    r"k?(\d+)_?([an])[_.]?(\d+)": r"\1\2_\3",
+    r"l(\d+)_?([an])_?(\d+)": r"L\1\2\3",
+    r"(\d+)\^(\d+)_(\d+)": r"\1^\2_\3",
+    r"(\d+)_(\d+)\^(\d+)": r"\1^\3_\2",
+    r"(\d+)\.(\d+)\.(\d+)": r"\1^\2_\3",
+}
+_LISTED = re.compile(r"(\d+[an]?_|L\d+[an]|\d+\^\d+_)\d+")  # the group is the series, such as "11n_"
 
 
 def by_name(name: str) -> list[Points]:
@@ -36,7 +46,9 @@ def by_name(name: str) -> list[Points]:
 def is_name(text: str) -> bool:
     """Whether it has the form of one, and so is no file's."""
     plain = _plain(text)
-    return bool(_FORM.fullmatch(plain.rstrip("*")) or re.fullmatch(r"borromean\*?|\d+_\d+\*?(#\d+_\d+\*?)*", plain))
+    if _FORM.fullmatch(plain.rstrip("*")) or plain.removesuffix("*") == "borromean":
+        return True
+    return all(_LISTED.fullmatch(factor.removesuffix("*")) for factor in plain.split("#"))
 
 
 def fibre_count(name: str) -> int | None:
@@ -47,27 +59,38 @@ def fibre_count(name: str) -> int | None:
 
 def unknown_name(name: str) -> HopfloomError:
     known = [*NICKNAMES, "borromean", "hopf:24", "torus:3,5", "braid:1,-2,1,-2", "chain:4"]
-    if numbered := re.fullmatch(r"(\d{1,9})_\d+", name):
-        alike = [prime for prime in table.primes() if prime.startswith(f"{numbered[1]}_")]
-        last = (
-            f"the last with {numbered[1]} crossings is {alike[-1]!r}" if alike else "the table runs from 3_1 to 10_165"
-        )
-        return HopfloomError(f"unknown knot {name!r}; {last}")
-    return unknown("knot or link", name, [*known, "8_19", "3_1#4_1"])
+    if listed := _LISTED.fullmatch(name):
+        primes = (item for source in table.TABLES for item in table.primes(source).items())
+        alike = [one for first, prime in primes for one in (first, prime.other_name) if one.startswith(listed[1])]
+        if not alike:
+            reach = "knots run from 3_1 to 10_165 and from 11a_1 to 12n_888, and links from L2a1 to L9n28"
+            return HopfloomError(f"unknown knot or link {name!r}; {reach}")
+        last = max(alike, key=lambda one: (len(one), one))
+        series = f"with {listed[1][:-1]} crossings" if listed[1][:-1].isdigit() else "of that series"
+        return HopfloomError(f"unknown knot or link {name!r}; the last {series} is {last!r}")
+    return unknown("knot or link", name, [*known, "8_19", "11n_34", "L6a4", "3_1#4_1"])
 
 
 def _plain(name: str) -> str:
-    """In lower case, with nicknames spelled out and every mirror as a final star."""
+    """Spelled as the tables spell it, with nicknames written out and every mirror as a final star."""
     if len(name) > MAX_CHARACTERS:
         raise refusal("the name of a knot or a file", f"at most {MAX_CHARACTERS:,} characters", name)
     parts = []
     for part in name.lower().split("#"):
         part = re.sub(r"[ _-](knot|link|rings)$", "", part.strip())
-        mirrored = re.fullmatch(r"(?:mirror[: ]\s*|m(?=\d))(.*)|(.*)\*", part)
-        part = re.sub(r"^(\d+)[.](\d+)$", r"\1_\2", mirrored[1] or mirrored[2] or "" if mirrored else part)
+        mirrored = re.fullmatch(r"(?:mirror[: ]\s*|m(?=[kl]?\d|t\())(.*)|(.*)\*", part)
+        part = _as_listed(mirrored[1] or mirrored[2] or "" if mirrored else part)
         part = NICKNAMES.get(re.sub(r"[ _]", "-", part).replace("-8", "-eight"), part)
         parts += [(piece + "*").replace("**", "") if mirrored else piece for piece in part.split("#")]
     return "#".join(parts)
+
+
+def _as_listed(name: str) -> str:
+    bare = re.sub(r"([_^])\{(\d+)\}", r"\1\2", name)
+    for spelling, listed in _SPELLINGS.items():
+        if found := re.fullmatch(spelling, bare):
+            return found.expand(listed)
+    return re.sub(r"^t(?=\s*[:(])", "torus", name)
 
 
 @functools.lru_cache(maxsize=64)
@@ -82,12 +105,15 @@ def _build(name: str) -> list[Points]:
         return _FORMS[form[1]](_numbers(form[2]))
     word: list[int] = []
     for factor in name.split("#"):
-        prime = factor.removesuffix("*")
-        if prime != "0_1" and prime not in table.primes():
-            if is_name(prime) and not prime[0].isdigit():
-                raise HopfloomError("a sum takes only knots of the table, as in 3_1#4_1")
-            raise unknown_name(prime)
-        letters = np.array(table.primes()[prime].braid if prime != "0_1" else [], int) * (1 if prime == factor else -1)
+        bare = factor.removesuffix("*")
+        if bare == "0_1":
+            continue
+        prime = table.find(bare)
+        if not prime and (_LISTED.fullmatch(bare) or not is_name(bare)):
+            raise unknown_name(bare)
+        if not prime or ("#" in name and prime.invariants.components > 1):
+            raise HopfloomError("a sum takes only knots of the table, as in 3_1#4_1")
+        letters = np.array(prime.braid) * (1 if bare == factor else -1)
         word += (letters + np.sign(letters) * max(map(abs, word), default=0)).tolist()  # the two share one strand
     return _braid(word) if word else shapes.chain(1)
 

@@ -7,18 +7,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple
 
 from hopfloom import _native
+from hopfloom.knots.diagrams import Diagram, linking_numbers
 
 PRIMES = (2147483647, 2147483629, 2147483587, 2147483579, 2147483563, 2147483549, 2147483543, 2147483497)
-
-
-class Diagram(NamedTuple):
-    """A signed Gauss code. Each strand lists its visits: twice the crossing's number, plus 1 if it is on top."""
-
-    strands: list[list[int]]
-    signs: list[int]
 
 
 @dataclass(frozen=True, repr=False)
@@ -82,6 +75,12 @@ def jones(link: Diagram) -> Polynomial | None:
     # The bracket times (-A³)^-writhe, with t = A⁻⁴.
     tangled = Polynomial.of(((5 * crossings + 3 * writhe - 2 * i) / 4, -c if writhe % 2 else c) for i, c in terms)
     return math.prod([FREE_RING] * free_rings, start=tangled)
+
+
+def unoriented_jones(link: Diagram) -> Polynomial | None:
+    """The Jones polynomial, shifted so that it is the same whichever way each strand runs."""
+    oriented = jones(link)
+    return oriented and oriented * Polynomial.of([(-1.5 * sum(linking_numbers(link).values()), 1)])
 
 
 def _whole_terms(

@@ -73,6 +73,7 @@ void bind_field(py::module_&);
 void bind_gas(py::module_&);
 void bind_pulse(py::module_&);
 void bind_topology(py::module_&);
+void bind_diagrams(py::module_&);
 void bind_weave(py::module_&);
 void bind_render(py::module_&);
 

@@ -17,6 +17,7 @@ PYBIND11_MODULE(_native, module) {
     bind_gas(module);
     bind_pulse(module);
     bind_topology(module);
+    bind_diagrams(module);
     bind_weave(module);
     bind_render(module);
 }
