@@ -1,4 +1,8 @@
 cmake_minimum_required(VERSION 3.20)
+# Before `project`, which would fail first on a machine with no compiler.
+if(CMAKE_HOST_WIN32)
+  message(FATAL_ERROR "hopfloom does not build on Windows itself. Install it in WSL: https://aka.ms/wsl")
+endif()
 project(hopfloom LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)

@@ -29,7 +29,7 @@ Sweep::Signals Sweep::outside() const {
 void Sweep::plan(int threads) {
     std::vector<int64_t> work(layout_.layers);
     std::transform_inclusive_scan(state_.summaries.begin(), state_.summaries.end(), work.begin(), std::plus{},
-                                  [](const Summary& layer) { return int64_t{layer.live_count}; });
+                                  [](const Summary& layer) { return int64_t{layer.live_count}; }, int64_t{0});
     slab_count_ = int(std::clamp<int64_t>(work.back() / tiles_per_thread, 1, std::min(threads, layout_.layers)));
     if (int(slabs_.size()) < slab_count_) slabs_.resize(slab_count_);
 
