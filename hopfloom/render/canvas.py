@@ -33,6 +33,8 @@ class Canvas:
         working_gl()
         self._renderer, self._window = vtkRenderer(), vtkRenderWindow()
         self._window.SetOffScreenRendering(True)
+        if self._window.IsA("vtkCocoaRenderWindow"):  # macOS aborts if any thread but the main one touches a view
+            self._window.SetConnectContextToNSView(False)
         self._window.SetMultiSamples(0)  # in software, multisampling costs more than all the rest
         self._renderer.UseOITOff()  # as does sorted translucency, which light has no need of
         self._window.AddRenderer(self._renderer)

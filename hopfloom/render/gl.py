@@ -21,6 +21,9 @@ from vtkmodules.vtkCommonCore import vtkUnsignedCharArray
 from vtkmodules.vtkRenderingCore import vtkRenderer, vtkRenderWindow
 window, renderer, pixels = vtkRenderWindow(), vtkRenderer(), vtkUnsignedCharArray()
 renderer.SetBackground(1, 0, 0)
+# When the window that was asked for does not work, VTK falls back on another kind without an error.
+if sys.argv[1] and not window.IsA(sys.argv[1]):
+    sys.exit(1)
 window.SetOffScreenRendering(True)
 window.SetSize(8, 8)
 window.AddRenderer(renderer)
@@ -52,8 +55,9 @@ def has_screen() -> bool:
 
 def _draws(window: str) -> bool:
     environment = {**os.environ, CHOICE: window} if window else None
+    command = [sys.executable, "-P", "-c", _PROBE, window]
     try:
-        probe = subprocess.run([sys.executable, "-P", "-c", _PROBE], env=environment, capture_output=True, timeout=60)
+        probe = subprocess.run(command, env=environment, capture_output=True, timeout=60)
     except subprocess.TimeoutExpired:
         return False
     return probe.returncode == 0
