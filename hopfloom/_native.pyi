@@ -93,7 +93,7 @@ class PulseLaw:
         potential: _Doubles,
         step: float,
         viscosity: float,
-        turn: float,
+        turn: tuple[float, float],
         mean_velocity: list[float],
         /,
     ) -> None: ...

@@ -111,7 +111,7 @@ def valid_calls():
         "PulseLaw.rand": (law, 1, noise(5, "i8")),
         "PulseLaw.pulse": (law, *cells, noise((SIDE, SIDE, 2), "f4", 3), (0.5, 0.5), 0.1),
         "PulseLaw.deposit": (law, bodies, wells, 0.5),
-        "PulseLaw.kick": (law, bodies, wells, mesh, noise((SIDE, SIDE), float), 0.5, 0.1, 0.1, (0.0, 0.0)),
+        "PulseLaw.kick": (law, bodies, wells, mesh, noise((SIDE, SIDE), float), 0.5, 0.1, (0.8, 0.6), (0, 0)),
         "PulseLaw.merge": (law, bodies, mesh, 0.5),
         "PulseLaw.swallow": (law, bodies, wells),
         **{f"PulseLaw.{name}": (law, bodies) for name in ("inspiral", "sweep", "swirl", "glow", "starlight")},

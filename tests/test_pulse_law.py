@@ -229,7 +229,7 @@ def test_native_loops_refuse_or_survive_anything():
     dust, wells = junk.view(bodies([], 0).dtype)
     dust["x"][::3], wells["y"][::3] = np.nan, np.inf
     mesh, mass, mean = law.deposit(dust, wells, 1)
-    law.kick(dust, wells, mesh, mass, 1, 1, 1, mean)
+    law.kick(dust, wells, mesh, mass, 1, 1, (0.6, 0.8), mean)
     for loop in (law.swirl, law.glow, law.starlight, law.inspiral, lambda some: law.merge(some, mesh, 1)):
         loop(wells)
     law.swallow(dust, wells)

@@ -11,6 +11,7 @@ from hopfloom.actions.stroke import Line, line_through
 from hopfloom.errors import HopfloomError, refusal
 from hopfloom.parameters import MAX_DISTANCE, Flag, Real, Several, Whole
 from hopfloom.worlds.edits import Action, Edit
+from hopfloom.worlds.pulse.arithmetic import cos_sin
 from hopfloom.worlds.pulse.cells import FOLD, PLAIN_COLOUR, pulsers
 from hopfloom.worlds.pulse.matter import MAX_BODIES, MAX_MASS, new_bodies, new_sites
 from hopfloom.worlds.pulse.rings import Records
@@ -116,7 +117,8 @@ class AddDisc(Action):
             raise refusal("outer", f"at most half of the field, {world.side // 2}", self.outer)
         law, well, places = world.loops, self._chosen(world.wells), np.arange(self.count)
         radii = self.inner + (self.outer - self.inner) * (places + 0.5) / self.count
-        outward = np.exp(2j * np.pi * law.rand(Purpose.DISC, places + (well["id"] << 32)))
+        across, up = cos_sin(2 * np.pi * law.rand(Purpose.DISC, places + (well["id"] << 32)))
+        outward = across + 1j * up
         circular = np.sqrt(law.gravity * well["mass"] / np.maximum(radii, 1e-9))
         velocity = complex(well["vx"], well["vy"]) + 1j * outward * np.minimum(law.light, circular)
         dust = new_bodies(complex(well["x"], well["y"]) + radii * outward, velocity, 1, self.color)
@@ -124,7 +126,7 @@ class AddDisc(Action):
 
     def _chosen(self, wells: Records) -> np.void:
         if not len(wells):
-            raise HopfloomError("a disc needs a well to circle; add one first, as a body with well=True")
+            raise HopfloomError("a disc needs a well to circle; add a well first")
         ids = wells["id"].tolist()
         if self.well is not None and self.well not in ids:
             raise refusal("well", f"the id of a well, such as {', '.join(map(str, ids[:8]))}", self.well)

@@ -19,7 +19,7 @@ from hopfloom.files.recipes import action_from, every_key, fingerprint, recipe_o
 from hopfloom.parameters import Checked, Flag, Text, Whole
 from hopfloom.paths import destination, replacing
 from hopfloom.worlds.edits import Action, Edit, stored_once
-from hopfloom.worlds.engine import State
+from hopfloom.worlds.engine import Engine, State
 from hopfloom.worlds.history import History
 from hopfloom.worlds.keyframes import Keyframe, Keyframes, PackedState
 from hopfloom.worlds.kinds import world_class
@@ -69,7 +69,7 @@ def read(file: Path | BinaryIO, resources: Mapping[str, Any] = {}) -> World[Any]
         _check_size(record["arguments"].get("size", []), state)
         keys = record["arguments"] | record["keyframes"][0]["settings"] | {"history_mb": record["history_mb"]}
         world = world_class(record["kind"])(**unpacked(keys) | resources)
-        _check_law(record, world.history.engine.law)
+        _follow_law(record, world.history.engine)
         _adopt(world, record, state)
         title, about, ticks, view = (unpacked(record["notes"][key]) for key in ("title", "about", "ticks", "view"))
         world.notes = Notes(
@@ -134,7 +134,11 @@ def _edit_record(edit: Edit) -> Record:
 # From a record
 
 
-def _check_law(record: Record, law: int) -> None:
+def _follow_law(record: Record, engine: Engine) -> None:
+    """Set the engine to the version of the law that the run was made under, if it still has that version."""
+    if record["law"] in engine.laws:
+        engine.law = int(record["law"])
+    law = engine.law
     made = f"hopfloom {record['written_by']} ran it under version {record['law']} of the {record['kind']}'s law"
     if record["law"] > law:
         raise HopfloomError(f"{made}, and this release has version {law}; upgrade hopfloom")

@@ -34,6 +34,7 @@ class Engine(Protocol):
 
     grid: Grid
     law: int  # rises whenever the same state could lead to another result
+    laws: tuple[int, ...]  # the versions that it can run, to which `law` may be set
     layout: Mapping[str, Register]
     reading_type: np.dtype[np.void]  # what is recorded for every tick
     keyframe_interval: int  # ticks between snapshots, before any thinning

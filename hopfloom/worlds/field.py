@@ -59,6 +59,7 @@ _TOTALS = 4
 
 class FieldEngine:
     law, keyframe_interval = 1, 128
+    laws: tuple[int, ...] = (1,)
     layout: Mapping[str, Register] = MappingProxyType(
         {**dict.fromkeys(("quanta", "spin", "buffer", "tension"), Register(np.uint8)), "heat": Register(np.uint16)}
     )

@@ -82,9 +82,9 @@ void bind_law(py::module_& module) {
     });
 
     law.def("kick", [](Law& self, const py::array& bodies, const py::array& wells, const Array<double>& mesh,
-                       const Array<double>& potential, double step, double viscosity, double turn, Pair mean) {
+                       const Array<double>& potential, double step, double viscosity, Pair turn, Pair mean) {
         without_gil([&, b = records<Body>(bodies), w = records<Body>(wells)] {
-            const Kick kick{step, viscosity, turn, {mean[0], mean[1]}};
+            const Kick kick{step, viscosity, turn[0], turn[1], {mean[0], mean[1]}};
             self.kick(b, w, per_cell<Deposit>(self, mesh), per_cell<double>(self, potential), kick);
         });
     });

@@ -50,7 +50,8 @@ struct Census {
 };
 
 struct Kick {
-    double step, viscosity, turn;
+    double step, viscosity;
+    double cosine, sine;  // of the angle by which velocities turn
     Vector mean_velocity;
 };
 

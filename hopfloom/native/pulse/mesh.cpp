@@ -50,10 +50,10 @@ void Law::kick(Bodies bodies, Bodies wells, const Deposit* mesh, const double* p
         const auto height = [=](int i, int j) { return potential[space.index(i, j)]; };
         return Vector{height(x - 1, y) - height(x + 1, y), height(x, y - 1) - height(x, y + 1)} * (kick.step / 2);
     };
-    const double drag = kick.step * kick.viscosity, cosine = std::cos(kick.turn), sine = std::sin(kick.turn);
+    const double drag = kick.step * kick.viscosity;
     const auto finish = [=, this](Body& body, Vector velocity, Caps& books) {
         const Vector own = velocity - kick.mean_velocity;
-        body.velocity = kick.mean_velocity + own * cosine + own.turned() * sine;
+        body.velocity = kick.mean_velocity + own * kick.cosine + own.turned() * kick.sine;
         cap(body, books);
         body.at = space.wrapped(body.at + body.velocity * (kick.step / 2));
     };

@@ -35,6 +35,7 @@ class GasSnapshot(NamedTuple):
 
 class GasEngine:
     law, keyframe_interval = 1, 32
+    laws: tuple[int, ...] = (1,)
     layout: Mapping[str, Register] = MappingProxyType(
         {
             **{name: Register(np.uint8, before=numbers.shape) for name, numbers in PLANES.items()},

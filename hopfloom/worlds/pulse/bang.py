@@ -5,31 +5,34 @@ import numpy as np
 from hopfloom._native import PulseLaw
 from hopfloom.worlds.pulse.cells import Cells
 from hopfloom.worlds.pulse.matter import momentum, new_bodies
+from hopfloom.worlds.pulse.moment import Moment
 from hopfloom.worlds.pulse.rings import Records
-from hopfloom.worlds.pulse.settings import PulseSettings, Purpose
+from hopfloom.worlds.pulse.settings import Purpose
 
 CONTRAST = 0.3  # the deviation of the ripples
 INFALL = 0.03  # a body's speed, in displacements a flip
 WELL_SHARE = 2  # the mass of the first wells, for each cell
 
 
-def first_bodies(law: PulseLaw, cells: Cells, settings: PulseSettings) -> Records:
+def first_bodies(law: PulseLaw, cells: Cells, moment: Moment) -> Records:
     from scipy import fft, ndimage
 
+    settings, arithmetic = moment.settings, moment.arithmetic
     side, numbers = law.side, np.arange(law.side**2)
     across, up = fft.rfftfreq(side, 1 / side), fft.fftfreq(side, 1 / side)[:, None]
-    waves = np.hypot(across, up)
+    waves = arithmetic.hypot(across, up)
     ripples = fft.rfft2(law.rand(Purpose.NOISE, numbers).reshape(side, side) - 0.5)
-    ripples *= waves**1.2 / (waves**2 + 9) * np.exp(-((waves / 24) ** 2))
+    ripples *= arithmetic.power(waves, 1.2) / (waves**2 + 9) * arithmetic.exp(-((waves / 24) ** 2))
     ripples *= CONTRAST / fft.irfft2(ripples).std()
 
     slope = 1j * ripples / np.maximum(waves, 1) ** 2 * side / (2 * np.pi)
     displacement = (fft.irfft2(across * slope) + 1j * fft.irfft2(up * slope)).ravel()
     jitter = law.rand(Purpose.JITTER_X, numbers) - 0.5 + 1j * (law.rand(Purpose.JITTER_Y, numbers) - 0.5)
     at = numbers % side + 1j * (numbers // side) + displacement + jitter
-    bodies = new_bodies(at, (INFALL - 1j * settings.frame_drag) * displacement, 1, cells.colours().reshape(-1, 3))
+    velocity = arithmetic.product(INFALL - 1j * settings.frame_drag, displacement)
+    bodies = new_bodies(at, velocity, 1, cells.colours().reshape(-1, 3))
 
-    smooth = fft.irfft2(ripples * np.exp(-((waves / 5) ** 2)))
+    smooth = fft.irfft2(ripples * arithmetic.exp(-((waves / 5) ** 2)))
     peaks = np.flatnonzero(smooth == ndimage.maximum_filter(smooth, side // 4 + 1, mode="wrap"))
     wells = peaks[np.argsort(-smooth.ravel()[peaks], kind="stable")[: settings.first_wells]]
     shares = 1 / (3 + np.arange(len(wells)))

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
+from dataclasses import replace
 from types import MappingProxyType
 from typing import Any, NamedTuple, Self
 
@@ -14,6 +15,7 @@ from hopfloom.worlds.edits import Edit
 from hopfloom.worlds.engine import Register, State
 from hopfloom.worlds.grid import Grid, Nodes
 from hopfloom.worlds.pulse import storing
+from hopfloom.worlds.pulse.arithmetic import ARITHMETIC
 from hopfloom.worlds.pulse.bang import first_bodies
 from hopfloom.worlds.pulse.cells import FOLD, Cells, core
 from hopfloom.worlds.pulse.matter import BOOKS, Matter, cells_of, new_sites
@@ -38,7 +40,7 @@ class PulseSnapshot(NamedTuple):
 
 
 class PulseEngine:
-    law = 1
+    laws: tuple[int, ...] = tuple(ARITHMETIC)
     layout: Mapping[str, Register] = MappingProxyType({
         "state": Register(np.uint8),
         "exposure": Register(np.uint8),
@@ -63,6 +65,14 @@ class PulseEngine:
         self.cells = Cells.empty(origin.side) if empty else Cells.pinpoint(self.loops(), origin.wheel)
         self.matter = Matter()
         self.seen: Records = np.empty(0, SIGHTING)  # the meetings of rings that are remembered
+
+    @property
+    def law(self) -> int:
+        return self.moment.law
+
+    @law.setter
+    def law(self, version: int) -> None:
+        self.moment = replace(self.moment, law=version)
 
     @property
     def settings(self) -> PulseSettings:
@@ -96,7 +106,7 @@ class PulseEngine:
         elif self.moment.epoch == NOVA:
             self.cells = self.cells.flipped(law, tick, core(law.side).burst)
             if self.moment.age >= NOVA_FLIPS:
-                self.matter.add(law, tick, first_bodies(law, self.cells, self.settings))
+                self.matter.add(law, tick, first_bodies(law, self.cells, self.moment))
                 self.matter.add_sites(law.side, tick, new_sites(*np.nonzero(self.cells.state == FOLD)[::-1]))
                 self.moment = self.moment.next_epoch()
         else:
@@ -165,7 +175,7 @@ class PulseEngine:
         """Besides setting registers, an edit may add bodies and sites, and tint or remove those in some cells."""
         if edit.settings:
             settings = self.settings.replace(dict(edit.settings)).completed(self.origin)
-            self.moment = Moment(self.origin, settings, self.moment.clock)
+            self.moment = replace(self.moment, settings=settings)
         arrays, matter = edit.arrays, self.matter
         law, tick = self.loops(), self.moment.clock.tick
         registers = {name: arrays[name].reshape(-1, *self.layout[name].after) for name in arrays.keys() & Cells._fields}
@@ -199,7 +209,8 @@ class PulseEngine:
         books = np.frombuffer(reading, READING)[list(BOOKS.names or ())].astype(BOOKS).reshape(())
         clock, cells, matter, seen = storing.from_state(state, self.origin.side, books)
         self.check("state", cells.state)
-        self.restore(PulseSnapshot(Moment(self.origin, settings.completed(self.origin), clock), cells, matter, seen))
+        moment = replace(self.moment, settings=settings.completed(self.origin), clock=clock)
+        self.restore(PulseSnapshot(moment, cells, matter, seen))
 
     def snapshot(self) -> PulseSnapshot:
         return PulseSnapshot(self.moment, self.cells, self.matter.copy(), self.seen)
@@ -209,7 +220,9 @@ class PulseEngine:
         self.matter = matter.copy()
 
     def sibling(self) -> Self:
-        return type(self)(self.origin, self.settings, self.threads)
+        twin = type(self)(self.origin, self.settings, self.threads)
+        twin.law = self.law
+        return twin
 
     def clock(self, tick: int) -> int:
         read = f"{self.origin.seed} {self.origin.start} {tick}"

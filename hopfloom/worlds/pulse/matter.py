@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hopfloom._native import PulseLaw
+from hopfloom.worlds.pulse.arithmetic import Arithmetic
 from hopfloom.worlds.pulse.moment import DECAY, Moment
 from hopfloom.worlds.pulse.rings import SOURCE, Records
 from hopfloom.worlds.pulse.settings import Purpose
@@ -63,10 +64,10 @@ def ranked(bodies: Records) -> Records:
 
 
 @functools.lru_cache(4)
-def green(side: int, gravity: float, softening: float) -> Doubles:
+def green(side: int, gravity: float, softening: float, arithmetic: Arithmetic) -> Doubles:
     """From the spectrum of a sheet's mass to that of its potential, under the inverse-square law."""
-    k = 2 * np.pi * np.hypot(np.fft.rfftfreq(side), np.fft.fftfreq(side)[:, None])
-    return np.divide(-2 * np.pi * gravity * np.exp(-k * softening), k, out=np.zeros_like(k), where=k > 0)
+    k = 2 * np.pi * arithmetic.hypot(np.fft.rfftfreq(side), np.fft.fftfreq(side)[:, None])
+    return np.divide(-2 * np.pi * gravity * arithmetic.exp(-k * softening), k, out=np.zeros_like(k), where=k > 0)
 
 
 # The running totals, and what is there now.
@@ -153,9 +154,9 @@ class Matter:
         settings, step = moment.settings, 1 / moment.settings.substeps
         mesh, mass, mean_velocity = law.deposit(self.bodies, self.wells, step / 2)
         spectrum = fft.rfft2(mass)
-        spectrum *= green(law.side, law.gravity, settings.softening)
+        spectrum *= green(law.side, law.gravity, settings.softening, moment.arithmetic)
         potential = fft.irfft2(spectrum, overwrite_x=True)
-        turn = -step * settings.frame_drag * (1 - moment.tau)
+        turn = moment.arithmetic.scalar_cos_sin(-step * settings.frame_drag * (1 - moment.tau))
         law.kick(self.bodies, self.wells, mesh, potential, step, settings.viscosity, turn, mean_velocity)
         return mesh
 

@@ -1,9 +1,11 @@
 """The epochs, and all that follows from the time alone: dilation, the speed of light and the moving frame."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
+from hopfloom.worlds.pulse.arithmetic import ARITHMETIC, LATEST_LAW, Arithmetic
 from hopfloom.worlds.pulse.settings import Origin, PulseSettings
 
 EPOCHS = PINPOINT, NOVA, PHYSICAL, DECAY = "pinpoint", "nova", "physical", "decay"
@@ -24,6 +26,11 @@ class Moment:
     origin: Origin
     settings: PulseSettings
     clock: Clock
+    law: int = LATEST_LAW
+
+    @property
+    def arithmetic(self) -> Arithmetic:
+        return ARITHMETIC[self.law]
 
     @property
     def epoch(self) -> str:
@@ -58,9 +65,9 @@ class Moment:
     def fade(self) -> float:
         return min(1, self.age / self.settings.decay) if self.epoch == DECAY else 0
 
-    @property
+    @cached_property
     def scale(self) -> float:
-        return math.pow(2 * self.settings.dilation_depth, self.tau)
+        return float(self.arithmetic.scalar_power(2 * self.settings.dilation_depth, self.tau))
 
     @property
     def harmonic(self) -> int:
@@ -84,16 +91,14 @@ class Moment:
         if self.epoch == PINPOINT or self.endless:
             return 0
         since_nova = {NOVA: self.age, PHYSICAL: self.age + NOVA_FLIPS, DECAY: math.inf}[self.epoch]
-        return self.light_speed * max(math.exp2(-since_nova / 6), 1 / 512)
+        return self.light_speed * max(float(self.arithmetic.scalar_exp2(-since_nova / 6)), 1 / 512)
 
     def next(self) -> "Moment":
         offset = (self.clock.offset + self.frame_speed) % self.origin.side
-        return Moment(self.origin, self.settings, self.clock._replace(tick=self.clock.tick + 1, offset=offset))
+        return replace(self, clock=self.clock._replace(tick=self.clock.tick + 1, offset=offset))
 
     def next_epoch(self) -> "Moment":
-        return Moment(
-            self.origin, self.settings, self.clock._replace(epoch=self.clock.epoch + 1, began=self.clock.tick)
-        )
+        return replace(self, clock=self.clock._replace(epoch=self.clock.epoch + 1, began=self.clock.tick))
 
     def life_is_over(self, wells: int) -> bool:
         return self.epoch == PHYSICAL and self.tau == 1 and (wells <= 1 or self.age >= OVERTIME * self.settings.life)
