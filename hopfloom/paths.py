@@ -1,6 +1,8 @@
 """Users' files: finding them, reading them, and writing them so that a failure leaves the old one whole."""
 
+import io
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -10,6 +12,20 @@ from pathlib import Path
 
 from hopfloom.errors import HopfloomError, refusal
 from hopfloom.output_guard import active_guard, real_path
+
+# How the files begin that users most often give by mistake, with what to say of each.
+SIGNATURES = {
+    rb"\x89PNG": "a PNG picture, which hopfloom does not read",
+    rb"\xff\xd8\xff": "a JPEG picture, which hopfloom does not read",
+    rb"GIF8[79]a": "a GIF picture, which hopfloom does not read",
+    rb"\x00...ftyp": "a movie or a photo, which hopfloom does not read",
+    rb"%PDF-": "a PDF document, which hopfloom does not read",
+    rb"PK\x03\x04.{26}run\.json": "a saved run; open it as one",
+    rb"PK\x03\x04": "a zip file, such as a workbook or an archive, and not text",
+    rb"\x1f\x8b": "compressed with gzip; unpack it first",
+    rb"\xff\xfe|\xfe\xff": "text in UTF-16; save it as UTF-8",
+}
+BINARY = "it holds binary data, and not plain text"
 
 _allowed: ContextVar[tuple[Path, ...] | None] = ContextVar("allowed", default=None)
 
@@ -38,9 +54,17 @@ def looks_like_a_path(text: str) -> bool:
 
 
 def read_text(path: Path, megabytes: int, errors: str = "strict") -> str:
+    """The text of a UTF-8 file. Any other file is refused as what it is."""
     try:
-        with path.open(encoding="utf-8-sig", errors=errors) as file:
-            text = file.read(megabytes * 10**6 + 1)
+        with path.open("rb") as stream:
+            start = stream.peek()
+            for signature, what in SIGNATURES.items():
+                if re.match(signature, start, re.DOTALL):
+                    raise HopfloomError(f"it is {what}")
+            if b"\0" in start:
+                raise HopfloomError(BINARY)
+            with io.TextIOWrapper(stream, encoding="utf-8-sig", errors=errors) as file:
+                text = file.read(megabytes * 10**6 + 1)
     except OSError as error:
         raise HopfloomError(f"cannot read the file: {error.strerror}") from error
     except UnicodeError as error:
@@ -48,7 +72,7 @@ def read_text(path: Path, megabytes: int, errors: str = "strict") -> str:
     if len(text) > megabytes * 10**6:
         raise HopfloomError(f"it is over the limit of {megabytes} MB")
     if "\0" in text:
-        raise HopfloomError("it is not text in UTF-8; save it as that")
+        raise HopfloomError(BINARY)
     if not text.strip():
         raise HopfloomError("the file is empty")
     return text

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 import pyvista
-from distributed import Client
 from yardstick.plain_gas import CANONICAL, CHANNELS, DEFAULTS
 
 import hopfloom as hl
 from hopfloom import _native
+from hopfloom.sweeps.dask_import import Client
 
 
 def busy_gas(**options):

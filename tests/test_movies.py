@@ -1,3 +1,5 @@
+import subprocess
+
 import imageio_ffmpeg
 import numpy as np
 import pytest
@@ -84,3 +86,9 @@ def test_a_failure_midway_leaves_the_old_movie(ball, tmp_path):
     with pytest.raises(hl.HopfloomError, match="scheduled for tick 2"):
         hl.movie(ball, tmp_path / "a.mp4", range(5), SIZE)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_an_mp4_says_what_its_colours_are(ball, tmp_path):
+    hl.movie(ball, tmp_path / "a.mp4", [0], SIZE)
+    described = subprocess.run([imageio_ffmpeg.get_ffmpeg_exe(), "-i", tmp_path / "a.mp4"], capture_output=True).stderr
+    assert b"yuv420p(tv, bt709/bt709/iec61966-2-1" in described

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 import pyvista
-from distributed import Client
 
 import hopfloom as hl
 from hopfloom.cli import main
+from hopfloom.sweeps.dask_import import Client
 from hopfloom.worlds.edits import Edit
 
 SMALL = {"world.level": 4, "world.life": 60, "world.decay": 20}

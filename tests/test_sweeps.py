@@ -13,7 +13,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from distributed import Client, LocalCluster
 from PIL import Image
 
 import hopfloom as hl
@@ -21,6 +20,7 @@ from hopfloom import progress
 from hopfloom.cli import main
 from hopfloom.cli.sweeping import values_of
 from hopfloom.sweeps import cluster
+from hopfloom.sweeps.dask_import import Client, LocalCluster
 
 SCENE = """
 ticks = 30
@@ -77,6 +77,7 @@ def test_the_table_is_that_of_single_runs_though_a_worker_is_killed(client):
     workers = client.run(os.getpid)
     with watching(lambda share: share == 0.25 and os.kill(min(workers.values()), signal.SIGKILL)):
         table = hl.sweep("smash", vary, "a.csv", ticks=90, scheduler=client.scheduler.address)
+    client.wait_for_workers(2, timeout=120)  # the killed one is replaced
     assert client.run(os.getpid) != workers
     expected = []
     for values in itertools.product(*vary.values()):

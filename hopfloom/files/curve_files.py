@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from hopfloom.errors import HopfloomError
+from hopfloom.files.unwrapping import unwrapped
 from hopfloom.knots.geometry import Polygon
 from hopfloom.knots.strands import topology
 from hopfloom.worlds.world import World
@@ -15,6 +16,7 @@ def text_of(world: World[Any], suffix: str) -> str:
     polygons = [strand.polygon for strand in strands if not any(strand.winding)]
     if not polygons:
         raise HopfloomError(f"no strand is a closed curve at tick {world.tick}, so there is nothing to write")
+    polygons = unwrapped(polygons, world.grid.size)
     if left_out := len(strands) - len(polygons):
         logging.getLogger("hopfloom").warning("left out %d strands that go round the periodic box", left_out)
     return "".join(f"{line}\n" for line in {".txt": _plain, ".vect": _vect, ".obj": _obj}[suffix](polygons))

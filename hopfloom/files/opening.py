@@ -1,6 +1,6 @@
 import os
-import zipfile
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -10,7 +10,7 @@ from hopfloom.files import runs
 from hopfloom.parameters import Text
 from hopfloom.paths import located, looks_like_a_path
 from hopfloom.render.view import view_of
-from hopfloom.scenes.loader import BUILT_IN, Heading, load
+from hopfloom.scenes.loader import BUILT_IN, Heading, load, refuse_second_key
 from hopfloom.worlds.world import World
 
 RESOURCES = ("threads", "history_mb")  # keys of [world] that change no result
@@ -37,7 +37,12 @@ def is_run(source: str | os.PathLike[str]) -> bool:
     if isinstance(source, str) and (source.lower() in BUILT_IN or not looks_like_a_path(source)):
         return False
     path = located(source)
-    return path.suffix.lower() == runs.SUFFIX or (os.path.isfile(path) and zipfile.is_zipfile(path))  # noqa: PTH113
+    with suppress(OSError):
+        if path.is_file():  # reading the start of a pipe would use it up
+            with path.open("rb") as file:
+                if file.read(4) == b"PK\3\4":  # a zip file, even one that is cut short
+                    return True
+    return path.suffix.lower() == runs.SUFFIX
 
 
 def open_run(file: Path | BinaryIO, overrides: Mapping[str, Any]) -> World[Any]:
@@ -57,6 +62,7 @@ def open_run(file: Path | BinaryIO, overrides: Mapping[str, Any]) -> World[Any]:
 def run_overrides(overrides: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
     """By table, with the headings under ""."""
     tables: dict[str, dict[str, Any]] = {"": {}, "world": {}, "view": {}}
+    keys: dict[object, str] = {}
     for key, value in overrides.items():
         table, _, name = Text().check("an override's key", key).strip().rpartition(".")
         if table.lower() not in tables or not (table or name in HEADINGS):
@@ -64,5 +70,6 @@ def run_overrides(overrides: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
                 f"{key!r} cannot be changed in a saved run, whose actions have been resolved; it takes world.SETTING, "
                 f"view.OPTION, {', '.join(HEADINGS)}"
             )
+        refuse_second_key(keys, (table.lower(), name), key)
         tables[table.lower()][name] = value
     return tables

@@ -17,9 +17,13 @@ from hopfloom.worlds.world import World, a_world, tick_list
 
 FORMATS = (".mp4", ".gif")
 MOST_FRAMES = 1_000_000
-# What every player shows rightly: even sides, 4:2:0 and BT.709.
-MP4 = "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709 -pix_fmt yuv420p -colorspace bt709 "
-MP4 += "-color_primaries bt709 -color_trc iec61966-2-1 -c:v libx264 -crf 17 -preset veryfast -movflags +faststart"
+# What every player shows rightly: even sides, 4:2:0 and BT.709. The colour tags go on the frames, with setparams,
+# because the encoder of a recent FFmpeg takes them from there and ignores options such as -color_trc.
+MP4 = (
+    "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,"
+    "setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1 "
+    "-pix_fmt yuv420p -c:v libx264 -crf 17 -preset veryfast -movflags +faststart"
+)
 
 
 def movie(

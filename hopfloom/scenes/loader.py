@@ -4,6 +4,7 @@ import inspect
 import os
 import re
 import tomllib
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -66,8 +67,11 @@ def overridden(scene: Table, overrides: Mapping[str, Any]) -> Table:
     scene = (
         scene | {name: dict(scene[name]) for name in ("world", "view")} | {"actions": [*map(dict, scene["actions"])]}
     )
+    keys: dict[object, str] = {}
     for key, value in overrides.items():
-        _override(scene, Text().check("an override's key", key), value)
+        owner, name = _place_of(scene, Text().check("an override's key", key))
+        refuse_second_key(keys, (id(owner), name), key)
+        owner[name] = value
     Heading.refuse_unknown(scene, "key", *TABLES)
     with blaming("[world]"):
         make = world_class(scene["world"].setdefault("kind", "field"))
@@ -78,6 +82,12 @@ def overridden(scene: Table, overrides: Mapping[str, Any]) -> Table:
             action_class(table).refuse_unknown(table, "key", *LABELS, *TIMING)
             Text().check("name", table.get("name", ""))
     return scene
+
+
+def refuse_second_key(keys: dict[object, str], place: object, key: str) -> None:
+    """Notes in `keys` that the override `key` sets `place`. A second one would silently undo the first."""
+    if (first := keys.setdefault(place, key)) != key:
+        raise HopfloomError(f"{first!r} and {key!r} are two names for one value; give only one of them")
 
 
 def action_class(table: Table) -> type[Action]:
@@ -101,7 +111,7 @@ def _read(path: Path) -> Table:
     try:
         scene = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise HopfloomError(f"not valid TOML: {error}") from error
+        raise HopfloomError(f"not valid TOML: {_odd_character(text, error) or error}") from error
     for name in ("world", "view"):
         if not isinstance(scene.setdefault(name, {}), dict):
             raise HopfloomError(f"{name} must be a table, written [{name}]")
@@ -115,7 +125,20 @@ def _read(path: Path) -> Table:
     return scene
 
 
-def _override(scene: Table, key: str, value: Any) -> None:
+def _odd_character(text: str, error: Exception) -> str | None:
+    """Names the character at which TOML stopped, if it is not ASCII: it may be invisible, or look like a plain one."""
+    if not (place := re.search(r"at line (\d+), column (\d+)\)$", str(error))):
+        return None
+    line, column = map(int, place.groups())
+    character = text.split("\n")[line - 1][column - 1 : column]
+    if character.isascii():
+        return None
+    name = f"{unicodedata.name(character, 'character').lower()} (U+{ord(character):04X})"
+    return f"the {name} at line {line}, column {column} cannot stand there; delete it, or type a plain one"
+
+
+def _place_of(scene: Table, key: str) -> tuple[Table, str]:
+    """The table that an override's key reaches, and the name in it."""
     owner, _, name = key.strip().rpartition(".")
     if not owner:
         headings = _names(Heading)
@@ -124,8 +147,7 @@ def _override(scene: Table, key: str, value: Any) -> None:
                 f"the override {key!r} must name its table or action, as in world.{name} or throw.{name}, "
                 f"or be one of {', '.join(headings)}"
             )
-        scene[name] = value
-        return
+        return scene, name
     tables = [(table, scene[table]) for table in ("world", "view")]
     tables += [(a[label].lower(), a) for a in scene["actions"] for label in LABELS if isinstance(a.get(label), str)]
     matches = {id(table): table for label, table in tables if label == owner.lower()}
@@ -135,7 +157,7 @@ def _override(scene: Table, key: str, value: Any) -> None:
         names = [f"{table['name']}.{name}" for table in matches.values() if table.get("name", owner) != owner]
         way_out = f"use {' or '.join(names)}" if names else "give each a different `name`, and use that"
         raise HopfloomError(f"the override {key!r} fits {len(matches)} actions; {way_out}")
-    matches.popitem()[1][name] = value
+    return matches.popitem()[1], name
 
 
 def _names(checked: type[Checked]) -> list[str]:

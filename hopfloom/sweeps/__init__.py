@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from hopfloom.errors import refusal, unknown
+from hopfloom.errors import refusal
 from hopfloom.output_guard import guarding_outputs
 from hopfloom.progress import tracked
 from hopfloom.sweeps.cluster import outcomes
@@ -39,16 +39,14 @@ def sweep(
     if not isinstance(overrides, Mapping | None):
         raise refusal("overrides", "a dict, such as {'throw.quanta': 10}", overrides)
     plan = Plan(source, vary, {**(overrides or {}), **({} if ticks is None else {"ticks": ticks})})
+    if plot is not None:
+        plan.check_column(plot)
     with guarding_outputs(overwrite):
         results = Results(plan, output, overwrite)
         missing = list({run.key: run for run in plan.runs if run.key not in results.outcomes}.values())
         with closing(outcomes(plan, missing, scheduler, workers)) as finished, results.kept():
             for _ in tracked(missing, "run"):
-                key, outcome = next(finished)
-                results.add(key, outcome)
-                figures = [name for name, value in outcome.items() if not isinstance(value, str)]
-                if plot is not None and figures and plot not in figures:  # now, and not after the last run
-                    raise unknown("column of numbers", plot, figures)
+                results.add(*next(finished))
         table = results.frame()
         if errors := [printable(error) for error in table[ERROR] if error]:
             logging.getLogger("hopfloom").warning(

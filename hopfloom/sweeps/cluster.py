@@ -1,8 +1,11 @@
 """Carries out runs on Dask: on a cluster that is there already, or on one that is started here for them."""
 
+import functools
 import itertools
 import logging
 import os
+import pickle
+import pkgutil
 import signal
 import sys
 import tempfile
@@ -13,11 +16,11 @@ from multiprocessing import resource_tracker
 from typing import Any
 
 import dask
-from distributed import Client, KilledWorker, LocalCluster, as_completed, get_worker
 
 from hopfloom import progress
 from hopfloom.errors import HopfloomError, refusal
 from hopfloom.parameters import Whole
+from hopfloom.sweeps.dask_import import Client, KilledWorker, LocalCluster, as_completed, get_worker
 from hopfloom.sweeps.plans import ERROR, RELEASE, Outcome, Plan, Run, carry_out
 from hopfloom.worlds.interrupts import HeldInterrupt
 from hopfloom.worlds.machine import thread_count
@@ -43,32 +46,44 @@ def outcomes(
         threads, connection = 1, _remote(scheduler)
     else:
         raise HopfloomError("workers sizes a local cluster; a scheduler has workers of its own")
+
+    def task(pickled: bytes, saved: bytes | None) -> Outcome:
+        """Dask sends a local function by value, so a worker without hopfloom fails it and does not die."""
+        return pickle.loads(pickled)(saved)
+
     with connection as client:
+        if scheduler is not None:
+            _check_workers(client)
         saved = plan.saved and client.submit(bytes, plan.saved, pure=False)  # sent once, and then among the workers
         keys: dict[Any, str] = {}
         waiting, finished = iter(runs), as_completed(loop=client.loop)
         try:
             for _ in runs:
                 for run in itertools.islice(waiting, IN_FLIGHT - len(keys)):
-                    future = client.submit(_carry_out, Sealed(run), saved, threads, RELEASE, pure=False)
+                    pickled = pickle.dumps(functools.partial(_carry_out, RELEASE, run, threads))
+                    future = client.submit(task, pickled, saved, pure=False)
                     keys[future] = run.key
                     finished.add(future)
                 future = next(finished)
-                yield keys.pop(future), _outcome(future)
+                yield keys.pop(future), _outcome(future, client)
         finally:
             if keys and client.status == "running":
                 client.cancel(list(keys))
 
 
-class Sealed:
-    """Dask looks into dicts and tuples for tasks and keys, and rebuilds them. It passes this on untouched."""
+def _check_workers(client: Any) -> None:
+    """Refuses a cluster in which some worker lacks this release. It asks with the standard library alone."""
+    answers = client.run(pkgutil.resolve_name, f"{__name__}:RELEASE", on_error="return")
+    for address, answer in answers.items():
+        if answer != RELEASE and not isinstance(answer, OSError):  # Dask replaces a worker that it cannot reach
+            found = f"has hopfloom {answer}" if isinstance(answer, str) else f"cannot import hopfloom ({answer})"
+            raise HopfloomError(f"the worker at {address} {found}; install hopfloom {RELEASE} on every worker")
 
-    def __init__(self, run: Run) -> None:
-        self.run = run
 
-
-def _carry_out(sealed: Sealed, *others: Any) -> Outcome:
+def _carry_out(release: str, run: Run, threads: int, saved: bytes | None) -> Outcome:
     """Dask cannot stop a task that has begun, so the run looks out for that itself."""
+    if release != RELEASE:
+        raise HopfloomError(f"the worker has hopfloom {RELEASE}, and the sweep has {release}")
     worker = get_worker()
     task = worker.state.tasks[worker.get_current_task()]
 
@@ -78,12 +93,12 @@ def _carry_out(sealed: Sealed, *others: Any) -> Outcome:
 
     token = progress.watcher.set(stop_if_cancelled)
     try:
-        return carry_out(sealed.run, *others)
+        return carry_out(run, saved, threads)
     finally:
         progress.watcher.reset(token)
 
 
-def _outcome(future: Any) -> Outcome:
+def _outcome(future: Any, client: Any) -> Outcome:
     if future.cancelled():
         raise HopfloomError("the scheduler has gone, or has cancelled the runs; a sweep with an output resumes")
     try:
@@ -91,6 +106,7 @@ def _outcome(future: Any) -> Outcome:
     except KilledWorker:
         return {ERROR: "each worker that took this run died, perhaps for want of memory"}
     except Exception as error:  # whatever went wrong there, the other runs go on
+        _check_workers(client)  # unless an unfit worker has joined, which would take and fail them all
         return {ERROR: f"{type(error).__name__}: {error}"}
 
 
@@ -153,12 +169,12 @@ def _deaf_children() -> Iterator[None]:
 
 @contextmanager
 def _spawning_cleanly() -> Iterator[None]:
-    """A new process runs the user's script again, unless that seems to be a package's `__main__`.
+    """A new process first runs the main module again. It is given `worker_main`, and not the user's script.
 
     Dask also leaves the variables that hold its workers to one thread in our own environment.
     """
     main, environment = sys.modules["__main__"], os.environ.copy()
-    spec, main.__spec__ = getattr(main, "__spec__", None), ModuleSpec("__main__", None)
+    spec, main.__spec__ = getattr(main, "__spec__", None), ModuleSpec(f"{__package__}.worker_main", None)
     try:
         yield
     finally:

@@ -5,13 +5,14 @@ import io
 import itertools
 import math
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from importlib.metadata import version
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from hopfloom.errors import HopfloomError, refusal
+from hopfloom.errors import HopfloomError, refusal, unknown
 from hopfloom.files import opening, runs
 from hopfloom.files.outcome import strands_left
 from hopfloom.files.recipes import fingerprint
@@ -19,6 +20,7 @@ from hopfloom.parameters import Kind
 from hopfloom.paths import located
 from hopfloom.progress import tracked
 from hopfloom.scenes import loader
+from hopfloom.worlds.kinds import world_class
 from hopfloom.worlds.world import TICK, World
 
 Outcome = dict[str, Any]  # a row, without the varied keys
@@ -46,6 +48,7 @@ class Plan:
             world = source if isinstance(source, World) else opening.open(source)
             names = opening.run_overrides({**fixed, **self.axes})["world"]
             world.settings_type.refuse_unknown(names, "setting", *opening.RESOURCES)
+            self._world = world
             runs.write(world, file := io.BytesIO())
             self.saved, self.title, self._origin = file.getvalue(), world.notes.title, _origin(world)
         else:
@@ -54,6 +57,24 @@ class Plan:
         if "ticks" in fixed:
             TICK.check("ticks", fixed["ticks"])
         self.runs = [self._run(values, fixed) for values in itertools.product(*self.axes.values())]
+
+    def check_column(self, name: object) -> None:
+        """Refuses a name that will be no column of numbers in the table, without making any run."""
+        rows = map(outcome_of, self._example_worlds())
+        columns = dict.fromkeys(key for row in rows for key, value in row.items() if not isinstance(value, str))
+        if columns and name not in list(columns):
+            raise unknown("column of numbers", name, columns)
+
+    def _example_worlds(self) -> Iterator[World[Any]]:
+        """A world with each set of columns that the runs have. Those depend only on the kind and the lattice."""
+        if self.saved:
+            yield self._world
+            return
+        tables = (run.recipe["world"] for run in self.runs if not isinstance(run.recipe, str))
+        shapes = ({key: table[key] for key in ("kind", "lattice") if key in table} for table in tables)
+        for keys in {str(shape): shape for shape in shapes}.values():
+            with suppress(HopfloomError):  # a bad value fails only its own runs
+                yield world_class(keys.pop("kind"))(**keys)
 
     def _run(self, values: tuple[Any, ...], fixed: Mapping[str, Any]) -> Run:
         changes = {**fixed, **dict(zip(self.axes, values, strict=True))}
@@ -73,11 +94,9 @@ class Plan:
         return scene
 
 
-def carry_out(run: Run, saved: bytes | None, threads: int, release: str) -> Outcome:
+def carry_out(run: Run, saved: bytes | None, threads: int) -> Outcome:
     """On a worker."""
     try:
-        if release != RELEASE:
-            raise HopfloomError(f"the worker has hopfloom {RELEASE}, and the sweep has {release}; install the same")
         if isinstance(run.recipe, str):
             raise HopfloomError(run.recipe)
         if saved:
@@ -93,9 +112,15 @@ def carry_out(run: Run, saved: bytes | None, threads: int, release: str) -> Outc
         for tick in tracked(range(world.tick, last, world.history.engine.batch), "step"):
             world.seek(tick)
         world.seek(last)
-        return {"digest": world.digest(), **world.books(), **strands_left(world)[1], **world.readout(), ERROR: ""}
+        return outcome_of(world)
     except HopfloomError as error:
         return {ERROR: str(error)}
+
+
+def outcome_of(world: World[Any]) -> Outcome:
+    readout = world.readout()
+    readout |= {name: 0 for name in world.readout_hidden_at_zero if name not in readout}
+    return {"digest": world.digest(), **world.books(), **strands_left(world)[1], **readout, ERROR: ""}
 
 
 def _axes(vary: Any) -> dict[str, list[Any]]:

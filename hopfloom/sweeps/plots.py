@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hopfloom.errors import unknown
 from hopfloom.sweeps.plans import ERROR
+from hopfloom.text import printable
 
 MARK = "hopfloom sweep"  # in the file's header
 MOST_LABELS, LONGEST_LABEL = 12, 24
@@ -29,11 +29,11 @@ def draw(table: pd.DataFrame, keys: list[str], column: str | None, title: str, p
     averaged = [key for key in varied if key not in shown]
     column = _column(table.drop(columns=[*keys, "digest", ERROR]), column)
     values = table[column].astype(float) if column else pd.Series(np.nan, table.index)
-    label = (column or "every run failed") + f", mean over {', '.join(averaged)}" * bool(averaged)
+    label = (column or "every run failed") + f", mean over {printable(', '.join(averaged))}" * bool(averaged)
 
     with rc_context({"text.parse_math": False}):  # a $ in a title is only a $
         figure = Figure(figsize=(7, 4.8), dpi=130, layout="constrained")
-        axes = figure.add_subplot(title=title, xlabel=shown[0])
+        axes = figure.add_subplot(title=printable(title), xlabel=printable(shown[0]))
         places = [_places(axis, table[key]) for axis, key in zip((axes.xaxis, axes.yaxis), shown, strict=False)]
         groups, marks = values.groupby(places), MaxNLocator("auto", steps=[1, 2, 5, 10])
         if len(shown) == 1:
@@ -47,24 +47,24 @@ def draw(table: pd.DataFrame, keys: list[str], column: str | None, title: str, p
             cells = groups.mean().unstack(0)
             mesh = axes.pcolormesh(cells.columns, cells.index, cells, shading="nearest", cmap="magma")
             figure.colorbar(mesh, label=label, ticks=marks)
-            axes.set(ylabel=shown[1], facecolor="0.6")
+            axes.set(ylabel=printable(shown[1]), facecolor="0.6")
         figure.savefig(path, metadata={"Software": MARK})
 
 
 def _column(outcomes: pd.DataFrame, wanted: str | None) -> str | None:
     """By default the strands left, or else the first figure that differs between runs and is not simply put in."""
+    if wanted is not None:
+        return wanted if wanted in outcomes else None
     figures = list(outcomes.select_dtypes("number").columns)
-    if wanted is not None and figures and wanted not in figures:
-        raise unknown("column of numbers", wanted, figures)
     ranked = sorted(figures, key=lambda name: (outcomes[name].nunique() < 2, name != "strands", "injected" in name))
-    return (wanted or ranked[0]) if figures else None
+    return ranked[0] if figures else None
 
 
 def _places(axis: Any, values: "pd.Series[Any]") -> "pd.Series[Any]":
     """Where each row lies along an axis: at its value if that is a number, and otherwise in the order given."""
     if values.dtype.kind in "iuf" and np.isfinite(values.to_numpy(float, na_value=np.nan)).all():
         return values.astype(float)
-    places, names = pd.factorize(values.map(str))
+    places, names = pd.factorize(values.map(printable))
     step = -(-len(names) // MOST_LABELS)
     axis.set_ticks(
         range(0, len(names), step), names[::step].str[-LONGEST_LABEL:], rotation=30, ha="right", rotation_mode="anchor"

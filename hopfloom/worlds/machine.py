@@ -1,10 +1,12 @@
 """What this machine offers a world: an instruction set, cores and memory."""
 
+import functools
 import os
 
 from hopfloom import _native
 from hopfloom.errors import HopfloomError
 from hopfloom.parameters import Choice, Whole
+from hopfloom.worlds import containers
 
 
 def instruction_set() -> str:
@@ -17,11 +19,17 @@ def instruction_set() -> str:
 
 
 def thread_count(wanted: int | None = None) -> int:
-    """By default, the cores that the process may use."""
+    """By default, the cores that the process may use, within its container's quota."""
     if wanted is not None:
         return Whole(1, _native.MAX_THREADS).check("threads", wanted)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(cores, _native.MAX_THREADS)
+    return min(cores, _most_threads())
+
+
+@functools.cache
+def _most_threads() -> int:
+    """Cached, since it reads files and every frame asks for it."""
+    return min([_native.MAX_THREADS, *containers.cpu_limits()])
 
 
 def require_memory(needed: int, what: str) -> None:
@@ -29,7 +37,7 @@ def require_memory(needed: int, what: str) -> None:
         return
     import psutil
 
-    free = psutil.virtual_memory().available
+    free = min([psutil.virtual_memory().available, *containers.memory_allowances()])
     if needed > free:
         raise HopfloomError(
             f"{what} needs about {needed / 1e9:,.1f} GB of memory and {free / 1e9:,.1f} GB are free; use a smaller size"

@@ -44,6 +44,7 @@ class World(ABC, Generic[EngineT]):
 
     kind: ClassVar[str]  # its name in scenes and files
     settings_type: ClassVar[type[Checked]]
+    readout_hidden_at_zero: ClassVar[tuple[str, ...]] = ()  # figures that `readout` leaves out while they are 0
 
     def __init__(self, engine: EngineT, history_mb: float) -> None:
         self._history = History(engine, Real(0, 10**7).check("history_mb", history_mb) * 1e6)

@@ -29,6 +29,7 @@ class Gas(World[GasEngine]):
     """
 
     kind, settings_type = "gas", GasSettings
+    readout_hidden_at_zero = ("delayed", "core")
     channels: ClassVar[NDArray[np.int32]] = CHANNELS  # shape (18, 3): the hop of each
 
     def __init__(
@@ -83,7 +84,7 @@ class Gas(World[GasEngine]):
         """The totals over the box, of those registers that hold anything."""
         with self.lock:
             reading = np.frombuffer(self._engine.reading(), self._engine.reading_type)[0]
-        return {name: int(reading[name]) for name in TOTALS if reading[name] or name not in ("delayed", "core")}
+        return {name: int(reading[name]) for name in TOTALS if reading[name] or name not in self.readout_hidden_at_zero}
 
     def weighed(self, weights: NDArray[np.int8], nodes: Nodes | None = None) -> NDArray[np.int32]:
         """Shape (k, n): for each row of `weights`, as `planes.weights` makes them, that sum of the registers."""
