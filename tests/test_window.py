@@ -17,7 +17,7 @@ SCRIPT = """
 import json, hopfloom as hl
 world = hl.open("hopfion")
 hl.show(world)
-print(json.dumps([world.tick, [event.label for event in world.events]]))
+print(json.dumps([world.tick, [event.label for event in world.events], world.events[-1].tick]))
 """
 
 
@@ -69,9 +69,14 @@ def test_keys_clicks_and_the_timeline(display):
             eventually(lambda: "tick 300, paused" in title())
             xdotool("key 3 key bracketright mousemove 500 300 mousedown 1 mousemove 560 320 mouseup 1 key o")
             assert browser.open(viewer.stdout.readline().decode()).status == 200
+            xdotool("key 1 key a key Right key Right key Up key Return")  # aimed by keyboard, so no tick is stepped
+            eventually(lambda: "paused" not in title())
+            xdotool("key Escape key Home key Right")
+            eventually(lambda: "tick 1, paused" in title())
             xdotool("key q")
-            tick, labels = json.loads(viewer.communicate(timeout=60)[0])
-            assert (tick, labels[:4]) == (300, ["weave", "throw", "stamp", "stamp"])
+            tick, labels, last_edit_tick = json.loads(viewer.communicate(timeout=60)[0])
+            assert (tick, labels[:4]) == (1, ["weave", "throw", "stamp", "stamp"])
+            assert (labels[-1], last_edit_tick) == ("throw", 300)
             assert viewer.returncode == 0
         finally:
             viewer.kill()
