@@ -190,7 +190,9 @@ def test_a_public_url_is_written_as_a_browser_writes_it(typed, meant):
     assert str(PublicAddress.parse(typed, 8080)) == meant
 
 
-@pytest.mark.parametrize("typed", ["", "lab.example/viewer", "//lab.example", "ftp://a/", "https://a:99999", "/a?b", 3])
+@pytest.mark.parametrize(
+    "typed", ["", "lab.example/viewer", "//lab.example", "ftp://a/", "https://a:99999", "/a?b", "/page", 3]
+)
 def test_a_bad_public_url_is_refused(typed):
     with pytest.raises(hl.HopfloomError, match="the public URL must be"):
         PublicAddress.parse(typed, 8080)

@@ -9,6 +9,7 @@ from hopfloom.errors import refusal
 from hopfloom.parameters import Text
 
 VARIABLE = "HOPFLOOM_PUBLIC_URL"
+OWN_FOLDERS = ("/assets/", "/covers/", "/io/", "/page/")  # a prefix could not be told from one of these
 DEFAULT_PORTS = {"http": 80, "https": 443}
 URL = re.compile(r"(https?://([a-z0-9_.-]+|\[[0-9a-f:]+\])(:\d+)?|(?=/))(?!//)(/[^\s?#;\\]*)?", re.IGNORECASE)
 
@@ -32,6 +33,8 @@ class PublicAddress:
             raise refusal("the public URL", wanted, public_url)
         host = f"[{url.hostname}]" if "[" in url.netloc else url.hostname
         prefix = quote(url.path.rstrip("/") + "/", safe="/%@:~+,=")
+        if prefix in OWN_FOLDERS:
+            raise refusal("the public URL", f"under another path than {', '.join(OWN_FOLDERS)}", public_url)
         return cls(f"{url.scheme}://{host}{own_port}" if url.scheme else None, prefix)
 
     def __str__(self) -> str:
