@@ -11,7 +11,7 @@ import typing
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
 
@@ -118,6 +118,14 @@ class Parameter(NamedTuple):
     default: Any
 
 
+def _declared(owner: type, field: dataclasses.Field[Any], hint: Any) -> Parameter:
+    match getattr(hint, "__metadata__", ()):
+        case (Kind() as kind, str(help_line)):
+            return Parameter(field.name, kind, help_line, field.default)
+    example = 'Annotated[float, hl.Real(0, 1), "What it means."]'
+    raise HopfloomError(f"{owner.__name__}.{field.name} must be declared with its range and its help, as in {example}")
+
+
 @dataclass(frozen=True)
 class Checked:
     """The base of settings, actions and views. A field whose default is None may be None."""
@@ -136,8 +144,9 @@ class Checked:
     @functools.cache
     def parameters(cls) -> tuple[Parameter, ...]:
         hints = typing.get_type_hints(cls, include_extras=True)
-        notes = ((field, hints[field.name].__metadata__) for field in dataclasses.fields(cls))
-        return tuple(Parameter(field.name, kind, line, field.default) for field, (kind, line) in notes)
+        if any(typing.get_origin(hints[name]) is Annotated for name in hints.keys() - cls.__dataclass_fields__):
+            raise HopfloomError(f"{cls.__name__} has parameters, so it needs @dataclass(frozen=True)")
+        return tuple(_declared(cls, field, hints[field.name]) for field in dataclasses.fields(cls))
 
     @classmethod
     def refuse_unknown(cls, keys: Iterable[str], what: str, *others: str) -> None:

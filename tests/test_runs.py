@@ -108,18 +108,18 @@ def test_a_patch_inside_an_action_is_stored_with_every_key(path):
         assert json.loads(run["run.json"])["actions"][1]["keys"]["brush"].keys() == vars(patch).keys()
 
 
-def test_an_action_that_cannot_be_made_again_costs_only_its_future(path):
+def test_a_subclass_of_a_built_in_action_stays_itself(path):
     @dataclass(frozen=True)
     class Throw(hl.Throw):
-        pass
+        def resolve(self, world):
+            return world.patch(None, {"quanta": world.tick})
 
     world = hl.Field(size=(20, 20, 20))
     world.schedule(Throw((9, 9, 9), (1, 1, 0)), 0, every=10)
     world.seek(15)
     opened = reopened(reopened(world, path), path)
-    assert_alike(opened, world, [0, 19])
-    with pytest.raises(hl.HopfloomError, match="tick 20 failed: it was saved with the run"):
-        opened.step()
+    assert_alike(opened, world, [0, 19, 40])
+    assert opened["quanta"].min() == 40
 
 
 def test_a_replay_that_disagrees_is_reported_and_the_keyframes_stand(smash, path, caplog):

@@ -50,10 +50,13 @@ def open_run(file: Path | BinaryIO, overrides: Mapping[str, Any]) -> World[Any]:
     tables = run_overrides(overrides)
     world = runs.read(file, {key: tables["world"].pop(key) for key in RESOURCES if key in tables["world"]})
     notes = {key: value for key, value in asdict(world.notes).items() if key in HEADINGS}
+    unwanted = tables[""].pop("unschedule", None)
     heading = Heading.from_keys(notes | {"start_tick": world.tick} | tables[""])
     view = {**world.notes.view, **tables["view"]}
     world.notes = replace(world.notes, title=heading.title, about=heading.about, ticks=heading.ticks, view=view)
     world.seek(heading.start_tick)
+    for name in [] if unwanted is None else Text().check("unschedule", unwanted).split(","):
+        world.unschedule(name.strip())
     if tables["world"]:
         world.configure(**tables["world"])
     return world
@@ -65,10 +68,10 @@ def run_overrides(overrides: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
     keys: dict[object, str] = {}
     for key, value in overrides.items():
         table, _, name = Text().check("an override's key", key).strip().rpartition(".")
-        if table.lower() not in tables or not (table or name in HEADINGS):
+        if table.lower() not in tables or not (table or name in (*HEADINGS, "unschedule")):
             raise HopfloomError(
                 f"{key!r} cannot be changed in a saved run, whose actions have been resolved; it takes world.SETTING, "
-                f"view.OPTION, {', '.join(HEADINGS)}"
+                f"view.OPTION, {', '.join(HEADINGS)} and unschedule"
             )
         refuse_second_key(keys, (table.lower(), name), key)
         tables[table.lower()][name] = value

@@ -58,6 +58,11 @@ def stored_once(*fields: Any) -> Edit:
 _EDITS: weakref.WeakValueDictionary[object, Edit] = weakref.WeakValueDictionary()
 
 
+def verb_of(class_name: str) -> str:
+    """The word for an action in scenes and messages: `AddBody` gives "add_body"."""
+    return re.sub("(?<=.)(?=[A-Z])", "_", class_name).lower()
+
+
 @dataclass(frozen=True)
 class Action(Checked, ABC):
     """A recipe for an edit. Its fields are a scene's keys and the viewer's controls."""
@@ -66,7 +71,11 @@ class Action(Checked, ABC):
 
     @classmethod
     def verb(cls) -> str:
-        return re.sub("(?<=.)(?=[A-Z])", "_", cls.__name__).lower()
+        return verb_of(cls.__name__)
+
+    def is_missing(self) -> bool:
+        """Whether this only stands in for a saved action whose class is not defined here."""
+        return False
 
     @abstractmethod
     def resolve(self, world: Any) -> Edit:

@@ -26,6 +26,7 @@ Resolver = Callable[[Action], Edit]
 Change = list[Displaced]  # one step of undo: the futures that it displaced, in order
 
 FOOTHOLD = 8  # a rewind leaves a keyframe within this many ticks, for the next step back
+UNDO_STRIDE = 4  # an undo replays fewer than 2⁴ edits of its tick, once it has left checkpoints among them
 
 
 class History:
@@ -38,6 +39,7 @@ class History:
         self.done: list[Change] = []
         self.undone: list[Change] = []
         self._group: Change | None = None
+        self._undo_tick, self._checkpoints = -1, list[Keyframe]()  # states among the edits of the tick last undone
         self._reported: frozenset[int] = frozenset()  # the keyframes after which a replay was seen to go astray
 
     def adopt(self, timeline: Timeline, keyframes: list[Keyframe], present: Keyframe) -> None:
@@ -93,6 +95,15 @@ class History:
             if due_now:
                 self._record(Event(self.tick, appointment.action.verb(), False, resolve(appointment.action)), *lifted)
 
+    def unschedule(self, unwanted: Callable[[Action], bool]) -> None:
+        """End the appointments of the `unwanted` actions at this tick."""
+        kept = [entry.through(self.tick) if unwanted(entry.action) else entry for entry in self.timeline.schedule]
+        with self.group(), HeldInterrupt():
+            self._branch(self.timeline.count_through(self.tick), appointments_kept=0)
+            for entry in kept:
+                if entry.ticks:
+                    self.timeline.book(entry)
+
     @contextmanager
     def group(self) -> Iterator[None]:
         """All the edits inside are one change, and an exception takes them back."""
@@ -126,7 +137,8 @@ class History:
             raise HopfloomError(f"there is nothing to {verb}")
         with HeldInterrupt() as interrupt:
             destination.append(self._swap(source.pop()))
-            self._reload(destination[-1][-1].future.tick, interrupt.deliver)
+            self._undo_tick = destination[-1][-1].future.tick
+            self._reload(self._undo_tick, interrupt.deliver)
             if not self._matches_record():
                 self._report_astray()
 
@@ -142,13 +154,15 @@ class History:
                 self.keyframes.add(keyframe)
         return displaced
 
-    def _branch(self, events_kept: int) -> None:
+    def _branch(self, events_kept: int, appointments_kept: int | None = None) -> None:
         assert self._group is not None
-        self._group.append(self._with_keyframes(self.timeline.branch(self.tick, events_kept, self.engine.reading())))
+        future = self.timeline.branch(self.tick, events_kept, appointments_kept, self.engine.reading())
+        self._group.append(self._with_keyframes(future))
 
     def _with_keyframes(self, future: Future) -> Displaced:
         """Takes out the keyframes of a future that has just been displaced."""
         edits_kept = future.events_kept - self.timeline.count_through(future.tick - 1)
+        self._checkpoints = [kept for kept in self._checkpoints if kept.place <= (future.tick, edits_kept)]
         dropped = self.keyframes.drop_after(future.tick, edits_kept)
         return Displaced(future, [keyframe for keyframe in dropped if keyframe.from_file])
 
@@ -162,7 +176,8 @@ class History:
         self.timeline.extend(self.engine.reading())
 
     def _restore(self, tick: int) -> None:
-        keyframe = self.keyframes.latest(tick)
+        checkpoints = (checkpoint for checkpoint in self._checkpoints if checkpoint.tick == tick)
+        keyframe = max([self.keyframes.latest(tick), *checkpoints], key=lambda keyframe: keyframe.place)
         keyframe.restore(self.engine)
         self.tick = keyframe.tick
         self._replay_edits(slice(keyframe.edits, None))
@@ -191,11 +206,30 @@ class History:
 
     def _replay_edits(self, which: slice = slice(None)) -> None:
         self.revision = object()
-        for event in self.timeline.events_at(self.tick)[which]:
+        first = self.timeline.count_through(self.tick - 1)
+        count = self.timeline.count_through(self.tick) - first
+        for index in range(count)[which]:
+            event = self.timeline.events[first + index]
             try:
                 self.engine.write(event.edit)
             except MALFORMED as error:  # any edit that did not come from a file has been written before
                 raise HopfloomError(f"the saved {event.label} at tick {self.tick} is damaged: {error}") from error
+            if self.tick == self._undo_tick and (index + 1) % 2**UNDO_STRIDE == 0:
+                self._keep_checkpoint(index + 1, count)
+
+    def _keep_checkpoint(self, written: int, count: int) -> None:
+        """Keep the state after `written` of this tick's `count` edits, if it is `count` with its low bits cleared.
+
+        Undoing n edits one by one then takes n log n writes, and keeps log n states.
+        """
+        wanted = {(self.tick, count >> bits << bits) for bits in range(UNDO_STRIDE, count.bit_length())}
+        if (self.tick, written) in wanted:
+            kept = [
+                *(c for c in self._checkpoints if c.place in wanted),
+                Keyframe(self.tick, self.engine.snapshot(), written),
+            ]
+            if sum(checkpoint.state.nbytes for checkpoint in kept) <= self.keyframes.budget:
+                self._checkpoints = kept
 
     def _matches_record(self) -> bool:
         return self.engine.reading() == self.timeline.reading_at(self.tick)

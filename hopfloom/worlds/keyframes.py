@@ -46,8 +46,13 @@ class Keyframe:
 
     tick: int
     state: Snapshot | PackedState  # packed if it came from a file
-    edits: int = 0  # only the state that a run was saved in has any
+    edits: int = 0  # usually none, except in the state that a run was saved in
     _packed: PackedState | None = None
+
+    @property
+    def place(self) -> tuple[int, int]:
+        """Keyframes are ordered by this."""
+        return self.tick, self.edits
 
     def restore(self, engine: Engine) -> None:
         if isinstance(self.state, PackedState):
@@ -108,7 +113,7 @@ class Keyframes:
     def drop_after(self, tick: int, edits: int) -> list[Keyframe]:
         """Remove and return, in order, those that hold more than the first `edits` of this tick's edits."""
         dropped = []
-        while (self._frames[-1].tick, self._frames[-1].edits) > (tick, edits):
+        while self._frames[-1].place > (tick, edits):
             dropped.append(self._drop(-1))
         return dropped[::-1]
 

@@ -3,7 +3,7 @@
 import hashlib
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -20,7 +20,7 @@ MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError
 class PackedArray:
     dtype: np.dtype[Any]
     shape: tuple[int, ...]
-    frame: bytes  # of Zstandard, with the values in C order
+    frame: bytes = field(repr=False)  # of Zstandard, with the values in C order
 
     @classmethod
     def of(cls, array: NDArray[Any]) -> Self:

@@ -25,6 +25,9 @@ class Event(NamedTuple):
     edit: Edit
     action: Action | None = None  # what was applied by hand, so that a scene can repeat it
 
+    def __repr__(self) -> str:
+        return f"Event(tick={self.tick}, label={self.label!r}, by_hand={self.by_hand})"
+
 
 class Appointment(NamedTuple):
     action: Action
@@ -33,6 +36,12 @@ class Appointment(NamedTuple):
     def next_after(self, tick: int) -> int:
         index = max(0, (tick - self.ticks.start) // self.ticks.step + 1)
         return self.ticks[index] if index < len(self.ticks) else NEVER
+
+    def through(self, tick: int) -> "Appointment":
+        """The same appointment, without its ticks after `tick`."""
+        if self.next_after(tick) == NEVER:
+            return self
+        return Appointment(self.action, range(self.ticks.start, tick + 1, self.ticks.step))
 
 
 class Future(NamedTuple):
@@ -134,10 +143,11 @@ class Timeline:
         self._agenda = None
         return future
 
-    def branch(self, tick: int, events_kept: int, reading: bytes) -> Future:
+    def branch(self, tick: int, events_kept: int, appointments_kept: int | None, reading: bytes) -> Future:
         """Make `tick` the last, and return the future that this displaces."""
-        agenda = self._agenda if tick == self.last_tick else None  # or each edit would sort the whole schedule
-        displaced = self.set_aside(tick, events_kept)
+        # The agenda is kept where it still holds, or each edit would sort the whole schedule.
+        agenda = self._agenda if tick == self.last_tick and appointments_kept is None else None
+        displaced = self.set_aside(tick, events_kept, appointments_kept)
         self.extend(reading)
         self._agenda = agenda
         return displaced

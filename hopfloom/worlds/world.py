@@ -14,7 +14,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hopfloom.errors import HopfloomError, refusal, unknown
+from hopfloom.errors import HopfloomError, brief, refusal, unknown
 from hopfloom.parameters import Checked, Real, Whole
 from hopfloom.worlds.edits import Action, Edit
 from hopfloom.worlds.engine import Engine, Register
@@ -79,7 +79,7 @@ class World(ABC, Generic[EngineT]):
     def step(self, n: int = 1) -> None:
         """Advance `n` ticks. After a rewind, this replays the recorded future."""
         with self.lock:
-            self._history.seek(self.tick + TICK.check("the number of ticks", n), self._resolve)
+            self.seek(self.tick + Whole(0, MAX_TICK - self.tick).check("the number of ticks", n))
 
     def seek(self, tick: int) -> None:
         """Go to any tick, with the edits made at it. Beyond `last_tick` the world runs on."""
@@ -111,6 +111,29 @@ class World(ABC, Generic[EngineT]):
             stop = NEVER if until is None else Whole(first + 1, MAX_TICK).check("until", until)
             ticks = range(first, stop, NEVER if every is None else Whole(1, MAX_TICK).check("every", every))
             self._history.schedule(Appointment(self._an_action(action), ticks), self._resolve)
+
+    def unschedule(self, name: str | None = None) -> None:
+        """Drop scheduled actions that are still to come. This starts a new future, and `undo` takes it back.
+
+        Args:
+            name: The actions to drop, by the word that follows `do =` in a scene, such as "throw". By default, all.
+        """
+        with self.lock:
+            coming = {action.verb() for action in self._actions_after(self.tick)}
+            if name is not None and name not in coming:
+                listed = ", ".join(sorted(coming)) or "nothing"
+                raise HopfloomError(f"no {brief(name)} is scheduled after tick {self.tick}; there is {listed}")
+            if coming:
+                self._history.unschedule(lambda action: name in (None, action.verb()))
+
+    @property
+    def missing_actions(self) -> list[str]:
+        """The names of a saved run's scheduled actions that cannot happen, since their class is not defined here."""
+        with self.lock:
+            return sorted({action.verb() for action in self._actions_after(self.last_tick) if action.is_missing()})
+
+    def _actions_after(self, tick: int) -> list[Action]:
+        return [entry.action for entry in self._history.timeline.schedule if entry.next_after(tick) != NEVER]
 
     def configure(self, **settings: Any) -> None:
         """Change settings from this tick on. It is an edit like any other."""
