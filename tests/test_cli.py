@@ -58,9 +58,7 @@ def test_a_saved_run_resumes_and_exports_its_past(run, smash):
     assert hl.open("a.hopf").last_tick == 90
 
 
-@pytest.mark.parametrize(
-    "words", ["run --set throw.quanta=9", "run hopfion", "run a.hopf --set world.redshift=1", "weave 3_1"]
-)
+@pytest.mark.parametrize("words", ["run --set throw.quanta=9", "run hopfion", "run a.hopf --set world.redshift=1"])
 def test_save_replaces_a_different_run_only_when_told_to(run, tmp_path, words):
     run("run --ticks 5 --save a.hopf")
     before = (tmp_path / "a.hopf").read_bytes()

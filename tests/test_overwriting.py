@@ -35,6 +35,7 @@ def contents():
         ("run trefoil --ticks 1 --parts strands --export a.pvd", "a.pvd"),
         ("run trefoil --ticks 1 --parts strands --export a.pvd", "a_frames/strands_0.vtp"),
         ("run trefoil --ticks 1 --save a.hopf", "a.hopf"),
+        ("weave 3_1 --size 30 30 30 --save a.hopf", "a.hopf"),
         ("render daisy --tick 1 --size 32 32 -o a.png", "a.png"),
         ("render daisy --ticks 0 1 --size 32 32 -o a.gif", "a.gif"),
     ],

@@ -37,8 +37,9 @@ def add_to(commands: Commands) -> None:
     weave.add_argument("curves", help="a name, such as 8_19, borromean, torus:3,5 or braid:1,-2,1,-2, or a curve file")
     weave.add_argument("--size", type=int, nargs=3, metavar=("X", "Y", "Z"), help="the box (default: 100 100 80)")
     weave.add_argument("--save", metavar="FILE", help="keep the woven loom in a .hopf file")
+    add_overwrite(run, "replace files that exist already; --save still resumes the same run")
+    add_overwrite(weave)
     for command in (run, weave):
-        add_overwrite(command, "replace files that exist already; --save still resumes the same run")
         command.add_argument("--json", action="store_true", help="report as JSON")
 
 
@@ -54,7 +55,9 @@ def _run(options: Options) -> None:
     if options.save is None:
         go_to(world, last)
     else:
-        checkpoints = _checkpoints(options, world, overrides(options))
+        from hopfloom.files.checkpoints import Checkpoints
+
+        checkpoints = Checkpoints(options.save, world, overrides(options), options.overwrite)
         if checkpoints.world is not world:
             world = checkpoints.world
             tell(f"Resuming {options.save}, which has reached tick {world.last_tick:,}.")
@@ -80,12 +83,6 @@ def _planned_frames(options: Options, world: "hl.World[Any]", last: int) -> Sequ
         frames = range(0, last + 1, Whole(1, MAX_TICK).check("--every", options.every))
     plan(world, options.export, frames, options.parts)
     return frames
-
-
-def _checkpoints(options: Options, world: "hl.World[Any]", changes: dict[str, Any]) -> "Checkpoints":
-    from hopfloom.files.checkpoints import Checkpoints
-
-    return Checkpoints(options.save, world, changes, options.overwrite)
 
 
 def _run_and_save(checkpoints: "Checkpoints", last: int) -> None:
@@ -123,14 +120,14 @@ def _weave(options: Options) -> None:
     from hopfloom.worlds.world import Notes
 
     if options.save is not None:
-        destination(options.save, SUFFIX, resumes=True)  # a bad name is refused before the weaving
+        destination(options.save, SUFFIX)  # so that it is refused before the weaving
     field = hl.Field(size=options.size)
     field.apply(hl.Weave(options.curves))
     found, proof = hl.topology(field), field.events[-1].edit.memo
     skipped, inflated = proof["skipped"].tolist(), proof["inflated"].item()
     if options.save is not None:
         field.notes = Notes(Path(options.curves).name)
-        _checkpoints(options, field, {}).save()
+        hl.save(field, options.save)
     if options.json:
         knots = {"knots": _knot_names(found), "linking": found.linking.tolist()}
         print(json.dumps(knots | {"size": field.grid.size, "inflated": inflated, "skipped": skipped}))
