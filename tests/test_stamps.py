@@ -150,7 +150,6 @@ def test_the_other_brushes_do_what_they_are_called(lattice):
     burning.step(5)
     assert burning.ledger.unwound == 0
     assert stamped("cryo", False, 30)[0]["heat"].max() == 2
-    assert (stamped("cryo", True, 60)[1].quanta == 255).mean() < 0.9
 
 
 @pytest.mark.parametrize("lattice", SIZES)

@@ -3,16 +3,17 @@
 import functools
 from collections.abc import Callable, Mapping
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
+from hopfloom._native import BURST, VACUUM_HEAT
 from hopfloom.actions.band import lane
 from hopfloom.actions.injection import Doses, Registers
 from hopfloom.actions.sites import Sites, nearest_sites, nearest_spins
 from hopfloom.actions.stroke import Mark, Stroke, divided
 from hopfloom.actions.tracks import beaded, nest, smallest_ring
-from hopfloom.worlds.field import matter
+from hopfloom.worlds.field import FieldSettings, matter
 from hopfloom.worlds.grid import Grid
 from hopfloom.worlds.machine import require_memory
 
@@ -40,6 +41,16 @@ def _smear(quanta: int, upward: int = 0) -> Callable[[Stroke], Mark]:
 def _igniter(stroke: Stroke) -> Mark:
     nodes, offsets, rim = stroke.cover()
     return Mark(nodes, matter(180, nearest_spins(stroke.grid, offsets)) | {"heat": 65_000}, {"rim": rim})
+
+
+def _cryo(stroke: Stroke) -> Mark:
+    """It lays no matter, since a flow heats up against any obstacle and would catch fire there."""
+    field = stroke.field
+    nodes, _, rim = stroke.cover()
+    registers = {name: field.read(name, nodes) for name in field.registers}
+    burning = (registers["spin"] == BURST) | (registers["heat"] > cast(FieldSettings, field.settings).thermal_limit)
+    kept = {name: values * ~burning for name, values in registers.items()}
+    return Mark(nodes, kept | {"heat": VACUUM_HEAT}, {"rim": rim})
 
 
 def repeated(stroke: Stroke, offsets: Sites, registers: Registers) -> Mark:
@@ -76,9 +87,7 @@ BRUSHES: Mapping[str, Brush] = MappingProxyType(
         "fluid": Brush("120 quanta a node, which pour down.", _smear(120, -1), POUR),
         "gas": Brush("5 quanta a node, which rise.", _smear(5, 1), POUR),
         "igniter": Brush("180 quanta a node at heat 65,000, which unwind at once.", _igniter, Doses(1, 1, None)),
-        "cryo": Brush(
-            "Cold, deadlocked ice, which puts out a fire and melts in a flow.", _smear(255, -1), Doses(1, 1, 0)
-        ),
+        "cryo": Brush("Puts out a fire: it empties the nodes that burn, and cools the rest.", _cryo, removes=True),
         "rotor": Brush("Nested rings that circulate until something cuts them.", _rotor),
         "erase": Brush("Leaves vacuum.", _smear(0), removes=True),
         "lane": Brush("Drag to lay a flow, whose track guides later flows. A click lays nothing.", lane),

@@ -41,7 +41,7 @@ class Dose(Real):
 
 
 DOSE = Dose(0, 1)
-AIMED = ("fluid", "gas", "cryo")
+AIMED = ("fluid", "gas")
 UNSAID: Any = "the brush's own"
 
 
@@ -59,9 +59,9 @@ class Stamp(Action):
     radius: Annotated[float, RADIUS, "The radius of a brush. A patch keeps its own."] = 4.0
     through: Annotated[tuple[tuple[float, ...], ...], Line(0), "The stroke's further points."] = ()
     joined: Annotated[bool, Flag(), "Whether this carries on the last stroke, which ended at `at`."] = False
-    direction: Annotated[
-        tuple[float, ...] | None, DIRECTION, "The way that fluid, gas, ice or a dab of lane is aimed."
-    ] = None
+    direction: Annotated[tuple[float, ...] | None, DIRECTION, "The way that fluid, gas or a dab of lane is aimed."] = (
+        None
+    )
     density_dose: Annotated[float | None, DOSE, "The share of the brush's quanta to add."] = 1.0
     heat_dose: Annotated[float | None, DOSE, "The share of the brush's heat to add."] = UNSAID
     spin_dose: Annotated[float | None, DOSE, "0 takes the direction of the flow around, and 1 imposes the brush's."] = (
