@@ -12,6 +12,7 @@ from hopfloom.worlds.grid import Grid, Points
 from hopfloom.worlds.world import World
 
 GRIP = 2.0  # matter this near the line of sight counts as pointed at
+TOUCH = 0.9  # no line passes through a solid without coming this near to a site of its surface
 LEAP = 1.5 * TORUS_MINOR  # a change of depth by which a stroke has left one part of the torus for another behind it
 
 
@@ -50,9 +51,10 @@ def _in_volume(world: World[Any], camera: Camera, ray: Points) -> Points:
     along = np.einsum("ni,i->n", offsets, ray)
     hit = np.flatnonzero(np.einsum("ni,ni->n", offsets, offsets) - along**2 < GRIP**2)
     if len(hit):
-        # Of what is in front, that which is pointed at most exactly.
+        # Of what is in front, the first site that the line of sight touches, or else the one that it passes nearest.
         front = hit[along[hit] < along[hit].min() + 3 * GRIP]
-        return camera.eye + offsets[front[np.linalg.norm(np.cross(offsets[front], ray), axis=1).argmin()]]
+        gaps = np.maximum(np.linalg.norm(np.cross(offsets[front], ray), axis=1), TOUCH)
+        return camera.eye + offsets[front[np.lexsort((along[front], gaps))[0]]]
     return _level_with(camera.center, camera, ray)
 
 

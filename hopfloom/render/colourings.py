@@ -45,7 +45,7 @@ def _paint_heat(world: World[Any], _: View, nodes: Nodes | None) -> Colours:
 def _heat_legend(*_: object) -> Legend:
     heat = np.rint(np.linspace(0, 1, 61) ** 2 * 6000).astype(int) + VACUUM_HEAT
     labels = [f"{round(kelvin, -2):,.0f} K" for kelvin in kelvin_of(heat[::20])]
-    return Legend("Heat, as a blackbody", heat_table()[heat], labels)
+    return Legend("Heat, as a blackbody", heat_table()[heat], labels).with_swatch("rock", SLATE)
 
 
 def _entropy(world: World[Any], nodes: Nodes | None) -> NDArray[np.uint16]:
@@ -71,7 +71,8 @@ def _paint_phase(world: World[Any], _: View, nodes: Nodes | None) -> Colours:
 
 def _phase_legend(*_: object) -> Legend:
     colours = _wheel(np.linspace(0, 1, 61)).astype(np.uint8)
-    return Legend("Phase: the way of the spin, dim if empty", colours, ["+x", "+y", "−x", "−y", "+x"])
+    wheel = Legend("Phase: the way of the spin, dim if empty", colours, ["+x", "+y", "−x", "−y", "+x"])
+    return wheel.with_swatch("inert", LOOSE).with_swatch("burst", (255, 255, 255))
 
 
 def _paint_strands(world: World[Any], _: View, nodes: Nodes | None) -> Colours:

@@ -24,6 +24,13 @@ class Legend(NamedTuple):
     colours: Colours  # from left to right
     labels: list[str]  # evenly spaced, from end to end
 
+    def with_swatch(self, label: str, colour: tuple[int, int, int]) -> Legend:
+        """This legend with one more label, under a colour that is not on its scale and that a gap sets apart."""
+        width = len(self.colours) // (len(self.labels) - 1)
+        swatch = np.zeros((width, 3), np.uint8)
+        swatch[width // 4 :] = colour
+        return Legend(self.title, np.vstack([self.colours, swatch]), [*self.labels, label])
+
 
 class Colouring(NamedTuple):
     paint: Callable[[Any, Any, Nodes | None], Colours]  # of a world and a view: shape (n, 3), for some nodes or all

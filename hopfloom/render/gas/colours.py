@@ -18,6 +18,7 @@ from hopfloom.worlds.grid import Nodes
 FULL = 64  # the quanta on a site at which colours are brightest, at an exposure of 1
 TOUCHING = 40  # the solid quanta at which a site is opaque, and neighbouring balls meet
 STEPS = 1024
+UNLIT = 30  # the grey of a ball that holds none of what is shown
 SPECTRUM = np.array([(255, 112, 46), (150, 235, 80), (60, 200, 255), (190, 110, 255)], np.uint8)  # by frequency
 SOLID = ((56, 76, 150), (96, 150, 235), (150, 215, 255), (225, 245, 255))
 GAS = ((0, 0, 0), (22, 48, 140), (40, 120, 225), (110, 205, 255), (240, 250, 255))
@@ -171,9 +172,10 @@ def _hot_metal(gas: Gas, view: GasView, nodes: Nodes) -> tuple[Colours, Colours]
     return _ice(solid, heat), heat
 
 
-def _by_mass(gas: Gas, view: GasView, nodes: Nodes) -> tuple[Colours, Colours]:
-    colours = LOOKS["mass"].colouring.paint(gas, view, nodes)
-    return colours, colours // 5
+def _by_colouring(gas: Gas, view: GasView, nodes: Nodes) -> tuple[Colours, Colours]:
+    """The colours of the legend. A ball that they would leave black is dark grey, so that its shape still shows."""
+    colours = LOOKS[view.color].colouring.paint(gas, view, nodes)
+    return np.maximum(colours, UNLIT), colours // 5
 
 
 def _by_momentum(gas: Gas, _: GasView, nodes: Nodes) -> tuple[Colours, Colours]:
@@ -186,7 +188,7 @@ class Look(NamedTuple):
 
     colouring: Colouring
     fog: Callable[[Gas, GasView, None], Colours] | None = None  # while solids are balls; by default the colouring
-    balls: Callable[[Gas, GasView, Nodes], tuple[Colours, Colours]] = _hot_metal  # what they reflect, and give off
+    balls: Callable[[Gas, GasView, Nodes], tuple[Colours, Colours]] = _by_colouring  # what they reflect, and give off
     mass_sparks: bool = False
     light_sparks: bool = False
 
@@ -195,10 +197,11 @@ LOOKS = {
     "matter": Look(
         Colouring(_matter, _matter_legend),
         functools.partial(_matter, with_solids=False),
+        balls=_hot_metal,
         mass_sparks=True,
         light_sparks=True,
     ),
-    "mass": Look(_of_amount("Mass, in quanta a site", planes.MASS, MASS), balls=_by_mass),
+    "mass": Look(_of_amount("Mass, in quanta a site", planes.MASS, MASS)),
     "moving": Look(_of_amount("Moving mass, in quanta a site", planes.FLYING, GAS), mass_sparks=True),
     "flow": Look(Colouring(_flow, _flow_legend), balls=_by_momentum, mass_sparks=True),
     "compression": Look(Colouring(_compression, _compression_legend)),

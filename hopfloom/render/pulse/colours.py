@@ -7,8 +7,8 @@ from hopfloom.render.pulse.marks import painted_in
 from hopfloom.render.pulse.view import PulseView, rolled
 from hopfloom.render.style import Colouring, Colours, Legend
 from hopfloom.worlds.grid import Nodes
-from hopfloom.worlds.pulse.cells import DARK, FOLD, LIT, NULL, core, wheel_colours
-from hopfloom.worlds.pulse.moment import COLDEST, HOTTEST, NOVA, PINPOINT
+from hopfloom.worlds.pulse.cells import DARK, FOLD, LIT, NULL, Bytes, Cells, core, wheel_colours
+from hopfloom.worlds.pulse.moment import NOVA, PINPOINT
 from hopfloom.worlds.pulse.world import Pulse
 
 GROUND = light((8, 7, 10))
@@ -20,7 +20,7 @@ OF_MATTER, OF_PHASE = ("motion", "density"), ("phase", "phase_grey")
 def paint(pulse: Pulse, view: PulseView, nodes: Nodes | None, haze: float = 0) -> Colours:
     """With a `haze` of 1, starlight is only a soft backdrop, since the stars themselves are drawn over it."""
     now = pulse.moment
-    if view.look == "glow" and view.color in OF_PHASE:
+    if _is_plain_phase(pulse, view):
         picture = _folded(pulse, _cell_colours(pulse, view), 255) * pulse["intensity"]
     else:
         picture = _with_matter(pulse, view, haze) if now.has_matter else _before_matter(pulse, view)
@@ -32,13 +32,16 @@ def paint(pulse: Pulse, view: PulseView, nodes: Nodes | None, haze: float = 0) -
     return colours if nodes is None else colours[nodes]
 
 
+def _is_plain_phase(pulse: Pulse, view: PulseView) -> bool:
+    """Before matter, the tint of heat would hide the phase under any look."""
+    return view.color in OF_PHASE and (view.look == "glow" or not pulse.moment.has_matter)
+
+
 def _before_matter(pulse: Pulse, view: PulseView) -> Light:
-    burst, fill = pulse.moment.burst, pulse.fill
+    burst = pulse.moment.burst
     heat = glowing(pulse["temperature"], view.fit)
-    share, gain = (0.15 + 0.45 * fill, 0.75 + 0.5 * fill)
-    if pulse.epoch == NOVA:
-        share, gain = 0.6 * (1 - burst), 1.25 - 0.95 * burst
-    picture = _folded(pulse, mix(_cell_colours(pulse, view), heat, share), 255)
+    share, gain = _tint_and_gain(pulse)
+    picture = _folded(pulse, mix(light(pulse["lineage"]), heat, share), 255)
     picture *= np.minimum(1, pulse["intensity"] * gain)
     if view.look != "glow":
         return picture
@@ -50,16 +53,29 @@ def _before_matter(pulse: Pulse, view: PulseView) -> Light:
     return screen(picture, np.minimum(1, 2 * (1 - burst) ** 2 * np.exp(-(spread**2))) * heat)
 
 
+def _tint_and_gain(pulse: Pulse) -> tuple[float, float]:
+    """Before matter: the share of a cell's colour that comes from its heat, and the factor on its brightness."""
+    if pulse.epoch == NOVA:
+        return 0.6 * (1 - pulse.moment.burst), 1.25 - 0.95 * pulse.moment.burst
+    fill = pulse.fill
+    return 0.15 + 0.45 * fill, 0.75 + 0.5 * fill
+
+
+def _shading(pulse: Pulse, view: PulseView) -> tuple[float, float, int]:
+    """With matter: the brightness of cells far from a cluster and beside one, and the grey of folds."""
+    if view.look == "flat":
+        return 0.32, 1.0, 255
+    late = pulse.harmonic >= 4
+    return 0.08 if late or view.look == "glow" else 0.35, 0.8, 24 if late else 90
+
+
 def _with_matter(pulse: Pulse, view: PulseView, haze: float) -> Light:
     if view.look == "glow" and view.color in OF_MATTER:
         colours, presence = _matter_colours(pulse, view)
         return colours * presence if view.color == "motion" else colours
 
-    late, glow = pulse.harmonic >= 4, pulse["glow"]
-    if view.look == "flat":
-        base, brightest, fold = 0.32, 1.0, 255
-    else:
-        base, brightest, fold = 0.08 if late or view.look == "glow" else 0.35, 0.8, 24 if late else 90
+    glow = pulse["glow"]
+    base, brightest, fold = _shading(pulse, view)
     brightness = pulse["intensity"] * (base + (brightest - base) * glow)
     if view.color in OF_MATTER:
         colours, presence = _matter_colours(pulse, view)
@@ -83,10 +99,13 @@ def _softened(picture: Light, haze: float = 0) -> Light:
 
 
 def phases(pulse: Pulse) -> Light:
+    return _phases_of(pulse["state"], pulse["exposure"])
+
+
+def _phases_of(state: Bytes, exposure: Bytes) -> Light:
     steady = np.zeros(4, np.float32)
     steady[[DARK, LIT, FOLD]] = 0.5, 1, 1
-    state = pulse["state"]
-    return steady.take(state) + np.float32(1 / 255) * (pulse["exposure"] * (state == NULL))
+    return steady.take(state) + np.float32(1 / 255) * (exposure * (state == NULL))
 
 
 def _cell_colours(pulse: Pulse, view: PulseView) -> Light:
@@ -136,17 +155,48 @@ def _outside_horizons(pulse: Pulse) -> Light:
     return outside
 
 
+def _phase_legend(pulse: Pulse, view: PulseView) -> Legend:
+    """Each state at the intensity that it is drawn with, and null cells at rising exposure."""
+    exposure = np.arange(0, 256, 17, dtype=np.uint8)
+    state = np.repeat(np.array([NULL, DARK, LIT, FOLD], np.uint8), len(exposure))
+    samples = Cells.empty(0)._replace(state=state, exposure=np.tile(exposure, 4))
+    shown = _phase_colours(_phases_of(state, samples.exposure), view) * samples.intensity()
+    colours = to_bytes(np.maximum(shown, GROUND))[0]
+    plain = _is_plain_phase(pulse, view)
+    colours[state == FOLD] = 255 if plain else _shading(pulse, view)[2]
+    return Legend("Phase" if plain else "Phase, dimmer away from clusters", colours, ["null", "dark", "lit", "fold"])
+
+
+def _lineage_legend(pulse: Pulse, view: PulseView) -> Legend:
+    origin = pulse.moment.origin
+    if origin.wheel and origin.start == "pinpoint":
+        title, labels = "Lineage, by first angle", ["0°", "120°", "240°", "360°"]
+        colours = wheel_colours(np.linspace(0, 2 * np.pi, 61))
+    else:
+        title, labels, colours = "Lineage: the colours in use", ["", ""], _commonest_colours(pulse).repeat(12, axis=0)
+    if pulse.moment.has_matter:
+        return Legend(title, colours, labels)
+    kelvin = float(pulse.readout()["temperature (K)"])
+    share, gain = _tint_and_gain(pulse)
+    tinted = mix(light(colours), glowing(kelvin, view.fit), share) * min(1, gain)
+    title = title if view.color == "lineage" else "No matter yet, so lineage"
+    return Legend(f"{title}, at {round(kelvin, -2):,.0f} K", to_bytes(tinted)[0], labels)
+
+
+def _commonest_colours(pulse: Pulse) -> Colours:
+    """Up to six colours, from a sample of the bodies and the cells."""
+    groups = pulse.bodies["color"], pulse["lineage"].reshape(-1, 3)
+    sample = np.vstack([group[:: len(group) // 2000 | 1] for group in groups])
+    colours, counts = np.unique(sample[sample.any(axis=1)], axis=0, return_counts=True)
+    return colours[np.sort(np.argsort(-counts)[:6])] if len(colours) else to_bytes(GROUND)[0]
+
+
 def _legend(pulse: Pulse, view: PulseView) -> Legend:
-    ramp = np.linspace(0, 1, 61, dtype=np.float32)
     if view.color in OF_PHASE:
-        return Legend("Phase", to_bytes(_phase_colours(ramp, view))[0], ["null", "dark", "lit"])
-    if not pulse.moment.has_matter:
-        kelvin = COLDEST + (HOTTEST - COLDEST) * ramp
-        labels = [f"{degrees:,.0f} K" for degrees in kelvin[::30]]
-        return Legend("Lineage, tinted by heat", to_bytes(glowing(kelvin, view.fit))[0], labels)
-    if view.color == "lineage":
-        title = "Lineage, by angle in the first disc"
-        return Legend(title, wheel_colours(2 * np.pi * ramp), ["0°", "120°", "240°", "360°"])
+        return _phase_legend(pulse, view)
+    if view.color == "lineage" or not pulse.moment.has_matter:
+        return _lineage_legend(pulse, view)
+    ramp = np.linspace(0, 1, 61, dtype=np.float32)
     if view.color == "motion":
         title = "Direction of motion; lighter is nearer the speed of light"
         return Legend(title, to_bytes(hsl(ramp, 0.9, 0.4))[0], ["+x", "+y", "−x", "−y", "+x"])
@@ -154,4 +204,9 @@ def _legend(pulse: Pulse, view: PulseView) -> Legend:
     return Legend("Density, in mass a cell", to_bytes(_density_colours(ramp))[0], labels)
 
 
-COLOURINGS = dict.fromkeys(("lineage", *OF_PHASE, *OF_MATTER), Colouring(paint, _legend))
+def _colouring(color: str) -> Colouring:
+    """Its legend is its own even when it is the view's `beside`, and not the view's `color`."""
+    return Colouring(paint, lambda pulse, view: _legend(pulse, view.replace({"color": color})))
+
+
+COLOURINGS = {color: _colouring(color) for color in ("lineage", *OF_PHASE, *OF_MATTER)}

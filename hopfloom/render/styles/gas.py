@@ -11,17 +11,21 @@ from hopfloom.actions.jet import Jet
 from hopfloom.actions.light import Light
 from hopfloom.actions.pour import Pour
 from hopfloom.actions.throw import Throw
+from hopfloom.render.gas.amounts import solid_weights
 from hopfloom.render.gas.colours import LOOKS
 from hopfloom.render.gas.view import GasView
 from hopfloom.render.style import Aim, Style, Tool
 from hopfloom.worlds.gas.world import Gas
 from hopfloom.worlds.grid import Nodes
 
+LUMP = 8  # quanta
+
 
 def _lumps(gas: Gas) -> Nodes:
-    """The sites that stand out from the gas round them."""
+    """The sites that are drawn as large balls, or that stand out from the gas round them."""
     density = gas.read("density", None)
-    return np.flatnonzero(density >= 8 + 2 * density.mean()).astype(np.int32)
+    solid = gas.weighed(solid_weights(gas))[0]
+    return np.flatnonzero((solid >= LUMP) | (density >= LUMP + 2 * density.mean())).astype(np.int32)
 
 
 def _centered(_: object, aim: Aim, __: Gas) -> dict[str, Any]:
