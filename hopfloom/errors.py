@@ -4,6 +4,7 @@ import difflib
 import reprlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 LONGEST = 1200  # characters of a message
 
@@ -22,12 +23,21 @@ class _Brief(reprlib.Repr):
     def repr_int(self, x: int, level: int) -> str:
         return repr(x) if abs(x) < 10**40 else "a huge number"  # Python will not print one of 4,300 digits
 
+    def repr1(self, x: Any, level: int) -> str:
+        """Values are spelled as in a scene or a control, since most who read the message did not write Python."""
+        plain = x.item() if type(x).__module__ == "numpy" and getattr(x, "shape", None) == () else x
+        if isinstance(plain, bool):
+            return str(plain).lower()
+        return "empty" if plain is None else super().repr1(plain, level)
+
 
 brief = _Brief().repr
 
 
 def refusal(name: str, wanted: str, value: object) -> HopfloomError:
-    return HopfloomError(f"{name} must be {wanted}, not {brief(value)}")
+    return HopfloomError(
+        f"{name} must be {wanted}, {'and cannot be empty' if value is None else 'not ' + brief(value)}"
+    )
 
 
 def unknown(what: str, name: object, known: Iterable[str]) -> HopfloomError:

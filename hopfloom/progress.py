@@ -11,6 +11,12 @@ Item = TypeVar("Item")
 watcher: ContextVar[Callable[[float], None] | None] = ContextVar("watcher", default=None)
 
 
+def report(share: float) -> None:
+    """Tell the watcher, if there is one, what share is done. It is for work that needs no bar on a terminal."""
+    if tell := watcher.get():
+        tell(share)
+
+
 def tracked(items: Sequence[Item], unit: str) -> Iterator[Item]:
     if tell := watcher.get():
         for done, item in enumerate(items):

@@ -254,6 +254,7 @@ def test_every_tool_edits_and_the_copied_scene_repeats_it(scene, tmp_path):
             [(0.5, 0.3), (0.52, 0.32)] if scene in ("comets", "daisy") else [(0.5, 0.5)] * 2,
         )
         drag(controller, *places[: 1 + tool.strokes])
+        settle(controller)
         assert (world.digest() == before) == bool(tool.reads), name
     setting = next(p for p in world.settings.parameters() if p.name in ("dissipation", "friction", "viscosity"))
     do(controller, "configure", {setting.name: 0})

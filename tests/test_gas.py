@@ -173,7 +173,7 @@ def test_a_sweep_gives_the_books_of_each_run():
         (lambda: hl.Gas(clockwork=2), "true or false"),
         (lambda: hl.Gas(lens=-8), "avoid_crowds, or seek_crowds for a negative value"),
         (lambda: hl.Gas(IREFL=8), "here it is reflect_density"),
-        (lambda: hl.Gas(scatter=-64), "use scatter_inward=64"),
+        (lambda: hl.Gas(scatter=-64), "set scatter_inward to 64"),
         (lambda: hl.Gas((4, 4, 4)).configure(nuup=3), "here it is blueshift"),
         (lambda: hl.open("slab", {"world.photdecay": 3}), "here it is nucleation"),
         (lambda: hl.Gas((8, 8)), "a list of 3"),

@@ -36,7 +36,7 @@ class Curves(Kind):
 class Weave(Action):
     """Lays closed strands that circulate for ever, once it has proved that they have the curves' invariants."""
 
-    curves: Annotated[CurveSpec, Curves(), "What hl.curves takes: a name such as 8_19 or hopf:24, a file, or points."]
+    curves: Annotated[CurveSpec, Curves(), "A name such as 8_19 or hopf:24, a file, or points."]
     quanta: Annotated[int, Whole(1, MAX_FLUX), "Quanta on the fullest node of a strand."] = 60
     center: Annotated[tuple[float, ...] | None, POINT, "Where the curves go; by default the middle of the box."] = None
     radius: Annotated[float | None, Real(1, MAX_DISTANCE), "How far they reach; by default they fill the box."] = None

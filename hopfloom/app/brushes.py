@@ -1,6 +1,7 @@
 """The brushes of a field: those built in, and the user's palette of samples, which outlasts the viewer."""
 
 import itertools
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,18 +12,23 @@ from hopfloom.app.autosave import state_folder
 from hopfloom.errors import HopfloomError, unknown
 
 DOSES = ("density_dose", "heat_dose", "spin_dose")
+MOST_REMOVED = 20  # samples that can still be restored
 
 
 class Brushes:
     def __init__(self) -> None:
         self._path = state_folder() / "palette.json"
+        self._removed_path = state_folder() / "removed-samples.json"
         self.palette = Palette()
+        self._removed = Palette()  # the latest last
         self.chosen = "fluid"
         self.sampled: Patch | None = None
 
     def load(self) -> None:
         if self._path.exists():
             self.palette = Palette.load(self._path)
+        if self._removed_path.exists():
+            self._removed = Palette.load(self._removed_path)
 
     def listed(self, lattice: str) -> list[dict[str, Any]]:
         own = [
@@ -43,27 +49,48 @@ class Brushes:
     def keep_sample(self) -> str:
         if self.sampled is None:
             raise HopfloomError("nothing has been sampled; click on the field with the Sample tool")
-        return self._add({"sample": self.sampled})[0]
+        return next(iter(self._add({"sample": self.sampled})))
 
-    def take_in(self, path: Path) -> list[str]:
-        return self._add(Palette.load(path))
+    def take_in(self, path: Path) -> dict[str, Patch]:
+        """Add the samples of a palette file, and return them by their new names."""
+        if not (palette := Palette.load(path)):
+            raise HopfloomError(f"{path} holds no brushes")
+        return self._add(palette)
 
     def forget(self, name: str) -> None:
+        """Take a sample out of the palette. `restore` brings it back, also in a later viewer."""
         self.load()
-        self.palette.pop(name, None)
-        self._store()
+        if name in self.palette:
+            self._removed[_free_name(name, self._removed)] = self.palette.pop(name)
+            self._removed = Palette(list(self._removed.items())[-MOST_REMOVED:])
+            self._removed.save(self._removed_path)  # first, so that a failure loses nothing
+            self.palette.save(self._path)
 
-    def _add(self, patches: Any) -> list[str]:
-        """A name that is taken gets a number."""
+    def last_removed(self, lattice: str) -> str | None:
+        return next((name for name, patch in reversed([*self._removed.items()]) if patch.lattice == lattice), None)
+
+    def restore(self, lattice: str) -> str:
+        """Put back the sample of that lattice that was removed last, and return its name."""
+        self.load()
+        if (name := self.last_removed(lattice)) is None:
+            raise HopfloomError("no sample has been removed")
+        (restored,) = self._add({name: self._removed[name]})
+        self._removed.pop(name, None)
+        self._removed.save(self._removed_path)
+        return restored
+
+    def _add(self, patches: Mapping[str, Patch]) -> dict[str, Patch]:
         self.load()  # another viewer may have added to it
-        names = []
+        added = {}
         for wanted, patch in patches.items():
-            numbered = itertools.chain([wanted], (f"{wanted} {number}" for number in itertools.count(2)))
-            names.append(next(name for name in numbered if name not in self.palette and name not in BRUSHES))
-            self.palette[names[-1]] = patch
-        self._store()
-        return names
-
-    def _store(self) -> None:
+            name = _free_name(wanted, self.palette)
+            added[name] = self.palette[name] = patch
         self._path.parent.mkdir(parents=True, exist_ok=True)
         self.palette.save(self._path)
+        return added
+
+
+def _free_name(wanted: str, palette: Palette) -> str:
+    """A name that is taken gets a number."""
+    numbered = itertools.chain([wanted], (f"{wanted} {number}" for number in itertools.count(2)))
+    return next(name for name in numbered if name not in palette and name not in BRUSHES)

@@ -15,48 +15,60 @@ class Cancelled(Exception):
     pass
 
 
+class Chore(Future[Result]):
+    """The result of some work. Once `stopped` is set, the work ends at its next report of progress."""
+
+    def __init__(self, number: int, title: str) -> None:
+        super().__init__()
+        self.number, self.title = number, title
+        self.percent: int | None = None
+        self.stopped = False
+
+
 class Chores:
     def __init__(self, on_change: Callable[[], object]) -> None:
         self._on_change, self._numbers = on_change, itertools.count()
-        self._running: dict[int, dict[str, Any]] = {}
+        self._running: dict[int, Chore[Any]] = {}
         self._threads: list[threading.Thread] = []
 
     @property
     def running(self) -> list[dict[str, Any]]:
-        return [dict(chore) for chore in list(self._running.values())]
+        return [{"number": c.number, "title": c.title, "percent": c.percent} for c in list(self._running.values())]
 
-    def start(self, title: str, work: Callable[[], Result]) -> Future[Result]:
-        number, result = next(self._numbers), Future[Result]()
-        self._running[number] = {"number": number, "title": title, "percent": None}
-        thread = threading.Thread(target=self._run, args=[self._running[number], work, result], daemon=True)
+    def start(self, title: str, work: Callable[[], Result]) -> Chore[Result]:
+        chore = Chore[Result](next(self._numbers), title)
+        self._running[chore.number] = chore
+        thread = threading.Thread(target=self._run, args=[chore, work], daemon=True)
         self._threads = [*filter(threading.Thread.is_alive, self._threads), thread]
-        result.set_running_or_notify_cancel()
+        chore.set_running_or_notify_cancel()
         thread.start()
-        return result
+        return chore
 
     def cancel(self, number: int) -> None:
-        self._running.pop(number, None)
+        if chore := self._running.pop(number, None):
+            chore.stopped = True
 
     def finish(self) -> None:
-        self._running.clear()
+        for number in list(self._running):
+            self.cancel(number)
         for thread in self._threads:
             thread.join()
 
-    def _run(self, chore: dict[str, Any], work: Callable[[], Result], result: Future[Result]) -> None:
+    def _run(self, chore: Chore[Result], work: Callable[[], Result]) -> None:
         def report(share: float) -> None:
-            if chore["number"] not in self._running:
+            if chore.stopped:
                 raise Cancelled
-            if chore["percent"] != int(100 * share):
-                chore["percent"] = int(100 * share)
+            if chore.percent != int(100 * share):
+                chore.percent = int(100 * share)
                 self._on_change()
 
         watcher.set(report)
         try:
             done = work()
             report(1)
-            result.set_result(done)
+            chore.set_result(done)
         except Exception as error:
-            result.set_exception(error)
+            chore.set_exception(Cancelled() if chore.stopped else error)
         finally:
-            self.cancel(chore["number"])
+            self._running.pop(chore.number, None)
             self._on_change()

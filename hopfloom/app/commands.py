@@ -9,6 +9,8 @@ from hopfloom.app.steering import PRESETS
 from hopfloom.parameters import Choice
 from hopfloom.render.view import AXES, MODES
 
+SEEKS = ("back", "forward", "far_back", "far_forward", "rewind", "end", "seek")  # a quick run of these is one seek
+
 
 class Command(NamedTuple):
     name: str
@@ -19,8 +21,12 @@ class Command(NamedTuple):
 
 
 def run(controller: Controller, name: str, *arguments: Any) -> None:
-    controller.end_stroke()
-    COMMANDS[Choice(*COMMANDS).check("command", name)].run(controller, *arguments)
+    command = COMMANDS[Choice(*COMMANDS).check("command", name)]
+    if command.name in SEEKS:
+        controller.end_stroke()
+    else:
+        controller.catch_up()
+    command.run(controller, *arguments)
 
 
 def _after(current: Any, options: Iterable[Any]) -> Any:
@@ -66,6 +72,10 @@ def _forget_brush(c: Controller, name: str) -> None:
     c.choose_brush("fluid" if name == c.brushes.chosen else c.brushes.chosen)
 
 
+def _restore_brush(c: Controller) -> None:
+    c.choose_brush(c.brushes.restore(c.world.grid.lattice))
+
+
 def _choose_number(number: int, c: Controller) -> None:
     c.tools.choose_number(number)
 
@@ -73,8 +83,8 @@ def _choose_number(number: int, c: Controller) -> None:
 COMMANDS = {
     command.name: command
     for command in (
-        Command("play", "Play or pause", "Space", lambda c: c.transport.play(0 if c.transport.playing else 1)),
-        Command("reverse", "Play backwards", "B", lambda c: c.transport.play(0 if c.transport.playing < 0 else -1)),
+        Command("play", "Play or pause", "Space", lambda c: c.transport.toggle(1)),
+        Command("reverse", "Play backwards", "B", lambda c: c.transport.toggle(-1)),
         Command("back", "One tick back", "Left", partial(_step, -1)),
         Command("forward", "One tick on", "Right", partial(_step, 1)),
         Command("far_back", "Ten ticks back", "Shift+Left", partial(_step, -10)),
@@ -128,7 +138,9 @@ COMMANDS = {
         Command("options", "Tool options", None, lambda c, changes: c.tools.set_options(changes)),
         Command("brush", "Brush", None, Controller.choose_brush),
         Command("forget_brush", "Remove from the palette", None, _forget_brush),
-        Command("configure", "Law", None, lambda c, settings: c.edit(c.world.configure, **settings)),
+        Command("restore_brush", "Restore the last removed sample", None, _restore_brush),
+        Command("configure", "Law", None, Controller.configure),
+        Command("unschedule", "Drop a scheduled action", None, Controller.drop_scheduled),
         Command("cancel", "Cancel", None, lambda c, number: c.chores.cancel(number)),
     )
 }

@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from hopfloom.app import aiming, steering
-from hopfloom.app.autosave import Autosaver
+from hopfloom.app import aiming, forms, steering
+from hopfloom.app.autosave import RECOVERED, Autosaver
 from hopfloom.app.brushes import Brushes
 from hopfloom.app.chores import Chores
 from hopfloom.app.inbox import Inbox
 from hopfloom.app.inspector import Inspector
 from hopfloom.app.library import Library
 from hopfloom.app.session import Session
+from hopfloom.app.slow_edits import SlowEdit
 from hopfloom.app.stroke import Stroke, aims_along
 from hopfloom.app.toolbox import Toolbox
 from hopfloom.app.transport import Transport
@@ -36,7 +37,7 @@ class Controller:
         """A built-in scene has its `overrides`, even if there are none."""
         self.inbox = Inbox()
         self.transport, self.chores = Transport(), Chores(self.inbox.refresh)
-        self.library, self.brushes = Library(Autosaver(self.inbox.say)), Brushes()
+        self.library, self.brushes = Library(Autosaver(self.inbox.say, self.inbox.refresh)), Brushes()
         self.size, self.dense = (1280, 720), False
         self.turning = False
         self.hover: tuple[float, float] | None = None
@@ -44,6 +45,8 @@ class Controller:
         self.stroke: Stroke | None = None
         self._hovered: tuple[object, Aim | None] = None, None
         self._opening: Future[Session] | None = None
+        self._slow_edit: SlowEdit | None = None
+        self._shown_name: str | None = None
         self.inbox.attempt(self.brushes.load)
         self.enter(Session(name, world, overrides))
 
@@ -60,30 +63,39 @@ class Controller:
         return style_of(self.world)
 
     def tend(self) -> None:
-        """What is done from time to time."""
+        """End an abandoned stroke, and autosave. The player calls this between frames."""
         if self.stroke and self.stroke.abandoned:
             self.end_stroke()
         if not self.stroke:
-            self.library.autosaver.keep([*self.library.sessions.values()])
+            self.library.autosaver.keep(self.library.sessions.values())
+
+    def catch_up(self) -> None:
+        """Finish the stroke and carry out the seek that came before a command, which may be in the same frame."""
+        self.end_stroke()
+        self.inbox.attempt(lambda: self.transport.begin_seek(self.world))
 
     def close(self) -> None:
         self.end_stroke()
-        self.library.autosaver.keep([*self.library.sessions.values()], at_once=True)
-        self.library.autosaver.finish()
+        self.library.autosaver.close(self.library.sessions.values())
         self.chores.finish()
 
     # Worlds
 
     def enter(self, session: Session) -> None:
         self.end_stroke()
+        self._cancel_slow_edit()
+        another_scene = session.name != self._shown_name
+        self._shown_name = session.name
         self.library.add(session)
         self.session, self.inspector = session, Inspector(session, self.inbox.refresh)
         world, self._opening, self.brushes.sampled = session.world, None, None
         self.tools = self._toolboxes.setdefault((world.kind, world.grid.dimensions), Toolbox(world))
+        if another_scene:  # its caption speaks of the first tool
+            self.tools.name = self.tools.first
         if "brush" in getattr(self.tools.all.get("paint"), "options", ()):
             usable = [brush["name"] for brush in self.brushes.listed(world.grid.lattice)]
             self._take_brush(self.brushes.chosen if self.brushes.chosen in usable else "fluid")
-        self.transport.play(1 if session.built_in or not world.tick else 0)
+        self.transport.play(int(session.opens_playing))
 
     def open(
         self, title: str, make: Callable[[], Session], then: Callable[[Session], None] | None = None
@@ -108,12 +120,27 @@ class Controller:
             self._open_built_in(Choice(*BUILT_IN).check("scene", name), {})
 
     def restart(self, variant: Mapping[str, Any] = {}) -> None:
-        """Open the scene afresh. What was done to it by hand stays in the gallery, as unsaved work."""
+        """Open the scene afresh. What was done to it by hand stays in the gallery, as unsaved work.
+
+        A `variant`, such as another lattice, keeps the settings that the user has changed.
+        """
         if self.session.overrides is None:
             raise HopfloomError("only a built-in scene can be opened afresh; open its file again")
-        variants = self.style.variants(self.world)
-        chosen = {f"world.{key}": name for key, name in variant.items() if key in variants}
-        self._open_built_in(self.session.name, {**self.session.overrides, **chosen}, self.view)
+        world, variants = self.world, self.style.variants(self.world)
+        chosen = {
+            f"world.{key}": name for key, name in variant.items() if key in variants and name != world.arguments[key]
+        }
+        if variant and not chosen:
+            self._opening = None  # the user has gone back to this one, before another was ready
+            return
+
+        def keep_settings(_: Session) -> None:
+            by_hand = {name for event in world.events if event.by_hand for name, _ in event.edit.settings}
+            settings = {name: getattr(world.settings, name) for name in sorted(by_hand)}
+            if variant and self.world.settings.replace(settings) != self.world.settings:
+                self.configure(settings)
+
+        self._open_built_in(self.session.name, {**self.session.overrides, **chosen}, self.view, keep_settings)
 
     def close_scene(self, name: str) -> None:
         """One that is not on show. Its unsaved edits stay in the gallery."""
@@ -123,31 +150,57 @@ class Controller:
         self.library.autosaver.set_aside(self.library.sessions.pop(name))
 
     def recover(self, key: str) -> None:
-        autosaver = self.library.autosaver
-        path, name = autosaver.path_of(key), self.library.fresh_name("recovered " + key.split(" ", 3)[-1])
-        self.open(name, lambda: Session(name, open_world(path)), lambda session: autosaver.adopt(key, session))
+        """Open an autosave, which is unsaved work again, or the kept copy of a save, which is not."""
+        run = self.library.autosaver.find(key)
+        name = self.library.fresh_name(f"{run.name}.hopf" if run.saved else f"{RECOVERED} {run.name}")
 
-    def _open_built_in(self, name: str, overrides: Mapping[str, Any], view: View | None = None) -> None:
-        self.open(self.library.built_in[name], lambda: Session(name, open_world(name, overrides), overrides, view))
+        def opened(session: Session) -> None:
+            if not run.saved:
+                self.library.autosaver.adopt(run, session)
+            self.inbox.say(f"this is {run.name} as it was {run._replace(tick=session.world.tick).holds}", trouble=False)
+
+        self.open(name, lambda: Session(name, open_world(run.path)), opened)
+
+    def _open_built_in(
+        self,
+        name: str,
+        overrides: Mapping[str, Any],
+        view: View | None = None,
+        then: Callable[[Session], None] | None = None,
+    ) -> None:
+        self.open(
+            self.library.built_in[name], lambda: Session(name, open_world(name, overrides), overrides, view), then
+        )
 
     # Edits
 
-    def edit(self, change: Callable[..., None], *arguments: Any, **keys: Any) -> None:
-        change(*arguments, **keys)
-        self.session.edits += 1
+    def edit(self, change: Callable[..., None], /, *arguments: Any, **keys: Any) -> None:
+        self._refuse_during_slow_edit()
+        self.session.edit(lambda: change(*arguments, **keys))
         self.inspector.forget_future()
+
+    def configure(self, settings: Mapping[str, Any]) -> None:
+        with forms.as_labelled(self.world.settings):
+            self.edit(self.world.configure, **settings)
 
     def click(self, x: float, y: float) -> None:
         """Use the chosen tool there. `x` and `y` are shares of the picture from its bottom left."""
-        if self.tools.chosen is None:
+        self.catch_up()
+        tool = self.tools.chosen
+        if tool is None:
             self.inspector.pick(self._aim_or_miss(x, y))
-        elif self.tools.chosen.reads:
-            self.brushes.sampled = self.tools.chosen.reads(self._aimed(self.aim(x, y)), self.world)
+        elif tool.reads:
+            self.brushes.sampled = tool.reads(self._aimed(self.aim(x, y)), self.world)
+        elif tool.slow:
+            self._edit_slowly([self._aimed(self.aim(x, y))], lambda slow: self.edit(slow.apply))
         else:
             self.edit(self.world.apply, self._aimed(self.aim(x, y)))
-            self.transport.play(1 if not self.tools.chosen.strokes else max(0, self.transport.playing))
+            self.transport.play(1 if not tool.strokes else max(0, self.transport.playing))
 
     def begin_stroke(self, x: float, y: float) -> None:
+        self.catch_up()
+        self._refuse_during_slow_edit()
+        self.tools.ready(self.tools.name)
         self.transport.play(max(0, self.transport.playing))
         self.stroke = Stroke(self.world, (x, y), self._dab)
         self.stroke.carry_to((x, y))
@@ -169,12 +222,23 @@ class Controller:
         self.edit(self.world.apply, self.style.fills[name](self.world))
 
     def weave_alone(self) -> None:
-        """Empty the box, and fill it with the weave tool's curves."""
-        weave = self.tools["weave"].action.replace({"radius": None})
-        with self.world.edit():
-            self.world.apply(self.style.fills["clear"](self.world))
-            self.edit(self.world.apply, weave)
-        self.transport.play(1)
+        """Replace the scene with the weave tool's curves: its matter, its schedule, its caption and its framing."""
+        weave = self.tools.ready("weave").action.replace({"radius": None})
+
+        def finish(slow: SlowEdit) -> None:
+            self.edit(slow.apply, unschedule=True)
+            self.session.present_anew(vars(weave)["curves"], "Woven alone in an emptied box.")
+
+        self._edit_slowly([self.style.fills["clear"](self.world), weave], finish)
+
+    def drop_scheduled(self, name: str) -> None:
+        """Drop what is still to come of that action after the recorded ticks, which all stay as they are."""
+        tick = self.world.tick
+        try:
+            self.world.seek(self.world.last_tick)
+            self.edit(self.world.unschedule, name)
+        finally:
+            self.world.seek(tick)
 
     def choose_brush(self, name: str) -> None:
         if "brush" not in self.tools["paint"].options:
@@ -183,19 +247,53 @@ class Controller:
         self.tools.choose("paint")
 
     def undo(self) -> None:
-        self.edit(self.world.undo)
+        """An edit that is still being worked out is the latest, so that is the one to take back."""
+        if not self._cancel_slow_edit():
+            self.session.undo()
+            self.inspector.forget_future()
         self.transport.play(0)
 
     def redo(self) -> None:
-        self.edit(self.world.redo)
+        self._refuse_during_slow_edit()
+        self.session.redo()
+        self.inspector.forget_future()
         self.transport.play(0)
+
+    def _edit_slowly(self, actions: list[Action], finish: Callable[[SlowEdit], None]) -> None:
+        """The world pauses while the actions are worked out, and plays once `finish` has applied them."""
+        self._refuse_during_slow_edit()
+        self.transport.play(0)
+
+        def arrive() -> None:
+            if self._pending_edit is slow:
+                self._slow_edit = None
+                finish(slow)
+                self.transport.play(1)
+
+        slow = self._slow_edit = SlowEdit(self.world, actions, self.chores)
+        slow.chore.add_done_callback(lambda _: self.inbox.post(arrive))
+
+    @property
+    def _pending_edit(self) -> SlowEdit | None:
+        return None if self._slow_edit is None or self._slow_edit.chore.stopped else self._slow_edit
+
+    def _cancel_slow_edit(self) -> bool:
+        """Says whether there was one."""
+        slow, self._slow_edit = self._pending_edit, None
+        if slow:
+            self.chores.cancel(slow.chore.number)
+        return slow is not None
+
+    def _refuse_during_slow_edit(self) -> None:
+        if slow := self._pending_edit:
+            raise HopfloomError(f"the {slow.verb} is still being worked out; wait for it, or cancel it")
 
     def _take_brush(self, name: str) -> None:
         self.tools.set_options(self.brushes.options_for(name), "paint")
         self.brushes.chosen = name
 
     def _aimed(self, aim: Aim) -> Action:
-        tool = self.tools[self.tools.name]
+        tool = self.tools.ready(self.tools.name)
         return tool.action.replace(tool.aimed(tool.action, aim, self.world))
 
     # The view
@@ -223,7 +321,8 @@ class Controller:
 
     def look(self, changes: Mapping[str, Any]) -> None:
         recentred = {"position": None} if "axis" in changes else {}
-        self.session.view = view_of(self.world, {**vars(self.view), **recentred, **changes})
+        with forms.as_labelled(self.view):
+            self.session.view = view_of(self.world, {**vars(self.view), **recentred, **changes})
 
     def look_from(self, preset: str) -> None:
         if Choice("home", *steering.PRESETS).check("camera", preset) == "home":

@@ -21,7 +21,7 @@ def offered(session: Session) -> dict[str, str]:
 
 def plan(controller: Controller, suffix: str, folder: Path) -> tuple[Path, Callable[[], object]]:
     """The file, and the work that makes it. That needs nothing more of the controller, so any thread may do it."""
-    controller.end_stroke()
+    controller.catch_up()
     suffix = Choice(*offered(controller.session), *OTHERS).check("download", suffix)
     world, end, (width, height) = controller.session.copy(), controller.world.end_tick, controller.size
     path, turns = folder / f"run{suffix}", int(controller.turning)

@@ -3,15 +3,30 @@
 import contextlib
 import logging
 import queue
+import traceback
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 from hopfloom.app.chores import Cancelled
 from hopfloom.errors import HopfloomError
 
 Result = TypeVar("Result")
+
+_notes: ContextVar[list[str] | None] = ContextVar("notes", default=None)
+
+
+@contextlib.contextmanager
+def collecting_notes() -> Iterator[list[str]]:
+    """What this thread logs within the block goes into the list, and is not shown as trouble."""
+    notes: list[str] = []
+    token = _notes.set(notes)
+    try:
+        yield notes
+    finally:
+        _notes.reset(token)
 
 
 class Inbox:
@@ -37,7 +52,10 @@ class Inbox:
 
     def pass_on(self, warning: logging.LogRecord) -> bool:
         """As a filter of the log, shows the user what it says."""
-        self.say(warning.getMessage())
+        if (notes := _notes.get()) is None:
+            self.say(warning.getMessage())
+        else:
+            notes.append(warning.getMessage())
         return True
 
     def work(self, wait: float) -> bool:
@@ -57,6 +75,11 @@ class Inbox:
             pass
         except HopfloomError as error:
             self.say(str(error))
-        except Exception as error:  # a fault in one command must not cost the user their world
-            self.say(f"that failed unexpectedly: {error!r}")
+        except MemoryError:
+            self.say("there is not enough memory for that")
+        except OSError as error:
+            self.say(f"that failed: {error.strerror or error}" + f" ({error.filename})" * bool(error.filename))
+        except Exception:  # a fault in one command must not cost the user their world
+            traceback.print_exc()
+            self.say("that failed because of a fault in hopfloom; the details are printed where it was started")
         return None

@@ -41,6 +41,7 @@ def describe(controller: Controller) -> dict[str, Any]:
             "fills": list(style.fills),
             "variants": {key: {"options": names, "value": world.arguments[key]} for key, names in variants.items()},
         },
+        "missing_actions": list(world.missing_actions),
         "yours": controller.library.yours(),
         "unsaved": controller.library.autosaver.offered,
         "downloads": downloads.offered(session),
@@ -69,13 +70,16 @@ def _slice(controller: Controller) -> dict[str, Any]:
 def _tools(controller: Controller) -> dict[str, Any]:
     tools, brushes, tool = controller.tools, controller.brushes, controller.tools.chosen
     names = tool.options if tool else ()
+    refused = {name: each.value for name, each in tools.refused.get(tools.name, {}).items()}
+    lattice = controller.world.grid.lattice
     sampled = brushes.sampled if tool and tool.reads else None
     return {
         "tools": {ORBIT: "Drag to orbit." + " Click a strand to light it." * controller.style.strands}
         | {name: tool.help for name, tool in tools.all.items()},
         "tool": tools.name,
-        "options": forms.controls(tool.action, [name for name in names if name != "brush"]) if tool else [],
-        "brushes": brushes.listed(controller.world.grid.lattice) if "brush" in names else [],
+        "options": forms.controls(tool.action, [name for name in names if name != "brush"], refused) if tool else [],
+        "brushes": brushes.listed(lattice) if "brush" in names else [],
+        "removed_brush": brushes.last_removed(lattice) if "brush" in names else None,
         "brush": brushes.chosen,
         "sampled": sampled and {name: f"{round(total, 2):,}" for name, total in sampled.totals.items()},
     }

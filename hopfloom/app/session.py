@@ -1,12 +1,14 @@
 """A world that is open in the viewer."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from hopfloom.files.formats import formats_for
 from hopfloom.render.view import View, view_of
-from hopfloom.worlds.world import World
+from hopfloom.worlds.world import Notes, World
+
+FRAMING = ("zoom", "pan", "picked")  # the view's options that suit only what is in the box
 
 
 class Session:
@@ -21,6 +23,8 @@ class Session:
         self.saved_edits = 0  # how many of them the user has saved
         self.strands_seen: tuple[int, int] | None = None  # the tick of the last count, and that count
         self.cuts: dict[int, int] = {}  # ticks seen with fewer strands, each with the tick that was seen before it
+        # By the depth of its step of undo: the caption and the framing on the other side of an edit that changed them.
+        self._presentations: dict[int, tuple[Notes, dict[str, Any]]] = {}
 
     @property
     def built_in(self) -> bool:
@@ -29,6 +33,49 @@ class Session:
     @property
     def unsaved(self) -> bool:
         return self.edits != self.saved_edits
+
+    @property
+    def state(self) -> object:
+        """A cache key for all that `copy` gives: the edits, the ticks and the view."""
+        return self.edits, self.world.tick, self.world.last_tick, self.view
+
+    @property
+    def opens_playing(self) -> bool:
+        """A saved run opens paused at any tick, and so does a world that a program has already stepped."""
+        return self.built_in or not (self.world.tick or self.world.history.keyframes.latest(0).from_file)
+
+    def edit(self, change: Callable[[], None]) -> None:
+        depth = self._undo_depth
+        change()
+        self._presentations = {at: kept for at, kept in self._presentations.items() if at <= depth}
+        self.edits += 1
+
+    def undo(self) -> None:
+        self.world.undo()
+        self._swap_presentation(self._undo_depth + 1)
+        self.edits += 1
+
+    def redo(self) -> None:
+        self.world.redo()
+        self._swap_presentation(self._undo_depth)
+        self.edits += 1
+
+    def present_anew(self, title: str, about: str) -> None:
+        """The last edit replaced the scene, so replace its caption and its framing too, until that edit is undone."""
+        view = {key: value for key, value in self.world.notes.view.items() if key not in FRAMING}
+        notes = dataclasses.replace(self.world.notes, title=title, about=about, view=view)
+        self._presentations[self._undo_depth] = notes, {key: getattr(type(self.view), key) for key in FRAMING}
+        self._swap_presentation(self._undo_depth)
+
+    @property
+    def _undo_depth(self) -> int:
+        return len(self.world.history.done)
+
+    def _swap_presentation(self, depth: int) -> None:
+        if depth in self._presentations:
+            notes, framing = self._presentations[depth]
+            self._presentations[depth] = self.world.notes, {key: getattr(self.view, key) for key in FRAMING}
+            self.world.notes, self.view = notes, self.view.replace(framing)
 
     def copy(self) -> World[Any]:
         """The world as it is now, which opens with this view, for another thread to work on."""

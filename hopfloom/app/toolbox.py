@@ -1,8 +1,9 @@
 """The tools of one sort of world, with the options that the user has set."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
+from hopfloom.app.forms import as_labelled
 from hopfloom.errors import HopfloomError
 from hopfloom.knots.names import is_name, unknown_name
 from hopfloom.parameters import Choice, Text
@@ -12,11 +13,19 @@ from hopfloom.worlds.world import World
 ORBIT = "orbit"  # no tool at all
 
 
+class Refused(NamedTuple):
+    """A bad value of an option. It stays in its control to be corrected, and its tool does nothing until then."""
+
+    value: Any
+    reason: str
+
+
 class Toolbox:
     def __init__(self, world: World[Any]) -> None:
         style = style_of(world)
         self.all = {name: tool for name, tool in style.tools.items() if world.grid.dimensions in tool.dimensions}
-        self.name = style.first_tool.get(world.grid.dimensions, next(iter(self.all), ORBIT))
+        self.first = self.name = style.first_tool.get(world.grid.dimensions, next(iter(self.all), ORBIT))
+        self.refused: dict[str, dict[str, Refused]] = {name: {} for name in self.all}  # by tool, then by option
 
     @property
     def chosen(self) -> Tool | None:
@@ -35,11 +44,25 @@ class Toolbox:
 
     def set_options(self, changes: Mapping[str, Any], name: str | None = None) -> None:
         """Of the chosen tool, unless another is named."""
-        # The browser may name curves, but no file on this machine.
-        if "curves" in changes and not is_name(Text().check("curves", changes["curves"])):
-            raise unknown_name(changes["curves"])
-        tool = self[name or self.name]
-        self.all[name or self.name] = tool._replace(action=tool.action.replace(changes))
+        name = name or self.name
+        tool = self[name]
+        try:
+            with as_labelled(tool.action):
+                # The browser may name curves, but no file on this machine.
+                if "curves" in changes and not is_name(Text().check("curves", changes["curves"])):
+                    raise unknown_name(changes["curves"])
+                self.all[name] = tool._replace(action=tool.action.replace(changes))
+        except HopfloomError as error:
+            self.refused[name] |= {key: Refused(changes[key], str(error)) for key in tool.options if key in changes}
+            raise
+        self.refused[name] = {key: refused for key, refused in self.refused[name].items() if key not in changes}
+
+    def ready(self, name: str) -> Tool:
+        """The tool, unless it would act with another option than the one that the user typed."""
+        tool = self[name]
+        for refused in self.refused[name].values():
+            raise HopfloomError(refused.reason)
+        return tool
 
     def resize(self, factor: float) -> None:
         if self.chosen and "radius" in self.chosen.options:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hopfloom import _native
+from hopfloom import _native, progress
 from hopfloom.errors import HopfloomError
 from hopfloom.knots import geometry, shapes
 from hopfloom.knots.geometry import Polygon
@@ -74,6 +74,7 @@ def weave(grid: Grid, placement: Placement, taken: Nodes) -> Woven:
         raise HopfloomError(f"the curves reach outside the box ({grid}); move their center or reduce their radius")
     with geometry.refusing_tangles():
         wanted = _invariants(geometry.polygons(curves))
+        progress.report(0.25)
         try:
             return _attempt(grid, placement, curves, taken, wanted, inflate=True)
         except Unweavable as failure:
@@ -135,6 +136,7 @@ def _proved(
 
 def _advice(grid: Grid, placement: Placement, wanted: Invariants, crowded: bool, inflate: bool) -> str:
     for growth in GROWTH ** np.arange(0 if crowded else 1, RETRIES + 1):
+        progress.report(growth / GROWTH ** (RETRIES + 1))
         size = tuple(2 * round(side * growth / 2) for side in grid.size)
         if growth > 1 and (np.prod(size) / 2 > MOST_TRIAL_NODES or max(size) > _native.MAX_SIDE):
             break

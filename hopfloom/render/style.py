@@ -54,6 +54,7 @@ class Tool(NamedTuple):
     draws_lines: bool = False  # whether its action joins `Aim.previous` to the point; if not, a drag repeats it closely
     flies: bool = False  # whether its preview shows a line of flight
     dimensions: tuple[int, ...] = (2, 3)
+    slow: bool = False  # whether its action may take seconds, so that the viewer works it out in the background
     reach: Callable[[Any], float] = lambda action: getattr(action, "radius", None) or 0  # of its preview's ring
     reads: Callable[[Any, Any], Any] | None = None  # from the action and the world, a sample in place of an edit
 

@@ -97,7 +97,7 @@ export const components = {
           <option v-for="option in control.options" :value="option">{{ page.worded(option) }}</option>
         </select>
         <input v-else ref="field" :type="control.type === 'list' ? 'text' : control.type" :aria-label="page.worded(control.name)"
-               :value="control.value" :checked="control.value === true" placeholder="off" :step="control.whole ? 1 : 'any'"
+               :value="control.value" :checked="control.value === true" placeholder="off" :aria-invalid="control.refused" :step="control.whole ? 1 : 'any'"
                @keydown.enter.stop="$event.target.blur()" @change="typed($event.target)" />
       </div>`,
   },

@@ -51,6 +51,7 @@ WEAVE = Tool(
     Weave("4_1", 140, radius=16),
     ("curves", "radius", "quanta", "overwrite"),
     _inside_the_box,
+    slow=True,
 )
 PAINT = Tool(
     "Drag to paint. A right drag orbits.",

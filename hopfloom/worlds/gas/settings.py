@@ -96,7 +96,7 @@ class GasSettings(Checked):
     def __post_init__(self) -> None:
         if isinstance(self.scatter, numbers.Real) and -256 <= self.scatter < 0:
             raise HopfloomError(
-                f"scatter must be from 0 to 256; for {self.scatter}, use scatter_inward={-self.scatter}"
+                f"scatter must be from 0 to 256; for {self.scatter}, set scatter_inward to {-self.scatter}"
             )
         super().__post_init__()
 
