@@ -100,12 +100,12 @@ def _run_and_save(checkpoints: "Checkpoints", last: int) -> None:
 
 
 def _report(world: "hl.World[Any]", as_json: bool) -> None:
-    from hopfloom.files.outcome import strands_left
+    from hopfloom.files.outcome import names_for_json, strands_left
 
     (found, strands), readout = strands_left(world), world.readout()
     if as_json:
         report = {"tick": world.tick, "digest": world.digest(), "ledger": asdict(world.ledger)}
-        knots = {"knots": _knot_names(found)} if found else {}
+        knots = names_for_json(found) if found else {}
         print(json.dumps(report | strands | knots | ({"readout": readout} if readout else {})))
     else:
         heading = {"scene": world.notes.title, "world": str(world.grid), "tick": world.tick}
@@ -115,6 +115,7 @@ def _report(world: "hl.World[Any]", as_json: bool) -> None:
 
 def _weave(options: Options) -> None:
     """weave a knot or link, and prove that the lattice holds it"""
+    from hopfloom.files.outcome import names_for_json
     from hopfloom.files.runs import SUFFIX
     from hopfloom.paths import destination
     from hopfloom.worlds.world import Notes
@@ -129,14 +130,10 @@ def _weave(options: Options) -> None:
         field.notes = Notes(Path(options.curves).name)
         hl.save(field, options.save)
     if options.json:
-        knots = {"knots": _knot_names(found), "linking": found.linking.tolist()}
+        knots = names_for_json(found) | {"linking": found.linking.tolist()}
         print(json.dumps(knots | {"size": field.grid.size, "inflated": inflated, "skipped": skipped}))
         return
     print(found.strands[0].knot if len(found.strands) == 1 else found)
     print(f"Woven in {field.grid}{', after inflating' * inflated}. The strands have the invariants of the curves.")
     if skipped:
         print(f"Too tangled to check: {'; '.join(skipped)}.")
-
-
-def _knot_names(found: Any) -> list[str | None]:
-    return [strand.knot and strand.knot.name for strand in found.strands]

@@ -4,16 +4,40 @@ import contextlib
 from typing import Any
 
 from hopfloom.errors import HopfloomError
+from hopfloom.knots.groups import Group
 from hopfloom.knots.strands import Topology, topology
 from hopfloom.worlds.field import Field
 from hopfloom.worlds.world import World
 
 
 def strands_left(world: World[Any]) -> tuple[Topology | None, dict[str, Any]]:
-    """Only a loom has any."""
+    """The strands, and the cells of a table about them. Only a loom has any."""
     if not isinstance(world, Field) or world.grid.dimensions != 3:
         return None, {}
-    found, linking = topology(world), None
+    found, linking, links = topology(world), None, None
     with contextlib.suppress(HopfloomError):  # too many strands to link must not cost the rest of the report
-        linking = found.total_linking
-    return found, {"strands": len(found.strands), "knots": found.summary, "total_linking": linking}
+        linking, links = found.total_linking, found.link_summary
+    return found, {"strands": len(found.strands), "knots": found.summary, "total_linking": linking, "links": links}
+
+
+def names_for_json(found: Topology) -> dict[str, Any]:
+    """The name, the hand and the certainty of each strand, and the same for each linked group."""
+    knots, links = [strand.knot for strand in found.strands], None
+    with contextlib.suppress(HopfloomError):
+        links = [_group_for_json(group) for group in found.groups]
+    return {
+        "knots": [knot and knot.name for knot in knots],
+        "hands": [knot and knot.hand for knot in knots],
+        "certain": [knot and knot.certain for knot in knots],
+        "links": links,
+    }
+
+
+def _group_for_json(group: Group) -> dict[str, Any]:
+    link = group.link if group.link and group.link.candidates else None
+    return {
+        "strands": group.strands,
+        "name": link.name if link else group.label,
+        "hand": link.hand if link else "unknown",
+        "certain": bool(link and link.certain),
+    }

@@ -173,7 +173,8 @@ def _study(strands: tuple[tuple[int, ...], ...], signs: tuple[int, ...]) -> _Stu
     candidates = None
     if polynomials[0] and polynomials[1]:
         listed = table.look_up(table.Invariants(components, polynomials[0], polynomials[1]), crossings)
-        candidates = colourings.sift(diagram, listed, complete=crossings <= most)
+        # A link is always tested, since it may be split in a way that its diagram hides, and the index has none such.
+        candidates = colourings.sift(diagram, listed, complete=components == 1 and crossings <= most)
     return _Study(candidates, crossings <= most, *polynomials)
 
 

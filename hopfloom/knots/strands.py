@@ -3,6 +3,7 @@
 import functools
 import itertools
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 from hopfloom import _native
 from hopfloom.errors import HopfloomError, refusal
 from hopfloom.knots.geometry import Polygon, refusing_tangles
+from hopfloom.knots.groups import Group, groups
 from hopfloom.knots.naming import Knot, link_jones, name_knot
 from hopfloom.knots.polynomials import Polynomial
 from hopfloom.worlds.field import Field
@@ -90,7 +92,7 @@ class Topology:
         In a periodic box a strand's linking with all the repeats of another is summed.
         """
         count = len(self.strands)
-        knotted = [k for k, s in enumerate(self.strands) if s.grid.dimensions == 3 and not any(s.winding)]
+        knotted = self._in_space()
         repeats = [(k, self.strands[k].polygon) for k in knotted] + self._repeats(knotted)
         if max(count, len(repeats)) > _native.MAX_LINKED:
             raise HopfloomError(f"there are too many strands to link; the limit is {_native.MAX_LINKED:,}")
@@ -107,6 +109,15 @@ class Topology:
         return int(abs(self.linking).sum()) // 2
 
     @cached_property
+    def groups(self) -> list[Group]:
+        """The sets of strands that are linked together, each with its name as a link."""
+        polygons = {k: self.strands[k].polygon for k in self._in_space()}
+        if len(polygons) < 2:
+            return []
+        grid = self.strands[0].grid
+        return groups(polygons, self.linking, grid.size if grid.boundary == "periodic" else None)
+
+    @cached_property
     def jones(self) -> Polynomial | None:
         """Of the whole link. None if that is too tangled, empty, flat or across the edge of a periodic box."""
         everyone = list(range(len(self.strands)))
@@ -117,8 +128,12 @@ class Topology:
     @property
     def summary(self) -> str:
         """Such as "3_1, 2 × 0_1"."""
-        counts = Counter(strand.label for strand in self.strands)
-        return ", ".join(f"{count} × {label}" if count > 1 else label for label, count in counts.items()) or "none"
+        return _tally(strand.label for strand in self.strands)
+
+    @property
+    def link_summary(self) -> str:
+        """Such as "L6a4, 2 × L2a1"."""
+        return _tally(group.label for group in self.groups)
 
     def __repr__(self) -> str:
         rows = self._rows()
@@ -133,6 +148,7 @@ class Topology:
         count = len(self.strands)
         linkable = 1 < count <= _native.MAX_LINKED and self.strands[0].grid.dimensions == 3
         linked = f"; total linking {self.total_linking:,}" if linkable else ""
+        linked += f"; linked as {self.link_summary}" if linkable and self.groups else ""
         return f"{count:,} closed strand{'s' * (count != 1)}{f': {self.summary}' * (count > 0)}{linked}"
 
     def _rows(self) -> list[list[str]]:
@@ -141,6 +157,10 @@ class Topology:
         links = self.linking if self.strands[0].grid.dimensions == 3 else self.linking[:, :0]
         rows = [[str(k), str(len(s.nodes)), s.label, *map(str, links[k])] for k, s in enumerate(self.strands)]
         return [["strand", "nodes", "knot", *map(str, range(links.shape[1]))], *rows]
+
+    def _in_space(self) -> list[int]:
+        """The strands that can be knotted and linked: those of a 3D field that do not go round the box."""
+        return [k for k, strand in enumerate(self.strands) if strand.grid.dimensions == 3 and not any(strand.winding)]
 
     def _repeats(self, chosen: list[int]) -> list[tuple[int, Polygon]]:
         """The shifted copies of strands that a periodic box brings within reach of the strands themselves."""
@@ -155,6 +175,10 @@ class Topology:
             for shift in itertools.product(*map(range, first, last + 1))
             if any(shift)
         ]
+
+
+def _tally(labels: Iterable[str]) -> str:
+    return ", ".join(f"{count} × {label}" if count > 1 else label for label, count in Counter(labels).items()) or "none"
 
 
 def topology(field: World[Any]) -> Topology:

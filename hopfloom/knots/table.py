@@ -54,8 +54,12 @@ class Factor(NamedTuple):
 Sum = tuple[Factor, ...]  # sorted; the unknot has none
 
 
-@functools.cache
 def primes(table: Table = SMALL_KNOTS) -> dict[str, Prime]:
+    return _read(table)
+
+
+@functools.cache
+def _read(table: Table) -> dict[str, Prime]:
     def polynomial(lowest: float, *terms: int) -> Polynomial:
         return Polynomial(tuple((lowest + k, term) for k, term in enumerate(terms) if term))
 
