@@ -59,11 +59,16 @@ class Woven(NamedTuple):
 
 
 class Unweavable(Exception):
-    pass
+    def __init__(self, fault: str, curves: list[Points] | None = None) -> None:
+        self.fault, self.curves = fault, curves
+
+    def __str__(self) -> str:
+        """The clearance is slow to measure, and most failures are of trials that nobody reads about."""
+        return self.fault + (f", at a clearance of {geometry.clearance(self.curves):.2g} units" if self.curves else "")
 
 
 class Uninflatable(Unweavable):
-    """Inflation spent its whole budget, and is not worth another try."""
+    """Inflation would take more than its budget, and is not worth another try."""
 
 
 def weave(grid: Grid, placement: Placement, taken: Nodes) -> Woven:
@@ -130,7 +135,7 @@ def _proved(
     if any("Alexander" in check for check in skipped) and geometry.clearance(curves) < TRUSTED_CLEARANCE:
         faults.append("they are too tangled to prove, and too tight to trust")
     if faults:
-        raise Unweavable(f"{faults[0]}, at a clearance of {geometry.clearance(curves):.2g} units")
+        raise Unweavable(faults[0], curves)
     return paths, skipped
 
 

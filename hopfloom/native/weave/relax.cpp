@@ -11,12 +11,14 @@ constexpr double momentum = 0.85;
 constexpr int steps_per_mesh = 10;
 constexpr int64_t most_work = 8'000'000;        // vertices times steps
 constexpr int64_t most_contacts = 160'000'000;  // in a whole inflation; a tangle has hundreds for each vertex
+constexpr double steps_per_overlap = 620;       // to clear an overlap of one gap; crowds take 700 and more
 
 struct Contacts {
     std::vector<Point> push;
     std::vector<double> weight, free;  // free: from a vertex's edges to the nearest edge that they do not join
     std::vector<double> ease;          // the least share of its wanted distance that any contact of a vertex has
     double worst = 0;                  // the deepest overlap, in gaps
+    int64_t pairs = 0;                 // of near edges
 };
 
 Contacts find_contacts(const Rings<Point>& rings, const Relaxation& how, int64_t& budget) {
@@ -31,6 +33,7 @@ Contacts find_contacts(const Rings<Point>& rings, const Relaxation& how, int64_t
     const auto near = [&](int a, int b) { return tree.box(a).near(tree.box(b), gap); };
     tree.pairs(near, [&](int i, int j) {
         if (--budget < 0) throw TooTangled();
+        ++found.pairs;
         const int ends[4] = {i, rings.next[i], j, rings.next[j]};
         if (ends[1] == j || ends[3] == i) return;
         const auto [s, t, apart] = approach(rings.at[i], rings.at[ends[1]], rings.at[j], rings.at[ends[3]]);
@@ -61,9 +64,11 @@ Contacts find_contacts(const Rings<Point>& rings, const Relaxation& how, int64_t
 }
 
 // Splits long edges, and drops a vertex between short ones if the triangle that this cuts off is empty.
-void remesh(std::vector<Curve>& curves, std::vector<Point>& velocities, const Relaxation& how, int64_t& budget) {
+// Returns the contacts from before.
+Contacts remesh(std::vector<Curve>& curves, std::vector<Point>& velocities, const Relaxation& how, int64_t& budget) {
     const Rings<Point> rings(curves);
-    const std::vector<double> free = find_contacts(rings, how, budget).free;
+    const Contacts contacts = find_contacts(rings, how, budget);
+    const std::vector<double>& free = contacts.free;
     const double edge = edge_in_gaps * how.gap;
     std::vector<Point> kept_velocities;
     for (size_t ring = 0; ring < curves.size(); ++ring) {
@@ -85,6 +90,7 @@ void remesh(std::vector<Curve>& curves, std::vector<Point>& velocities, const Re
         }
     }
     velocities = std::move(kept_velocities);
+    return contacts;
 }
 
 // Returns whether anything is still too near or too sharp.
@@ -127,9 +133,16 @@ std::vector<Curve> relax(std::vector<Curve> curves, const Relaxation& how) {
     require(how.gap >= 0.01 && how.gap <= 1000 && how.tension >= 0 && how.tension <= 1, "relaxation out of range");
     for (const double side : how.room) require(side >= 0 && side <= max_coordinate, "room out of range");
     std::vector<Point> velocities(Rings<Point>(curves).size());
+    int64_t earlier_pairs = std::numeric_limits<int64_t>::max();
     int64_t work = 0, budget = how.tension == 0 ? most_contacts : std::numeric_limits<int64_t>::max();
     for (int step = 0; step < how.steps && (work += velocities.size() + 1) < most_work; ++step) {
-        if (step % steps_per_mesh == 0) remesh(curves, velocities, how, budget);
+        if (step % steps_per_mesh == 0) {
+            const Contacts contacts = remesh(curves, velocities, how, budget);
+            // A crowd that is not thinning, and would outlast the budget, is given up now.
+            if (contacts.pairs > 0.95 * earlier_pairs && steps_per_overlap * contacts.worst * contacts.pairs > budget)
+                throw TooTangled();
+            earlier_pairs = contacts.pairs;
+        }
         if (!move(curves, velocities, how, budget) && how.tension == 0) break;
     }
     return curves;
