@@ -7,16 +7,32 @@ namespace hopfloom {
 void bind_topology(py::module_& module) {
     using Strands = std::vector<std::vector<int>>;
     module.attr("MAX_COORDINATE") = max_coordinate;
+    module.attr("MAX_CHAIN_COORDINATE") = max_chain_coordinate;
     module.attr("MAX_LINKED") = max_curves;
     module.attr("MAX_CROSSINGS") = max_crossings;
     py::register_exception<TooTangled>(module, "TooTangled", PyExc_ValueError);
 
-    module.def("clearance", [](const std::vector<Array<double>>& curves, double at_most) {
-        return without_gil([&, c = to_curves(curves)] { return clearance(c, at_most); });
-    });
+    module.def(
+        "clearance",
+        [](const std::vector<Array<double>>& curves, double at_most, bool open) {
+            return without_gil([&, c = to_curves(curves)] { return clearance(c, at_most, open); });
+        },
+        py::arg("curves"), py::arg("at_most"), py::arg("open") = false);
 
-    module.def("writhe", [](const Array<double>& curve) {
-        return without_gil([c = to_curves<double>({curve})] { return writhe(c[0]); });
+    module.def(
+        "writhe",
+        [](const Array<double>& curve, bool open) {
+            return without_gil([&, c = to_curves<double>({curve})] { return writhe(c[0], open); });
+        },
+        py::arg("curve"), py::arg("open") = false);
+
+    // Each diagram is a pair of tuples, its visits and its signs, so that it can be the key of a cache.
+    module.def("closures", [](const Array<int>& chain, const Array<int>& rays) {
+        const auto found = without_gil([p = to_curves<int>({chain, rays})] { return closures(p[0], p[1]); });
+        py::list diagrams;
+        for (const auto& [strands, signs] : found.diagrams)
+            diagrams.append(py::make_tuple(py::tuple(py::cast(strands[0])), py::tuple(py::cast(signs))));
+        return py::make_tuple(diagrams, found.of_ray);
     });
 
     module.def("linking", [](const std::vector<Array<int>>& polygons) {

@@ -4,7 +4,7 @@
 
 namespace hopfloom {
 
-double clearance(const std::vector<Curve>& curves, double at_most) {
+double clearance(const std::vector<Curve>& curves, double at_most, bool open) {
     require(at_most >= 0 && at_most <= max_coordinate, "the bound is out of range");
     const Rings<Point> rings(curves);
     const int count = rings.size();
@@ -16,6 +16,7 @@ double clearance(const std::vector<Curve>& curves, double at_most) {
 
     double least = at_most;
     EdgeTree tree(rings);
+    for (size_t k = 1; open && k < rings.starts.size(); ++k) tree.set(rings.starts[k] - 1, Box{});
     const auto may_count = [&](int a, int b) {
         if (!tree.box(a).near(tree.box(b), least)) return false;
         const int a_first = tree.first_edge(a), a_last = std::min(a_first + tree.span(a), count) - 1;
@@ -24,7 +25,7 @@ double clearance(const std::vector<Curve>& curves, double at_most) {
         if (ring != rings.ring[b_last]) return true;
         const double whole = turned[rings.starts[ring + 1]] - turned[rings.starts[ring]];
         const double most = turned[b_last + 1] - turned[a_first + 1], fewest = turned[b_first + 1] - turned[a_last + 1];
-        return std::min(most, whole - fewest) >= std::numbers::pi - 1e-9;
+        return (open ? most : std::min(most, whole - fewest)) >= std::numbers::pi - 1e-9;
     };
     tree.pairs(may_count, [&](int i, int j) {
         const Point a = rings.at[i], b = rings.at[rings.next[i]], c = rings.at[j], d = rings.at[rings.next[j]];
@@ -33,7 +34,7 @@ double clearance(const std::vector<Curve>& curves, double at_most) {
     return least;
 }
 
-double writhe(const Curve& curve) {
+double writhe(const Curve& curve, bool open) {
     const size_t count = curve.size();
     const auto half_solid_angle = [](Point a, Point b, Point c) {
         const double la = length(a), lb = length(b), lc = length(c), volume = dot(a, cross(b, c));
@@ -42,7 +43,7 @@ double writhe(const Curve& curve) {
     };
     double sum = 0;
     for (size_t i = 0; i < count; ++i)
-        for (size_t j = i + 2; j < count - (i == 0); ++j) {
+        for (size_t j = i + 2; j < count - (open || i == 0); ++j) {
             const Point a = curve[i], b = curve[i + 1], c = curve[j], d = curve[(j + 1) % count];
             sum += half_solid_angle(c - a, d - a, d - b) + half_solid_angle(c - a, d - b, c - b);
         }

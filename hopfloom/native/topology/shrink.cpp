@@ -39,11 +39,29 @@ class Triangle {
     Wide normal_;
 };
 
-}  // namespace
+// Whether any of the parallel rays from `end` may meet the triangle. In doubt it says yes, which only keeps a vertex.
+bool may_be_pierced(Site a, Site b, Site c, Site end, std::span<const Site> rays) {
+    constexpr double doubt = 0x1p44;  // above the rounding error of a product of three coordinates
+    const auto rounded = [](Wide v) { return Point{double(v[0]), double(v[1]), double(v[2])}; };
+    const Wide normal = cross(b - a, c - a);
+    const double way = side(normal, a - end);
+    const Point plane = rounded(normal), walls[] = {way * rounded(cross(a - end, b - end)),
+                                                    way * rounded(cross(b - end, c - end)),
+                                                    way * rounded(cross(c - end, a - end))};
+    return std::ranges::any_of(rays, [&](Site ray) {
+        const Point along{double(ray[0]), double(ray[1]), double(ray[2])};
+        if (way == 0) return std::abs(dot(plane, along)) < doubt;
+        return std::min({dot(walls[0], along), dot(walls[1], along), dot(walls[2], along)}) > -doubt;
+    });
+}
 
-std::vector<Polygon> shrink(const std::vector<Polygon>& polygons) {
+// With rays, there is one polygon, and it is an open chain: its last edge is absent and its ends stay.
+std::vector<Polygon> drop_vertices(const std::vector<Polygon>& polygons, std::span<const Site> rays) {
     Rings<Site> rings(polygons);
     EdgeTree tree(rings);
+    const bool open = !rays.empty();
+    const int last = rings.size() - 1;
+    if (open) tree.set(last, Box{});
     std::vector<int> left, vertices(rings.size());
     for (const Polygon& polygon : polygons) left.push_back(int(polygon.size()));
     for (int v = 0; v < rings.size(); ++v) vertices[v] = v;
@@ -57,8 +75,12 @@ std::vector<Polygon> shrink(const std::vector<Polygon>& polygons) {
             if (rings.next[edge] == a) return triangle.entered(0, rings.at[edge]);
             return triangle.touches(rings.at[edge], rings.at[rings.next[edge]]);
         };
-        if (left[rings.ring[b]] <= 3) return false;
-        if (!triangle.is_a_line() && tree.any(Box::around(rings.at[a], rings.at[b], rings.at[c]), in_the_way))
+        const auto pierced = [&](int end) {
+            return open && may_be_pierced(rings.at[a], rings.at[b], rings.at[c], rings.at[end], rays);
+        };
+        if (left[rings.ring[b]] <= 3 || (open && (b == 0 || b == last))) return false;
+        if (!triangle.is_a_line() &&
+            (pierced(0) || pierced(last) || tree.any(Box::around(rings.at[a], rings.at[b], rings.at[c]), in_the_way)))
             return false;
         rings.next[a] = c, rings.previous[c] = a, --left[rings.ring[b]];
         tree.set(a, Box::around(rings.at[a], rings.at[c]));
@@ -75,5 +97,11 @@ std::vector<Polygon> shrink(const std::vector<Polygon>& polygons) {
     for (const int v : vertices) shrunk[rings.ring[v]].push_back(rings.at[v]);
     return shrunk;
 }
+
+}  // namespace
+
+std::vector<Polygon> shrink(const std::vector<Polygon>& polygons) { return drop_vertices(polygons, {}); }
+
+Polygon shrink_chain(const Polygon& chain, std::span<const Site> rays) { return std::move(drop_vertices({chain}, rays)[0]); }
 
 }  // namespace hopfloom

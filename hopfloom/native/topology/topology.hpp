@@ -14,10 +14,11 @@ std::vector<std::vector<NodeId>> trace(const Grid& grid, const std::function<int
                                        std::span<const NodeId> occupied);
 
 // The least distance between two edges of different curves, or of one curve with half a turn between them both ways.
-double clearance(const std::vector<Curve>& curves, double at_most);
+// If `open`, no edge joins the ends of a curve.
+double clearance(const std::vector<Curve>& curves, double at_most, bool open = false);
 
 // The Gauss sum over all pairs of edges.
-double writhe(const Curve& curve);
+double writhe(const Curve& curve, bool open = false);
 
 inline constexpr int max_curves = 4096;
 
@@ -28,15 +29,30 @@ std::vector<int> linking(const std::vector<Polygon>& polygons);
 struct Diagram {
     std::vector<std::vector<int>> strands;
     std::vector<int> signs;
+
+    auto operator<=>(const Diagram&) const = default;
 };
 
 // The same link, without the vertices whose triangles no edge touches.
 std::vector<Polygon> shrink(const std::vector<Polygon>& polygons);
 
+// An open chain with fewer vertices, which each of the rays closes into the same knot as before. There must be a ray.
+Polygon shrink_chain(const Polygon& chain, std::span<const Site> rays);
+
 Diagram project(const std::vector<Polygon>& polygons);
 
 // Lifts each stretch that stays on top, or beneath, and lays it along its shortest way, until none gets shorter.
 void simplify(Diagram& diagram);
+
+inline constexpr int max_chain_coordinate = max_coordinate / 4;  // which leaves room for the rays
+
+// Closes an open chain once for each ray, by moving out along it from both ends and joining them there. A ray must be
+// longer than the chain is wide. Neighbours in the list share work, so they should point in similar directions.
+struct Closures {
+    std::vector<Diagram> diagrams;  // the different ones, simplified
+    std::vector<int> of_ray;        // an index into them, or -1 if that closure is too tangled
+};
+Closures closures(const Polygon& chain, std::span<const Site> rays);
 
 // The edges of a diagram. Edge e leaves visit e, counting through all the strands.
 struct Edges {
