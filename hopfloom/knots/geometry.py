@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopfloom import _native
-from hopfloom.errors import HopfloomError, refusal
+from hopfloom.errors import HopfloomError
 from hopfloom.worlds.grid import Points
 
 Polygon = NDArray[np.int32]
@@ -17,7 +17,12 @@ Polygon = NDArray[np.int32]
 MAX_CURVES = 2_000
 MAX_POINTS = 500_000
 STEPS = _native.MAX_COORDINATE  # of the grid that exact work is done on, across all the curves
-SAME_POINT, TOUCHING = 3, 2  # in those steps
+OPEN_STEPS = _native.MAX_CHAIN_COORDINATE  # across an open chain, which needs room round it to be closed
+SAME_POINT, TOUCHING = 2, 4  # in those steps
+TOO_FINE = (
+    "a part of the curve is too small beside the whole, whose size is resolved to about 1 part in 100 million; "
+    "bring the far points nearer"
+)
 
 
 def require_within_limits(curves: int, points: int) -> None:
@@ -28,27 +33,35 @@ def require_within_limits(curves: int, points: int) -> None:
 
 
 def from_arrays(given: Any) -> list[Points]:
-    """One array of points or several, as closed curves with no point repeated."""
-    wanted = "a name, a file, an array of shape (n, 3) or a list of such arrays"
-    try:
-        listed = [given] if np.ndim(given[0]) == 1 else given
-        require_within_limits(len(listed), sum(map(len, listed)))
-        curves = [np.array(curve, float) for curve in listed]
-    except HopfloomError:
-        raise
-    except (TypeError, ValueError, LookupError, OverflowError) as error:
-        raise refusal("curves", wanted, given) from error
-    for number, curve in enumerate(curves, 1):
-        if curve.ndim != 2 or curve.shape[1] != 3 or not len(curve):
-            raise refusal("curves", wanted, given)
-        if not (abs(curve) < 1e100).all():
-            raise HopfloomError(f"curve {number} has a coordinate that is not a finite number")
-    same = SAME_POINT * extent(curves) / STEPS
-    curves = [_without_repeats(curve, same) for curve in curves]
+    """One array of finite points or several, as closed curves with no point repeated."""
+    curves = [np.asarray(curve, float) for curve in ([given] if np.ndim(given[0]) == 1 else given)]
+    require_within_limits(len(curves), sum(map(len, curves)))
+    step = extent(curves) / STEPS
+    curves = [curve[distinct_points(curve, step)] for curve in curves]
     for number, curve in enumerate(curves, 1):
         if len(curve) < 3:
             raise HopfloomError(f"curve {number} has fewer than 3 different points, so it does not close")
     return curves
+
+
+def distinct_points(curve: Points, step: float, closed: bool = True) -> NDArray[np.intp]:
+    """The indices of the points that stay apart on a grid with this step.
+
+    A point is kept if its edge is long enough, or ends a run of tiny edges that together are. A run that curls could
+    hide a knot, so it is refused.
+    """
+    lengths, same = edge_lengths(curve), SAME_POINT * step
+    tiny = lengths <= same
+    tiny[-1] &= closed
+    if not tiny.any():
+        return np.arange(len(curve))
+    moves = np.flatnonzero(lengths > 1e-14 * abs(curve).max(axis=1))  # the others are repeats, but for rounding
+    ways = (np.roll(curve, -1, axis=0) - curve)[moves] / lengths[moves, None]
+    turns = np.arccos(np.einsum("ij,ij->i", ways[:-1], ways[1:]).clip(-1, 1)) * (tiny[moves[:-1]] & tiny[moves[1:]])
+    if np.bincount((~tiny[moves[1:]]).cumsum(), turns).max(initial=0) > np.pi:
+        raise HopfloomError(TOO_FINE)
+    runs = np.where(tiny, lengths, 0).cumsum() // max(same, 1e-300)
+    return np.flatnonzero(~tiny | (np.diff(runs, prepend=0) > 0))
 
 
 def split_by(points: Points, labels: Iterable[Hashable]) -> list[Points]:
@@ -82,14 +95,17 @@ def clearance(curves: list[Points]) -> float:
         return float(scale * _native.clearance([(curve - low) / scale for curve in curves], 2))
 
 
-def polygons(curves: list[Points]) -> list[Polygon]:
+def polygons(curves: list[Points], closed: bool = True) -> list[Polygon]:
     """The same link on whole coordinates. Curves that touch have no topology, and are refused."""
     low, high = bounds(curves)
-    scaled = [(curve - low) * (STEPS / (high - low).max()) for curve in curves]
+    scaled = [(curve - low) * ((STEPS if closed else OPEN_STEPS) / (high - low).max()) for curve in curves]
     with refusing_tangles():
-        if _native.clearance(scaled, TOUCHING) < TOUCHING:
-            who = "the curve touches itself" if len(curves) == 1 else "the curves touch, one another or themselves"
-            raise HopfloomError(f"{who}, so there is no telling which passes over; move the points apart there")
+        nearest = _native.clearance(scaled, TOUCHING, open=not closed)
+    if nearest < TOUCHING:
+        if nearest > 1e-3 * np.median(np.concatenate([edge_lengths(curve) for curve in scaled])):
+            raise HopfloomError(TOO_FINE)
+        who = "the curve touches itself" if len(curves) == 1 else "the curves touch, one another or themselves"
+        raise HopfloomError(f"{who}, so there is no telling which passes over; move the points apart there")
     return [np.rint(curve).astype(np.int32) for curve in scaled]
 
 
@@ -128,10 +144,3 @@ def turned(curves: list[Points], degrees: tuple[float, ...]) -> list[Points]:
         plane = np.array([axis + 1, axis + 2]) % 3
         turn[:, plane] = turn[:, plane] @ np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
     return [curve @ turn for curve in curves]
-
-
-def _without_repeats(curve: Points, same: float) -> Points:
-    """A point is kept if its edge is longer than `same`, or ends a run of tiny edges that long."""
-    lengths = edge_lengths(curve)
-    runs = np.where(lengths > same, 0, lengths).cumsum() // max(same, 1e-300)
-    return curve[(lengths > same) | (np.diff(runs, prepend=0) > 0)]

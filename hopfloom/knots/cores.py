@@ -1,0 +1,33 @@
+"""Finds the knotted core: a stretch of a chain that holds its knot, and would lose it if either end were cut back."""
+
+from bisect import bisect_left
+
+import numpy as np
+
+from hopfloom.knots.closing import count_votes, type_of
+from hopfloom.knots.geometry import Polygon
+from hopfloom.knots.naming import Knot
+
+CLOSURES = 16  # for each stretch that is tried
+RING_CUTS = 4
+
+
+def knotted_core(chain: Polygon, knot: Knot, closed: bool) -> tuple[int, int]:
+    """The indices of the core's first and last points. On a ring the first may be the greater.
+
+    The chain is on the grid of open chains. If no stretch holds the knot, the core is the whole chain.
+    """
+    count, wanted = len(chain), type_of(knot)
+    line = np.vstack([chain, chain]) if closed else chain
+
+    def holds(first: int, last: int) -> bool:
+        return type_of(count_votes(line[first : last + 1], CLOSURES)[0][0]) == wanted
+
+    first, last = 0, count - 1
+    if closed:  # short arcs first, since a long one may have been cut inside the knot
+        starts = [count * k // RING_CUTS for k in range(RING_CUTS)]
+        arcs = ((start, start + length - 1) for length in (count // 2, 3 * count // 4, count) for start in starts)
+        first, last = next((arc for arc in arcs if holds(*arc)), (first, last))
+    first += bisect_left(range(first + 1, last), True, key=lambda start: not holds(start, last))
+    last -= bisect_left(range(last - 1, first, -1), True, key=lambda end: not holds(first, end))
+    return first % count, last % count
