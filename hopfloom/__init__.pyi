@@ -32,6 +32,7 @@ from .knots.curves import curves as curves
 from .knots.curves import identify as identify
 from .knots.curves import linking as linking
 from .knots.strands import topology as topology
+from .knots.trajectories import identify_frames as identify_frames
 from .parameters import Choice as Choice
 from .parameters import Flag as Flag
 from .parameters import Real as Real

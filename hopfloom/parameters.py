@@ -23,6 +23,9 @@ MAX_DISTANCE = 1_000_000
 class Kind(ABC):
     """The values that a parameter takes."""
 
+    # Other parameters that say how to read this one. `check` takes those that are set as keywords, and uses them up.
+    read_with: tuple[str, ...] = ()
+
     @abstractmethod
     def check(self, name: str, value: Any) -> Any:
         """`value` in its plain, immutable form."""
@@ -138,7 +141,8 @@ class Checked:
         for name, kind, _, default in self.parameters():
             value = getattr(self, name)
             if value is not None or default is not None:
-                object.__setattr__(self, name, kind.check(name, value))
+                options = {key: vars(self)[key] for key in kind.read_with if vars(self)[key] is not None}
+                vars(self).update({name: kind.check(name, value, **options)}, **dict.fromkeys(options))
 
     @classmethod
     @functools.cache

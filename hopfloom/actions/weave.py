@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from hopfloom._native import MAX_FLUX
 from hopfloom.errors import HopfloomError
 from hopfloom.knots import weaving
-from hopfloom.knots.curves import CurveSpec, unchecked_curves
+from hopfloom.knots.curves import unchecked_curves
 from hopfloom.knots.names import fibre_count, is_name
+from hopfloom.knots.selecting import FRAME, ChainName, CurveSpec
 from hopfloom.knots.strands import topology
 from hopfloom.knots.table import primes
 from hopfloom.parameters import MAX_DISTANCE, POINT, Flag, Kind, Real, Several, Text, Whole
@@ -25,11 +26,21 @@ GOLDEN = (5**0.5 - 1) / 2
 class Curves(Kind):
     """A name stays one. A file is read at once, so that a later change to it does not change the action."""
 
-    def check(self, name: str, value: Any) -> str | tuple[Points, ...]:
-        if isinstance(value, str) and (fibre_count(value) or value in primes()):  # sound, and slow to build
-            return value
-        found = unchecked_curves(value)
-        return value if isinstance(value, str) and is_name(value) else tuple(found)
+    read_with = ("frame", "chain", "box", "closed")
+
+    def check(self, name: str, value: Any, **options: Any) -> str | tuple[Points, ...]:
+        named = isinstance(value, str) and is_name(value) and not options
+        if named and (fibre_count(value) or value in primes()):  # sound, and slow to build
+            return str(value)
+        found = unchecked_curves(value, **options)
+        return str(value) if named else tuple(found)
+
+
+class Box(Kind):
+    """The lengths or the three edge vectors of a periodic box. The readers of curves check it."""
+
+    def check(self, name: str, value: Any) -> Any:
+        return value
 
 
 @dataclass(frozen=True)
@@ -45,12 +56,16 @@ class Weave(Action):
     rotate: Annotated[tuple[float, ...], Several(Real(-360, 360), 3), "Degrees about x, then y, then z."] = (0, 0, 0)
     overwrite: Annotated[bool, Flag(), "Whether strands may replace matter, and need not go round it."] = False
     name: Annotated[str, Text(), "What to call it, for Tow."] = ""
+    frame: Annotated[int | None, FRAME, "Which frame of the file, from 0; by default the first."] = None
+    chain: Annotated[str | int | None, ChainName(), "Which chain or molecule of the file; by default all."] = None
+    box: Annotated[Any, Box(), "The periodic box to unwrap the points from, where the file gives none."] = None
+    closed: Annotated[bool | None, Flag(), "Whether the ends are joined; by default the points decide."] = None
 
     def _woven(self, world: Field) -> weaving.Woven:
         grid = world.grid
         if grid.dimensions != 3:
             raise HopfloomError(f"weaving needs the 3D lattice fcc12, not {grid.lattice}")
-        what = (isinstance(self.curves, str) and fibre_count(self.curves)) or unchecked_curves(self.curves)
+        what = (isinstance(self.curves, str) and fibre_count(self.curves)) or unchecked_curves(self.curves, closed=True)
         center = grid.center if self.center is None else grid.vector("center", self.center)
         taken = np.empty(0, np.int32)
         if not self.overwrite:  # an empty node of a closed strand is part of it all the same

@@ -9,7 +9,7 @@ from contextlib import nullcontext
 from typing import NoReturn
 
 import hopfloom as hl
-from hopfloom.cli import listing, running, sweeping, viewing
+from hopfloom.cli import identifying, listing, running, sweeping, viewing
 from hopfloom.errors import HopfloomError
 from hopfloom.output_guard import guarding_outputs
 from hopfloom.text import printable
@@ -53,6 +53,6 @@ class _Parser(argparse.ArgumentParser):
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="hopfloom", description=hl.__doc__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for group in (viewing, running, sweeping, listing):
+    for group in (viewing, running, identifying, sweeping, listing):
         group.add_to(commands)
     return parser

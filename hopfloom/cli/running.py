@@ -19,6 +19,7 @@ from hopfloom.cli.common import (
     print_table,
     tell,
 )
+from hopfloom.cli.identifying import add_selection, selection
 from hopfloom.errors import HopfloomError
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ def add_to(commands: Commands) -> None:
     run.add_argument("--parts", nargs="+", metavar="PART", help="of a series: volume, flat, torus, strands or things")
     weave = add(commands, _weave, source=False)
     weave.add_argument("curves", help="a name, such as 8_19, borromean, torus:3,5 or braid:1,-2,1,-2, or a curve file")
+    add_selection(weave, "the first")
     weave.add_argument("--size", type=int, nargs=3, metavar=("X", "Y", "Z"), help="the box (default: 100 100 80)")
     weave.add_argument("--save", metavar="FILE", help="keep the woven loom in a .hopf file")
     add_overwrite(run, "replace files that exist already; --save still resumes the same run")
@@ -123,7 +125,7 @@ def _weave(options: Options) -> None:
     if options.save is not None:
         destination(options.save, SUFFIX)  # so that it is refused before the weaving
     field = hl.Field(size=options.size)
-    field.apply(hl.Weave(options.curves))
+    field.apply(hl.Weave(options.curves, **selection(options)))
     found, proof = hl.topology(field), field.events[-1].edit.memo
     skipped, inflated = proof["skipped"].tolist(), proof["inflated"].item()
     if options.save is not None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, fields
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hopfloom import _native
 from hopfloom.errors import HopfloomError
@@ -68,14 +69,14 @@ def type_of(knot: Knot) -> Hashable:
     return knot.alexander, knot.jones
 
 
-def open_polygon(points: Points) -> tuple[Polygon, np.typing.NDArray[np.intp]]:
-    """An open chain on whole coordinates, and which of its points those are."""
-    kept = distinct_points(points, extent([points]) / OPEN_STEPS, closed=False)
+def chain_polygon(points: Points, closed: bool = False) -> tuple[Polygon, NDArray[np.intp]]:
+    """A chain on the grid of open chains, without repeated points, and the indices of those that are left."""
+    kept = distinct_points(points, extent([points]) / OPEN_STEPS, closed)
     return polygons([points[kept]], closed=False)[0] if len(kept) > 1 else np.zeros((1, 3), np.int32), kept
 
 
 def name_open_chain(chain: Polygon, closures: int = CLOSURES) -> OpenKnot:
-    """The leading type of a chain from `open_polygon`, with the vote."""
+    """The leading type of a chain from `chain_polygon`, with the vote."""
     ranked = count_votes(chain, closures)
     known = {part.name: getattr(ranked[0][0], part.name) for part in fields(Knot)}
     votes = tuple(Vote(knot.name, knot.hand, count / closures) for knot, count in ranked)

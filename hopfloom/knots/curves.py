@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from hopfloom import _native
 from hopfloom.errors import HopfloomError
-from hopfloom.knots.closing import OpenKnot, closed_as_voted, name_open_chain, open_polygon, type_of
+from hopfloom.knots.closing import OpenKnot, chain_polygon, closed_as_voted, name_open_chain, type_of
 from hopfloom.knots.ends import plainly_closed
 from hopfloom.knots.geometry import from_arrays, polygons, refusing_tangles
 from hopfloom.knots.links import Link, name_link
@@ -103,7 +103,7 @@ def name_chain(chain: Chain) -> Knot:
     """One that may be open is named as open, unless joining its ends gives another knot; then it is refused."""
     if chain.closed:
         return name_knot(polygons(from_arrays(chain.points))[0])
-    voted = name_open_chain(open_polygon(chain.points)[0])
+    voted = name_open_chain(chain_polygon(chain.points)[0])
     straight = _joined_straight(chain.points) if chain.closed is None else None
     if straight and type_of(straight) != type_of(voted):
         raise HopfloomError(
