@@ -1,8 +1,14 @@
-"""Naming, linking and weaving, beside the peers that are installed: `pip install pythonknot pyknotid`."""
+"""Naming, linking and weaving, beside the peers that are installed: `pip install pythonknot pyknotid topoly`.
+
+The proteins are read from ../shared/molecules, and are left out without it.
+"""
 
 import importlib.util
+import tempfile
+import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from statistics import median
 from unittest import mock
 
@@ -11,7 +17,11 @@ from timing import report, seconds
 
 import hopfloom as hl
 from hopfloom.knots import names, strands
+from hopfloom.knots.closing import chain_polygon, name_open_chain
 from hopfloom.knots.geometry import edge_lengths, resample
+from hopfloom.knots.readers import read_frames
+
+MOLECULES = Path(__file__).parents[3] / "shared" / "molecules"
 
 
 def _beside(label: str, ours: Callable[[], object], peer: str, theirs: Callable[[], object]) -> None:
@@ -24,7 +34,45 @@ def _beside(label: str, ours: Callable[[], object], peer: str, theirs: Callable[
     print(line)
 
 
+def _proteins() -> None:
+    """Both close each chain 200 times on one thread, with both ends run out in one direction."""
+
+    def by_hopfloom(points: np.ndarray) -> object:
+        return name_open_chain(chain_polygon(points)[0], 200).tally
+
+    def by_topoly(points: np.ndarray) -> object:
+        topoly = importlib.import_module("topoly")
+        return topoly.alexander(points.tolist(), closure=topoly.Closure.RAYS, tries=200, run_parallel=False)
+
+    for file in ("1j85.pdb", "3kzk_A.xyz") if MOLECULES.is_dir() else ():
+        points = next(read_frames(MOLECULES / file))[0].points
+        _beside(f"200 closures of {file}", partial(by_hopfloom, points), "topoly", partial(by_topoly, points))
+
+
+def _trajectories() -> None:
+    """Unrelated random walks of 300 beads, in a well that makes many of them knot."""
+    random, walks = np.random.default_rng(0), np.zeros((1000, 300, 3))
+    for bead in range(1, 300):
+        steps = random.normal(size=(1000, 3)) - 0.05 * walks[:, bead - 1]
+        walks[:, bead] = walks[:, bead - 1] + steps / np.linalg.norm(steps, axis=1, keepdims=True)
+    rings = walks - np.linspace(0, 1, 300)[:, None] * walks[:, -1:]
+    for label, frames, closed in (("open", walks, False), ("closed", rings, True)):
+        with tempfile.NamedTemporaryFile("w", suffix=".xyz") as file:
+            for frame in frames:
+                np.savetxt(file, frame, "C %.5f %.5f %.5f", header="300\nbeads", comments="")
+            file.flush()
+            start, cpu = time.perf_counter(), time.process_time()
+            knotted = (hl.identify_frames(file.name, closed=closed).knot != "0_1").sum()
+            print(
+                f"1,000 frames of 300 beads, {label}, {knotted} knotted, with cores: "
+                f"{time.perf_counter() - start:.2f} s, {time.process_time() - cpu:.2f} s of CPU"
+            )
+
+
 def knots() -> None:
+    _proteins()
+    _trajectories()
+
     def with_points(curve: np.ndarray, count: int) -> np.ndarray:
         return resample(curve, edge_lengths(curve).sum() / (count - 0.5))
 

@@ -29,7 +29,12 @@ class Curves(Kind):
     read_with = ("frame", "chain", "box", "closed")
 
     def check(self, name: str, value: Any, **options: Any) -> str | tuple[Points, ...]:
-        named = isinstance(value, str) and is_name(value) and not options
+        named = (
+            isinstance(value, str)
+            and is_name(value)
+            and options.keys() <= {"closed"}
+            and options.get("closed", True) is True
+        )
         if named and (fibre_count(value) or value in primes()):  # sound, and slow to build
             return str(value)
         found = unchecked_curves(value, **options)
@@ -37,10 +42,12 @@ class Curves(Kind):
 
 
 class Box(Kind):
-    """The lengths or the three edge vectors of a periodic box. The readers of curves check it."""
+    """The lengths or the three edge vectors of a periodic box. The readers of curves check its shape."""
 
     def check(self, name: str, value: Any) -> Any:
-        return value
+        if isinstance(value := value.tolist() if isinstance(value, np.ndarray) else value, list | tuple):
+            return tuple(self.check(name, part) for part in value)
+        return Real(-1e100, 1e100).check(name, value)
 
 
 @dataclass(frozen=True)

@@ -89,7 +89,9 @@ def count_votes(chain: Polygon, closures: int) -> list[tuple[Knot, int]]:
     named = [(*_named(codes[index] if index >= 0 else None), count) for index, count in Counter(of_ray).items()]
     simplest: dict[Hashable, Knot] = {}
     counts: Counter[Hashable] = Counter()
-    for knot, kind, count in sorted(named, key=lambda entry: np.inf if entry[0].crossings is None else entry[0].crossings):
+    for knot, kind, count in sorted(
+        named, key=lambda entry: np.inf if entry[0].crossings is None else entry[0].crossings
+    ):
         simplest.setdefault(kind, knot)
         counts[kind] += count
     return [(simplest[kind], count) for kind, count in counts.most_common()]

@@ -12,8 +12,7 @@ from hopfloom.errors import HopfloomError
 from hopfloom.knots.closing import OpenKnot, chain_polygon, closed_as_voted, name_open_chain, type_of
 from hopfloom.knots.ends import plainly_closed
 from hopfloom.knots.geometry import from_arrays, polygons, refusing_tangles
-from hopfloom.knots.links import Link, name_link
-from hopfloom.knots.naming import Knot, name_knot
+from hopfloom.knots.naming import Knot, Link, name_knot, name_link
 from hopfloom.knots.readers import Chain
 from hopfloom.knots.selecting import CurveSpec, blaming_file, is_file, listed, one_frame
 from hopfloom.worlds.grid import Points

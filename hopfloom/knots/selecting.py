@@ -85,7 +85,9 @@ def frames(
             raise HopfloomError(f"there is no frame {frame or 0:,}; there are {number + 1:,}, counted from 0")
 
 
-def one_frame(spec: CurveSpec, frame: int | None, chain: str | int | None, box: Any, closed: bool | None) -> list[Chain]:
+def one_frame(
+    spec: CurveSpec, frame: int | None, chain: str | int | None, box: Any, closed: bool | None
+) -> list[Chain]:
     """The chains of a frame. By default it is the first, and a note says so if there are more."""
     found = frames(spec, frame, chain, box, closed, stacked=frame is not None)
     _, chains = next(found)

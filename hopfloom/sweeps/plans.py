@@ -86,9 +86,12 @@ class Plan:
         """The files that its actions name are read here, and only once."""
         try:
             for table in scene["actions"]:
-                for name, kind, *_ in loader.action_class(table).parameters():
+                kinds = {name: kind for name, kind, *_ in loader.action_class(table).parameters()}
+                for name, kind in kinds.items():
                     if isinstance(table.get(name), str | os.PathLike):
-                        table[name] = self._inlined(kind, name, table[name])
+                        given = [key for key in kind.read_with if table.get(key) is not None]
+                        options = {key: kinds[key].check(key, table.pop(key)) for key in given}
+                        table[name] = self._inlined(kind, name, table[name], **options)
         except HopfloomError as error:
             return str(error)
         return scene
@@ -147,8 +150,8 @@ def _plain(value: Any) -> Any:
     return tuple(map(_plain, value)) if isinstance(value, list | tuple) else value
 
 
-def _inlined(kind: Kind, name: str, value: Any) -> Any:
-    return kind.plain(kind.check(name, value))
+def _inlined(kind: Kind, name: str, value: Any, **options: Any) -> Any:
+    return kind.plain(kind.check(name, value, **options))
 
 
 def _origin(world: World[Any]) -> str:
