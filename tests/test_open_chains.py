@@ -147,7 +147,7 @@ def test_a_knot_that_is_closed_far_away_is_never_unknotted(far, points, closed):
 def test_several_closed_curves_are_a_link_and_open_ones_are_not():
     assert hl.identify(hl.curves("borromean")).name == "L6a4"
     chains = [with_tails("3_1"), with_tails("4_1") + 500]
-    with pytest.raises(hl.HopfloomError, match="chain 1 is open.* chain="):
+    with pytest.raises(hl.HopfloomError, match=r"chain 1 is open.* chain="):
         hl.identify(chains)
     assert hl.identify(chains, chain=2).name == "4_1"
     with pytest.raises(hl.HopfloomError, match="no chain 'C'; its chains are 1, 2"):

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from hopfloom import _native
 from hopfloom.errors import HopfloomError
+from hopfloom.knots.diagrams import Diagram
 from hopfloom.knots.geometry import OPEN_STEPS, Polygon, clearance, distinct_points, extent, polygons
 from hopfloom.knots.naming import MAX_WRITHE_POINTS, Knot, name_diagram
-from hopfloom.knots.polynomials import Diagram
 from hopfloom.worlds.grid import Points
 
 CLOSURES = 100
