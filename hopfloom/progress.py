@@ -1,7 +1,7 @@
 """Long work shows how far it is: as a bar on a terminal or in a notebook, or to whoever is watching."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sized
 from contextvars import ContextVar
 from typing import TypeVar
 
@@ -17,8 +17,8 @@ def report(share: float) -> None:
         tell(share)
 
 
-def tracked(items: Sequence[Item], unit: str) -> Iterator[Item]:
-    if tell := watcher.get():
+def tracked(items: Iterable[Item], unit: str) -> Iterator[Item]:
+    if (tell := watcher.get()) and isinstance(items, Sized):
         for done, item in enumerate(items):
             tell(done / len(items))
             yield item

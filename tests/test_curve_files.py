@@ -174,7 +174,7 @@ def test_a_scene_finds_a_file_beside_it(tmp_path):
         ("part,x,y\n0,0,0\n0,1,0\n0,0,1", "a.csv", "no column z"),
         (rows(KNOT, "{x} {y} {z} {x}"), "a.txt", "add a header"),
         (f"99\n{rows(KNOT)}", "a.dat", "promises 99"),
-        (rows(LINK[0][:20]) + "\n" + rows(LINK[1]), "a.txt", "curve 1 of 2 is open"),
+        (rows(LINK[0][:20]) + "\n" + rows(LINK[1]), "a.txt", "chain 1 is open"),
         ("VECT\n1 4 0\n-4\n0\n0 0 0 1 0 0", "a.vect", "ends after 2 of its 4"),
         ("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3", "a.obj", "no lines"),
         ("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nl 2 1 3\nl 1 4", "a.obj", "branch at vertex 1"),

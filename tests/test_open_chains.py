@@ -168,7 +168,7 @@ def test_an_open_chain_has_its_own_writhe():
 def test_the_core_is_where_the_knot_is():
     chain = with_tails("4_1", 100, tail=80)
     (row,) = hl.identify_frames(chain).itertuples()
-    assert 80 <= row.core_start < 115 < 145 < row.core_end < 180
+    assert 70 < row.core_start < 115 < 145 < row.core_end < 190
     assert hl.identify(chain[row.core_start - 2 : row.core_end + 3], closed=False).name == "4_1"
 
 

@@ -29,12 +29,8 @@ class Curves(Kind):
     read_with = ("frame", "chain", "box", "closed")
 
     def check(self, name: str, value: Any, **options: Any) -> str | tuple[Points, ...]:
-        named = (
-            isinstance(value, str)
-            and is_name(value)
-            and options.keys() <= {"closed"}
-            and options.get("closed", True) is True
-        )
+        whole = options.keys() <= {"closed", "box"} and Flag().check("closed", options.get("closed", True))
+        named = isinstance(value, str) and is_name(value) and whole
         if named and (fibre_count(value) or value in primes()):  # sound, and slow to build
             return str(value)
         found = unchecked_curves(value, **options)
@@ -65,14 +61,16 @@ class Weave(Action):
     name: Annotated[str, Text(), "What to call it, for Tow."] = ""
     frame: Annotated[int | None, FRAME, "Which frame of the file, from 0; by default the first."] = None
     chain: Annotated[str | int | None, ChainName(), "Which chain or molecule of the file; by default all."] = None
-    box: Annotated[Any, Box(), "The periodic box to unwrap the points from, where the file gives none."] = None
+    box: Annotated[Any, Box(), "The periodic box to unwrap the points from, in place of the file's; 0 for none."] = None
     closed: Annotated[bool | None, Flag(), "Whether the ends are joined; by default the points decide."] = None
 
     def _woven(self, world: Field) -> weaving.Woven:
         grid = world.grid
         if grid.dimensions != 3:
             raise HopfloomError(f"weaving needs the 3D lattice fcc12, not {grid.lattice}")
-        what = (isinstance(self.curves, str) and fibre_count(self.curves)) or unchecked_curves(self.curves, closed=True)
+        what = (isinstance(self.curves, str) and fibre_count(self.curves)) or unchecked_curves(
+            self.curves, box=0, closed=True
+        )
         center = grid.center if self.center is None else grid.vector("center", self.center)
         taken = np.empty(0, np.int32)
         if not self.overwrite:  # an empty node of a closed strand is part of it all the same

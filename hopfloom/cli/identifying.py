@@ -25,7 +25,7 @@ def add_selection(command: argparse.ArgumentParser, default_frames: str) -> None
     """The options that say which curves of a file to take, and how to read them."""
     command.add_argument("--frame", type=int, metavar="N", help=f"one frame, from 0 (default: {default_frames})")
     command.add_argument("--chain", metavar="NAME", help="one chain or molecule (default: all)")
-    box = "the periodic box, where the file gives none: one length, three, or three edge vectors"
+    box = "the periodic box, in place of the file's: one length, three, or three vectors; 0 for none"
     command.add_argument("--box", type=float, nargs="+", metavar="L", help=box)
     ends = command.add_mutually_exclusive_group()
     ends.add_argument("--closed", action="store_const", const=True, help="join the ends of each curve")

@@ -80,8 +80,11 @@ def _make(recipe: Record) -> Action:
     name = recipe["do"]
     if not name.endswith("()") and name not in ACTIONS:
         raise HopfloomError(f"this release has no action {name!r}")
+    keys = recipe["keys"]
+    if name == "weave" and "closed" not in keys:  # stored by a release that joined the ends of every array
+        keys = {**keys, "closed": True, "box": 0}
     with confined_to():  # a run holds all that it needs
-        return (ACTIONS.get(name) or _users_class(name.removesuffix("()"))).from_keys(recipe["keys"])
+        return (ACTIONS.get(name) or _users_class(name.removesuffix("()"))).from_keys(keys)
 
 
 def _users_class(full_name: str) -> type[Action]:

@@ -35,7 +35,7 @@ def curves(
             array of points; or a list of such arrays.
         frame: Which frame of a trajectory, from 0. By default the first.
         chain: Which chain or molecule, such as "A". By default all of them.
-        box: The periodic box to unwrap the points from, where the file gives none.
+        box: The periodic box to unwrap the points from: one length, three, or three vectors. 0 means none.
         closed: Whether the ends are joined. By default the format or the points decide.
     """
     found = unchecked_curves(spec, frame, chain, box, closed)
@@ -56,15 +56,15 @@ def unchecked_curves(
     with blaming_file(spec):
         if len(chains) > 1 or chains[0].closed:
             return [plainly_closed(curve) for curve in _rings(chains)]
+        (points,) = from_arrays(chains[0].points)
         knot = name_chain(chains[0])
         assert isinstance(knot, OpenKnot)
         logging.getLogger("hopfloom").warning(
             "%s: open, closed as %s (%s)", spec if is_file(spec) else "the curve", knot.name, knot.tally
         )
-        points = chains[0].points
         straight = _joined_straight(points)
         if not straight or type_of(straight) != type_of(knot):
-            points = closed_as_voted(points, knot)
+            points = closed_as_voted(chains[0].points, knot)
         return [plainly_closed(from_arrays(points)[0])]
 
 
@@ -82,7 +82,7 @@ def identify(
         points: A name, a file, an array of shape (n, 3) or a list of such arrays, as for `curves`.
         frame: Which frame of a trajectory, from 0. By default the first.
         chain: Which chain or molecule, such as "A". By default all of them.
-        box: The periodic box to unwrap the points from, where the file gives none.
+        box: The periodic box to unwrap the points from: one length, three, or three vectors. 0 means none.
         closed: Whether the ends are joined. By default the format or the points decide.
     """
     chains = one_frame(points, frame, chain, box, closed)

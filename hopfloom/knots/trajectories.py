@@ -63,7 +63,7 @@ def identify_frames(
         output: A .csv file to write the table to as well.
         frame: Only this frame, from 0.
         chain: Only this chain or molecule, such as "A".
-        box: The periodic box to unwrap the points from, where the file gives none.
+        box: The periodic box to unwrap the points from: one length, three, or three vectors. 0 means none.
         closed: Whether the ends of every chain are joined. By default the format or the points decide.
         threads: By default, one for each core.
     """
