@@ -95,8 +95,7 @@ def test_gaps_cut_in_a_chain_give_no_wrong_name(name):
 
 
 def test_one_long_step_does_not_close_a_chain():
-    chain = walk(0, 100)
-    chain[50:] += (chain[0] - chain[-1]) / 2 + [0, 0, 9]
+    chain = np.delete(with_tails("3_1", tail=12), range(60, 68), axis=0)
     assert edge_lengths(chain)[-1] < 3 * edge_lengths(chain)[:-1].max()
     assert not hl.identify(chain).certain
 

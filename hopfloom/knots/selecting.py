@@ -91,11 +91,7 @@ def one_frame(
     """The chains of a frame. By default it is the first, and a note says so if there are more."""
     found = frames(spec, frame, chain, box, closed, stacked=frame is not None)
     _, chains = next(found)
-    try:
-        more = next(found, None) is not None
-    except HopfloomError:  # a damaged later frame does not spoil this one
-        more = True
-    if more:
+    if next(found, None):
         logging.getLogger("hopfloom").warning("%s: took the first of several frames; choose another with frame=", spec)
     return chains
 
