@@ -79,7 +79,7 @@ def test_every_knot_gets_its_own_name_and_hand():
     assert len(table.primes(table.LARGE_KNOTS)) == 2977 - 249
     for name, prime in (table.primes() | table.primes(table.LARGE_KNOTS)).items():
         knot = knot_of([-letter for letter in prime.braid])
-        assert (knot.name, knot.certain) == (name, knot.crossings <= 12)
+        assert (knot.name, knot.certain) == (name, True)
         assert knot.hand == "none" if prime.amphichiral else knot.hand in ("mirror", "unknown")
 
 
@@ -120,7 +120,7 @@ def test_every_link_is_named_in_any_order_direction_and_hand(regina):
         flip, curves = random.choice([1, -1]), closed_braid(prime.braid)
         curves = [curves[k][:: random.choice([1, -1])] * [1, 1, flip] for k in random.permutation(len(curves))]
         link = link_of(curves)
-        assert (link.name, link.certain) == (name, link.crossings <= 9)
+        assert (link.name, link.certain) == (name, True)
         assert link.hand in ("table" if flip > 0 else "mirror", "none" if prime.amphichiral else "unknown")
         assert link.jones == jones_of(regina.Link.fromPD(link.pd_code))
 
@@ -192,7 +192,7 @@ def test_native_code_refuses_what_is_no_diagram():
         code = [visits[:cut], visits[cut:]], random.choice([1, -1], count).tolist()
         assert _native.colourings(*code, [[0]]) == 1
         try:
-            assert len(_native.untangle(*code)[1]) <= count
+            assert len(_native.untangle(*code, 10)[1]) <= count
             assert sum(len(strands) for strands, _ in _native.split(*code)) == 2
         except ValueError as error:
             assert "not planar" in str(error)  # noqa: PT017

@@ -53,9 +53,12 @@ def braid_diagram(word: Sequence[int]) -> Diagram:
     return untangled(Diagram(strands, [1 if letter > 0 else -1 for letter in word]))
 
 
-def untangled(diagram: Diagram) -> Diagram:
-    """Simplified further by third Reidemeister moves. The strands keep their order and their directions."""
-    return Diagram(*_native.untangle(*diagram))
+def untangled(diagram: Diagram, patience: int = 30) -> Diagram:
+    """Simplified further by Reidemeister moves, until `patience` rounds of them have gained nothing.
+
+    The strands keep their order and their directions.
+    """
+    return Diagram(*_native.untangle(*diagram, patience))
 
 
 def pieces(diagram: Diagram) -> list[Piece]:
@@ -77,7 +80,8 @@ def pd_code(diagram: Diagram) -> list[list[int]]:
 
     The unknot has an empty code. A free ring in a link is given one kink, since the code has no other way to hold it.
     """
-    signs, edges = list(diagram.signs), {}
+    signs = list(diagram.signs)
+    edges: dict[int, tuple[int, int]] = {}  # that enter and leave each visit
     for strand in diagram.strands:
         if not strand and len(diagram.strands) > 1:
             strand = [2 * len(signs), 2 * len(signs) + 1]

@@ -18,6 +18,7 @@ from hopfloom.knots.polynomials import ONE, Polynomial, alexander, jones, unorie
 UNKNOT, UNLISTED, TOO_TANGLED = "0_1", "not in the table", "too tangled"
 APART = " U "  # between the parts of a split link
 MAX_WRITHE_POINTS = 20_000
+PATIENCE_FOR_A_MATCH = 1000  # rounds of moves, in search of a diagram small enough to prove it
 
 
 @dataclass(frozen=True, repr=False)
@@ -117,9 +118,7 @@ def name_diagram(diagram: Diagram | None, polygon: Polygon) -> Knot:
     """Names a polygon from a simplified diagram of it. None stands for one that is too tangled."""
     if diagram is None:
         return Knot(*_unnamed(TOO_TANGLED), None, None, None, polygon)
-    if len(diagram.signs) > table.SMALL_KNOTS.most_crossings:
-        diagram = diagrams.untangled(diagram)
-    (factors,) = _studied_pieces(diagram)
+    diagram, (factors,) = _studied(diagram)
     polynomials = _product(f.alexander for f in factors), _product(f.jones for f in factors)
     return Knot(*_verdict([factors]), len(diagram.signs), *polynomials, polygon, diagram=diagram)
 
@@ -128,8 +127,8 @@ def name_link(polygons: list[Polygon]) -> Link:
     diagram = simplest_diagram(polygons)
     if diagram is None:
         return Link(*_unnamed(TOO_TANGLED), None, polygons)
-    diagram = diagrams.untangled(diagram)
-    return Link(*_verdict(_studied_pieces(diagram)), len(diagram.signs), polygons, diagram=diagram)
+    diagram, pieces = _studied(diagram)
+    return Link(*_verdict(pieces), len(diagram.signs), polygons, diagram=diagram)
 
 
 def link_jones(polygons: list[Polygon]) -> Polynomial | None:
@@ -151,6 +150,17 @@ class _Verdict(NamedTuple):
     candidates: list[str]
     hand: str
     certain: bool
+
+
+def _studied(diagram: Diagram) -> tuple[Diagram, list[list[_Study]]]:
+    """The diagram, simplified as far as naming needs, and the factors of each of its pieces."""
+    if len(diagram.strands) > 1 or len(diagram.signs) > table.SMALL_KNOTS.most_crossings:
+        diagram = diagrams.untangled(diagram)
+    pieces = _studied_pieces(diagram)
+    if any(factor.candidates and not factor.complete for piece in pieces for factor in piece):
+        diagram = diagrams.untangled(diagram, PATIENCE_FOR_A_MATCH)
+        pieces = _studied_pieces(diagram)
+    return diagram, pieces
 
 
 def _studied_pieces(diagram: Diagram) -> list[list[_Study]]:

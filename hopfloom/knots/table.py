@@ -65,8 +65,8 @@ def _read(table: Table) -> dict[str, Prime]:
 
     rows = json.loads(table.path.read_text(encoding="utf-8"))
     return {
-        name: Prime(*facts, Invariants(components, polynomial(*alexander), polynomial(*jones)))
-        for name, (*facts, components, alexander, jones) in rows.items()
+        name: Prime(crossings, other, braid, amphichiral, Invariants(count, polynomial(*alexander), polynomial(*jones)))
+        for name, (crossings, other, braid, amphichiral, count, alexander, jones) in rows.items()
     }
 
 

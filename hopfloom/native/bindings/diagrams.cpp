@@ -18,11 +18,11 @@ Diagram checked(const Lists& strands, const std::vector<int>& signs) {
 }  // namespace
 
 void bind_diagrams(py::module_& module) {
-    module.def("untangle", [](const Lists& strands, const std::vector<int>& signs) {
+    module.def("untangle", [](const Lists& strands, const std::vector<int>& signs, int patience) {
         return without_gil([&] {
             Diagram diagram = checked(strands, signs);
             simplify(diagram);
-            untangle(diagram);
+            untangle(diagram, patience);
             return Code(diagram.strands, diagram.signs);
         });
     });

@@ -7,7 +7,6 @@ namespace hopfloom {
 namespace {
 
 constexpr size_t most_untangled = 100;  // crossings; a larger diagram is left as it is
-constexpr int patience = 40;            // rounds of moves that gain nothing
 
 // The two visits at the ends of each edge.
 std::vector<std::array<int*, 2>> edge_ends(Diagram& diagram) {
@@ -17,6 +16,8 @@ std::vector<std::array<int*, 2>> edge_ends(Diagram& diagram) {
     return ends;
 }
 
+bool is_level(const std::array<int*, 2>& ends) { return *ends[0] % 2 == *ends[1] % 2; }
+
 // Slides one side of a random triangular face over the opposite corner. False if no face allows it.
 bool slide(Diagram& diagram, const std::vector<std::array<int*, 2>>& ends, std::minstd_rand& random) {
     const std::vector<int> onward = shore_rings(diagram);
@@ -24,7 +25,6 @@ bool slide(Diagram& diagram, const std::vector<std::array<int*, 2>>& ends, std::
         const int first = int((start + k) % onward.size()), second = onward[first], third = onward[second];
         if (onward[third] != first) continue;
         const std::array sides{ends[first / 2], ends[second / 2], ends[third / 2]};
-        const auto is_level = [](const auto& side) { return *side[0] % 2 == *side[1] % 2; };
         const auto is_kink = [](const auto& side) { return *side[0] / 2 == *side[1] / 2; };
         if (std::ranges::none_of(sides, is_level) || std::ranges::any_of(sides, is_kink)) continue;
         for (const auto& side : sides) std::swap(*side[0], *side[1]);
@@ -32,6 +32,32 @@ bool slide(Diagram& diagram, const std::vector<std::array<int*, 2>>& ends, std::
     }
     return false;
 }
+
+// Pushes a random edge over another edge of one of its faces, which adds two crossings.
+void push(Diagram& diagram, std::minstd_rand& random) {
+    const std::vector<int> onward = shore_rings(diagram);
+    const int upper = int(random() % onward.size());
+    int lower = upper;
+    for (int steps = 1 + random() % 4; steps; --steps) lower = onward[lower];
+    if (lower / 2 == upper / 2) return;
+    // Walkers on two shores of a face pass each other in opposite directions. An odd shore runs against its edge.
+    const int a = 2 * int(diagram.signs.size()), b = a + 2, sign = upper % 2 == lower % 2 ? 1 : -1;
+    diagram.signs.insert(diagram.signs.end(), {sign, -sign});
+    int edge = 0;
+    for (auto& strand : diagram.strands) {
+        std::vector<int> visits;
+        for (const int visit : strand) {
+            visits.push_back(visit);
+            if (edge == upper / 2) visits.insert(visits.end(), {(upper % 2 ? b : a) + 1, (upper % 2 ? a : b) + 1});
+            if (edge == lower / 2) visits.insert(visits.end(), {lower % 2 ? a : b, lower % 2 ? b : a});
+            ++edge;
+        }
+        strand = std::move(visits);
+    }
+}
+
+// A simplified diagram that alternates has the fewest crossings that there can be.
+bool alternates(Diagram& diagram) { return std::ranges::none_of(edge_ends(diagram), is_level); }
 
 // The strands of each set that crossings hold together.
 std::vector<std::vector<int>> connected_strands(const Diagram& diagram) {
@@ -119,15 +145,16 @@ bool is_planar(const Diagram& diagram) {
     return found == wanted;
 }
 
-void untangle(Diagram& diagram) {
+void untangle(Diagram& diagram, int patience) {
     std::minstd_rand random;
-    for (int idle = 0; idle < patience && diagram.signs.size() <= most_untangled; ++idle) {
-        const size_t before = diagram.signs.size();
-        const auto ends = edge_ends(diagram);
-        for (int moves = 1 + random() % 6; moves; --moves)
-            if (!slide(diagram, ends, random)) return;
-        simplify(diagram);
-        if (diagram.signs.size() < before) idle = -1;
+    for (int idle = 0; idle < patience && diagram.signs.size() <= most_untangled && !alternates(diagram); ++idle) {
+        Diagram trial = diagram;
+        for (int pushes = random() % 3; pushes; --pushes) push(trial, random);
+        const auto ends = edge_ends(trial);
+        for (int moves = 1 + random() % 12; moves && slide(trial, ends, random);) --moves;
+        simplify(trial);
+        if (trial.signs.size() < diagram.signs.size()) idle = -1;
+        if (trial.signs.size() <= diagram.signs.size()) diagram = std::move(trial);
     }
 }
 

@@ -7,9 +7,9 @@ namespace hopfloom {
 
 bool is_planar(const Diagram& diagram);
 
-// Simplifies further by a walk of third Reidemeister moves, which is random but the same on every machine. The
-// strands keep their order and their directions.
-void untangle(Diagram& diagram);
+// Simplifies further by a walk of Reidemeister moves, which is random but the same on every machine, until so many
+// rounds have gained nothing. The strands keep their order and their directions.
+void untangle(Diagram& diagram, int patience);
 
 // Strands that cross one another and no other strand, and the diagrams of which they are the connected sum.
 struct Piece {
