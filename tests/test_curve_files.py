@@ -111,6 +111,20 @@ def test_forms_of_a_link(read, form):
     assert same(read(TWO_CURVES[form]), LINK)
 
 
+@pytest.mark.parametrize(
+    ("form", "thousands", "decimal"),
+    [('"{}","{}","{}"', ",", "."), ("{}\t{}\t{}", ",", "."), ("{} {} {}", ",", ".")]
+    + [("{};{};{}", mark, ",") for mark in (".", " ", "\xa0", "\u202f")]
+    + [("{};{};{}", "'", ".")],
+)
+@pytest.mark.parametrize("places", [0, 2, 3])
+def test_thousands_separators(read, form, thousands, decimal, places):
+    points = (KNOT * 61.7).round(places)
+    marks = str.maketrans({",": thousands, ".": decimal})
+    text = "\n".join(form.format(*(f"{value:,.{places}f}".translate(marks) for value in point)) for point in points)
+    assert same(read(text), [points])
+
+
 def test_an_empty_row_anywhere_leaves_a_smooth_knot_whole(read):
     assert all(same(read(rows(KNOT[:k]) + "\n" + rows(KNOT[k:])), [KNOT]) for k in range(len(KNOT)))
 
@@ -162,6 +176,7 @@ def test_a_scene_finds_a_file_beside_it(tmp_path):
     [
         ("", "a.txt", "empty"),
         (bytes(range(256)), "a.txt", "not text"),
+        ("1,234;567;0\n0;1,111;0\n0;0;2,345", "a.csv", "decimal mark or a thousands separator"),
         ("just some words", "a.txt", "no row of three numbers"),
         ("0 0 0\n1 1 1", "a.txt", "fewer than 3"),
         ("0 0 0\n1 nan 0\n0 1 0", "a.txt", "line 2"),

@@ -47,13 +47,17 @@ def residues_with(atoms: Atoms, names: tuple[bytes, ...]) -> Mask:
 def backbone(atoms: Atoms) -> Mask:
     """The alpha carbon of each amino acid, and the phosphorus or else a sugar carbon of each nucleotide."""
     found, is_traced = np.zeros(len(atoms.names), bool), among(atoms.residue_names, SOLVENT)
+    sizes = np.bincount(atoms.residues[~is_traced])
     for name in TRACED:
         if (chosen := (atoms.names == name) & ~is_traced).any():
             if name not in (b"CA", b"BB"):  # lipids have phosphorus too
                 chosen &= among(atoms.residue_names, NUCLEOTIDES) | residues_with(atoms, SUGAR)
             found |= chosen
             is_traced |= np.bincount(atoms.residues, chosen)[atoms.residues] > 0
-    return found
+    # In a model of beads, one kind of bead may be named CA by chance.
+    traced = np.count_nonzero(np.bincount(atoms.residues[found]))
+    are_beads = traced < 3 or (sizes.max() == 1 and traced < 0.9 * sizes.sum())
+    return np.zeros_like(found) if are_beads else found
 
 
 def beads(atoms: Atoms) -> Mask:

@@ -37,8 +37,9 @@ TEXT_FORMATS: dict[str, Callable[[Lines], Iterator[Frame]]] = {
     r"^ITEM: (TIMESTEP|NUMBER OF)": lammps.read_dump,
     r"\A(\s*#.*\n)*+\s*data_\S*\s(\s*#.*\n)*+\s*(_|loop_)": structures.read_mmcif,
     rf"^(ATOM  |HETATM)[ \w*]{{5}}.{{19}}[ \d.-]{{8}}|\A(({_PDB_RECORDS}).*\n){{3}}": structures.read_pdb,
-    r"^ *\d+[ \t]+atoms\b(?s:.*?)\b(xlo[ \t]+xhi|avec|Atoms)\b": lammps.read_data,
+    r"^ *\d+[ \t]+atoms\b(?s:.*?)(\bxlo[ \t]+xhi\b|\bavec\b|^Atoms *(#|$))": lammps.read_data,
     r"\A.*\n *\d+ *\n[ \d]{4}\d(?=.{0,9}[A-Za-z]).{10}[ \d*]{5} *-?\d+\.\d+ *-?\d+\.\d": gromacs.read_gro,
+    r"\A\s*+[1-9]\d{0,8}[ \t]*\n": xyz.read_counted,  # whatever its comments hold
     r'^[ \t]*(\{\s*["}]|\[\s*[\[{\]])': lambda lines: json_points.read_json(lines.whole()),
     r"\A\s*\{\s*\{": lambda lines: json_points.read_braces(lines.whole()),
     r"^[ \t]*(?i:VECT)\b": polylines.read_vect,

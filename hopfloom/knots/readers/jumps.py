@@ -1,5 +1,7 @@
 """Tells a curve that was wrapped in an undeclared periodic box from one that merely has long steps."""
 
+import itertools
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,14 +10,13 @@ from hopfloom.knots.readers.chains import Chain, lengths, step_lengths, typical
 from hopfloom.worlds.grid import Points
 
 FEWEST_POINTS = 16  # with fewer, no length is the ordinary one
+LARGEST_BOX = 10**4  # in ordinary steps; a longer step closes a chain far away
 
 
 def refuse_jumps(chain: Chain, has_box: bool) -> None:
     """Refuses a chain of short steps that leaps from one side of its extent to the other."""
     for place in _jumps(chain.points) if len(chain.points) >= FEWEST_POINTS else ():
         steps = step_lengths(chain.points)
-        if place == len(steps):
-            continue  # between the ends
         if chain.numbers is None or steps[place] > 1.5 * typical(steps) * np.diff(chain.numbers)[place]:  # or a gap
             remedy = "check the size of the box" if has_box else "give the size of the box as box="
             raise HopfloomError(
@@ -33,7 +34,7 @@ def _jumps(points: Points) -> NDArray[np.intp]:
     bond = 1.25 * typical(sizes[~is_long], 0.9)  # an upper bound on an ordinary step
     is_even = bond <= 3 * typical(sizes, 0.1)  # unlike the sticks of a stick knot
     least = (1.4 if is_even else 5) * bond
-    places = np.flatnonzero(sizes > least)
+    places = np.flatnonzero((sizes > least) & (sizes < LARGEST_BOX * bond))
     long = steps[places]
 
     # In an upright box, each coordinate of a jump is either ordinary or as long as the curve's whole extent.
@@ -47,30 +48,23 @@ def _jumps(points: Points) -> NDArray[np.intp]:
         if only_gaps and not goes_round:
             return places[is_jump]
 
-    # In a slanted box, or among long gaps, look for two opposite steps that both cross the whole curve.
-    long = np.vstack([long[:100], points[0] - points[-1]])
-    pairs = np.argwhere(np.triu(lengths(long[:, None] + long) <= 2 * bond, 1) & (lengths(long) > max(least, 2 * bond)))
-    starts = np.append(places[:100], len(points) - 1)
-    for pair in pairs[:6]:
-        if all(_crosses(points, starts[k], bond) for k in pair):
-            return starts[pair]
-    return np.arange(0)
+    # In a slanted box, or among long gaps, it takes two steps that cross the whole curve. One may join the ends.
+    places = places[sizes[places] > 3 * bond]
+    crossing = list(itertools.islice((k for k in places[:20] if _crosses(points, steps[k], bond)), 2))
+    if len(crossing) == 1 and lengths(steps[crossing[0]] + points[0] - points[-1]) <= 2 * bond:
+        return np.array(crossing)
+    return np.array(crossing if len(crossing) == 2 else [], int)
 
 
-def _crosses(points: Points, start: int, bond: float) -> bool:
-    """Whether two parallel planes hold all the points, and the step from `start` leads from one to the other.
-
-    The points on both sides must go on in short steps, as the far corners that close an open chain do not.
-    """
-    before, first, second, after = points[np.arange(start - 1, start + 3) % len(points)]
-    step = second - first
-    if max(lengths(before - first), lengths(after - second)) > bond or step @ step < 0.4 * np.ptp(points @ step):
+def _crosses(points: Points, step: Points, bond: float) -> bool:
+    """Whether the step spans the narrowest slab that holds all the points, with several of them on each side."""
+    if step @ step < 0.5 * np.ptp(points @ step):
         return False
     from scipy.optimize import linprog
 
-    sample = (points[:: 1 + len(points) // 2000] - first) / bond
+    sample = (points[:: 1 + len(points) // 2000] - points[0]) / bond
     ones = np.ones((len(sample), 1))
-    # The unknowns are the planes' normal and their two heights. The step rises by 1, and the planes are nearest.
+    # The unknowns are the slab's normal and the heights of its faces, scaled so that the step rises by 1.
     slab = linprog(
         [0, 0, 0, -1, 1],
         np.block([[-sample, ones, 0 * ones], [sample, 0 * ones, -ones]]),
@@ -79,4 +73,8 @@ def _crosses(points: Points, start: int, bond: float) -> bool:
         [1],
         bounds=(None, None),
     )
-    return bool(slab.success and slab.fun - 1 <= min(lengths(slab.x[:3]), 0.35))
+    if not slab.success:
+        return False
+    normal, above = lengths(slab.x[:3]), np.count_nonzero(sample @ slab.x[:3] > slab.x[3:].mean())
+    is_steep = normal * lengths(step) / bond < 2.5
+    return bool(is_steep and slab.fun - 1 <= min(normal, 0.35) and 3 <= above <= len(sample) - 3)

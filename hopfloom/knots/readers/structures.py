@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 PEPTIDE_STEP, NUCLEIC_STEP = 4.3, 8.0  # the most, in ångströms, between the traced atoms of bonded residues
 COVALENT_BOND = 1.9
+_COORDINATES = re.compile(r"(?:(?=.{4}\.) *-?\d+\.\d{3}){3}", re.ASCII)  # as they are nearly always written
 
 
 def read_pdb(lines: Lines) -> Iterator[Frame]:
@@ -30,7 +32,7 @@ def read_pdb(lines: Lines) -> Iterator[Frame]:
     records: list[str] = []
     for line in itertools.chain(lines, ["END"]):
         if line.startswith(("ATOM", "HETATM")):
-            if len(line) < 54 or line[34] + line[42] + line[50] != "...":
+            if not _COORDINATES.match(line, 30):
                 _require_coordinates(line, lines.number)
             records.append(line)
             if len(records) % 100_000 == 0:
@@ -102,9 +104,11 @@ def _frame(structure: "gemmi.Structure", bonds: list[tuple[int, int]]) -> Frame:
     flat.strings_as_numbers = False
     parts = np.repeat(np.arange(len(structure[0])), [part.count_atom_sites() for part in structure[0]])
     serials = flat.serials.astype(np.int64)
-    is_numbered = (np.diff(serials) > 0).all() or len(np.unique(serials)) == len(serials)
-    # gemmi gathers atoms by residue number, which mixes two chains that have no names.
-    order = serials.argsort() if is_numbered else np.arange(len(serials))
+    # gemmi gathers atoms by residue number, which mixes two chains that have no names. The serial numbers part them.
+    order = serials.argsort(kind="stable")
+    is_numbered = np.diff(serials[order]).all()
+    if not is_numbered or step_lengths(flat.pos[order]).sum() >= step_lengths(flat.pos).sum():
+        order = np.arange(len(serials))
     parts, labels, numbers = parts[order], flat.chain_ids[order], flat.resnums[order].astype(np.int64)
     is_new = np.diff(np.column_stack([parts, numbers, flat.icodes[order]]), axis=0, prepend=-1).any(axis=1)
     atoms = Atoms(flat.pos[order], flat.atom_names[order], flat.residue_names[order], numbers, is_new.cumsum())
@@ -121,7 +125,7 @@ def _frame(structure: "gemmi.Structure", bonds: list[tuple[int, int]]) -> Frame:
         inner = np.array(bonds)[np.isin(bonds, ids).all(axis=1)]
         if np.isin(ids, inner).all():  # a model of beads, whose file lists every bond
             chains = bonded_chains(atoms.points[rows], ids, walks := walk_bonds(inner))
-            names = [labels[rows[ids.searchsorted(numbers[0])]].decode(errors="replace") for numbers, _ in walks]
+            names = [labels[rows[(ids == numbers[0]).argmax()]].decode(errors="replace") for numbers, _ in walks]
             chains = [chain._replace(name=name) for chain, name in zip(chains, names, strict=True)]
             return Frame(_named_apart(chains), box, wrapped=False)
     if not is_beads:
