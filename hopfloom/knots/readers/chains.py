@@ -62,6 +62,6 @@ def typical(values: NDArray[np.float64], share: float = 0.5) -> float:
     return float(ordered[int(share * (len(ordered) - 1))]) if len(ordered) else 0.0
 
 
-def is_ring(points: Points, box: Box | None = None) -> bool:
+def is_ring(points: Points, box: Box | None = None, slack: float = 1.3) -> bool:
     """Whether the ends are about as near as neighbouring points are."""
-    return bool(step_lengths(points[[0, -1]], box)[0] <= 1.3 * typical(step_lengths(points, box), 0.9))
+    return bool(step_lengths(points[[0, -1]], box)[0] <= slack * typical(step_lengths(points, box), 0.9))

@@ -66,10 +66,10 @@ def _frame(atoms: Atoms, box: Box) -> Frame:
     runs = [run for run in np.split(rows, starts) if len(run) >= 3]
     require_within_limits(len(runs), 0)
     is_polymer = is_trace and bool((atoms.names == b"N").any())
-    chains = []
+    chains: list[Chain] = []
     for run in runs:
         residues = atoms.residue_numbers[run]
-        closed = False if is_polymer and not is_ring(atoms.points[run], box) else None
+        closed = False if is_polymer and not is_ring(atoms.points[run], box, slack=1.1) else None
         chains.append(
             Chain(str(len(chains) + 1), atoms.points[run], closed, run + 1 if residues[0] == residues[1] else residues)
         )

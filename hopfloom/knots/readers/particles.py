@@ -53,7 +53,8 @@ def walk_bonds(bonds: Integers) -> list[Walk]:
 def bonded_chains(points: Points, ids: Integers, walks: list[Walk], molecules: Integers | None = None) -> list[Chain]:
     """The chains that `walks` make of the particles with the given ids. They are named by molecule, if that differs."""
     order = _order_by(ids)
-    known, chains, names = ids[order], [], []
+    known, names = ids[order], []
+    chains: list[Chain] = []
     for numbers, closed in walks:
         rows = order[known.searchsorted(numbers).clip(max=len(ids) - 1)] if len(ids) else order
         if not np.array_equal(ids[rows], numbers):

@@ -45,13 +45,13 @@ def parse_box(given: Any) -> Box:
 
 def unwrap(chains: list[Chain], box: Box, wrapped: bool) -> list[Chain]:
     """Whole chains. Unless they are known to be `wrapped`, they change only where they plainly have to."""
-    whole = [_made_whole(chain, box) if wrapped or _is_cut(chain, box) else chain for chain in chains]
+    whole = [_made_whole(chain, box) if wrapped or is_cut(chain, box) else chain for chain in chains]
     if len(chains) == 1:
         return whole
     return _gathered(whole, box, wrapped or any(new is not old for new, old in zip(whole, chains, strict=True)))
 
 
-def _is_cut(chain: Chain, box: Box) -> bool:
+def is_cut(chain: Chain, box: Box) -> bool:
     """Whether a step is far too long, and its minimum image is an ordinary one. A gap in the numbers does not count."""
     steps = np.diff(chain.points, axis=0)
     shortest = lengths(box.shortest(steps))

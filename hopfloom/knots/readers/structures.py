@@ -14,7 +14,7 @@ from hopfloom.knots.readers.backbones import Atoms, Mask, among, backbone, beads
 from hopfloom.knots.readers.chains import Box, Chain, Frame, Integers, is_ring, step_lengths, typical
 from hopfloom.knots.readers.lines import Lines, columns
 from hopfloom.knots.readers.particles import bonded_chains, require_few_particles, walk_bonds
-from hopfloom.knots.readers.periodic import make_box
+from hopfloom.knots.readers.periodic import is_cut, make_box
 
 if TYPE_CHECKING:
     import gemmi
@@ -175,13 +175,15 @@ def _runs(rows: Integers, labels: Any, parts: Integers, atoms: Atoms, box: Box |
 
 def _is_cyclic(atoms: Atoms, run: Integers, box: Box | None) -> bool | None:
     """Whether the last residue is bonded to the first. Of a bare trace whose ends are neighbours, that is unknown."""
+    if box is not None and not is_cut(Chain("", atoms.points[run], False, atoms.residue_numbers[run]), box):
+        box = None  # in a crystal, one end may touch the other end of a neighbour
     ends = atoms.residues[run[[0, -1]]]
     first, last = map(slice, atoms.residues.searchsorted(ends), atoms.residues.searchsorted(ends, "right"))
     start = atoms.points[first][among(atoms.names[first], (b"N", b"P"))]
     end = atoms.points[last][among(atoms.names[last], (b"C", b"O3'"))]
     if len(end) and (len(start) or atoms.names[run[0]] != b"CA"):
         return bool((step_lengths(np.vstack([end[:1], start[:1]]), box) < COVALENT_BOND).any())
-    return None if is_ring(atoms.points[run], box) else False
+    return None if is_ring(atoms.points[run], box, slack=1.1) else False
 
 
 def _named_apart(chains: list[Chain]) -> list[Chain]:

@@ -188,7 +188,7 @@ class Table:
             starts = np.flatnonzero(changes < 0 if k in self.numeric and _counts_up(changes) else changes) + 1
             breaks.update(starts if np.diff(starts, prepend=0, append=len(rows)).min() >= 3 else ())
         require_within_limits(len(breaks) + 1, 0)
-        cuts = _true_breaks(points, sorted(breaks))
+        cuts = _true_breaks(points, sorted(map(int, breaks)))
         if not is_heading.any() and not has_labels:
             remedy = "start each with a line such as 'frame 1' or 'component 1'"
             require_components(np.split(points, cuts), remedy)
@@ -233,7 +233,8 @@ def _counts_up(steps: Column) -> bool:
 
 def _true_breaks(points: Points, breaks: list[int]) -> list[int]:
     """A break ends a component, unless the curve plainly runs on across it."""
-    steps, cuts, start = step_lengths(points), [], 0
+    steps, start = step_lengths(points), 0
+    cuts: list[int] = []
     for cut, stop in zip(breaks, [*breaks[1:], len(points)], strict=False):
         sides = (start, cut - 1), (cut, stop - 1)
         longest = [steps[first:last].max(initial=0) for first, last in sides]
