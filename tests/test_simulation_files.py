@@ -282,6 +282,10 @@ def test_chains_with_no_names(read, between, first):
     assert [chain.name for chain in chains] == ["1", "2"]
 
 
+def test_no_break_spaces_shift_no_column(read):
+    assert_shape(read(trace(HELIX).replace(" ", "\xa0", 9))[0], [HELIX])
+
+
 def test_atoms_added_to_a_model_keep_their_place(read):
     text = trace(HELIX[:4]) + trace(HELIX[4:8], first=5, serial=100) + trace(HELIX[8:], first=9, serial=5)
     assert_shape(read(text)[0], [HELIX])
@@ -408,6 +412,7 @@ REFUSALS = [
     (sample("ring.data", "36 1 36 1", "36 1 36 99"), "atom 99, and there is no such atom"),
     (sample("ring.gro", "7.693", "7.6x3"), "line 4 lacks"),
     (sample("ca-only.pdb", "30.827", "3x.827"), "line 2 lacks x, y and z"),
+    (sample("ca-only.pdb", "ATOM", " ATOM"), "line 1 has something before its ATOM"),
     (sample("ca-only.cif", "30.827", "?"), "not a finite number"),
     (b"3\nwater\nO 0 0 0\nH 1 0 0\nH 0 1 0", "all the atoms of a molecule"),
     (f"35\n{lines(TREFOIL)}".encode(), "promises 35 points, but more follow"),

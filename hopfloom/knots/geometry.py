@@ -1,7 +1,7 @@
 """Closed curves as arrays: checking, resampling, turning, and rounding them for exact work."""
 
 import math
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -62,14 +62,6 @@ def distinct_points(curve: Points, step: float, closed: bool = True) -> NDArray[
         raise HopfloomError(TOO_FINE)
     runs = np.where(tiny, lengths, 0).cumsum() // max(same, 1e-300)
     return np.flatnonzero(~tiny | (np.diff(runs, prepend=0) > 0))
-
-
-def split_by(points: Points, labels: Iterable[Hashable]) -> list[Points]:
-    """A curve for each label, in the order in which they first appear."""
-    numbers: dict[Hashable, int] = {}
-    owners = np.array([numbers.setdefault(label, len(numbers)) for label in labels], int)
-    require_within_limits(len(numbers), 0)
-    return np.split(points[owners.argsort(kind="stable")], np.bincount(owners).cumsum())[:-1]
 
 
 def bounds(curves: list[Points]) -> tuple[Points, Points]:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 PEPTIDE_STEP, NUCLEIC_STEP = 4.3, 8.0  # the most, in ångströms, between the traced atoms of bonded residues
 COVALENT_BOND = 1.9
+_MISPLACED_ATOM = re.compile(r"[^A-Z#].{0,9}(ATOM|HETATM)")
 _COORDINATES = re.compile(r"(?:(?=.{4}\.) *-?\d+\.\d{3}){3}", re.ASCII)  # as they are nearly always written
 
 
@@ -31,12 +32,18 @@ def read_pdb(lines: Lines) -> Iterator[Frame]:
     cell, bonds = "", _bonds_of(lines)
     records: list[str] = []
     for line in itertools.chain(lines, ["END"]):
+        if not line.isascii():  # gemmi counts columns in bytes
+            line = line.replace("\xa0", " ").encode("ascii", "replace").decode()
         if line.startswith(("ATOM", "HETATM")):
             if not _COORDINATES.match(line, 30):
                 _require_coordinates(line, lines.number)
             records.append(line)
             if len(records) % 100_000 == 0:
                 require_few_particles(len(records))
+        elif _MISPLACED_ATOM.match(line):
+            raise HopfloomError(
+                f"line {lines.number} has something before its ATOM or HETATM, which shifts its columns"
+            )
         elif line.startswith("TER") and records:
             records.append(line)
         elif line.startswith("CRYST1"):

@@ -29,7 +29,7 @@ MAX_LINES, MAX_COLUMNS, MAX_CELLS = 3 * MAX_POINTS, 1000, 40 * MAX_POINTS
 _AXIS = r"((pos|position|coord|point)s?[ _.:]?)?({})([ _/].*|pos|coord)?"
 _AXES = [re.compile(_AXIS.format(f"{letter}|(?<=:){k}")) for k, letter in enumerate("xyz")]
 _NOT_A_NAME = re.compile(r"^[#%/ ]*(\w+: )?|\s{0,9}[(\[][^)\]]{0,99}[)\]]")  # a comment mark, a lead-in or a unit
-_SUMMARY = re.compile(r"total|sum|mean|average|min|max")
+_SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average|min(imum)?|max(imum)?)\b")
 
 Label = TypeVar("Label", bound=Hashable)
 Column = NDArray[np.float64]
@@ -66,6 +66,10 @@ class Table:
         if self.width > MAX_COLUMNS or self.width * counts[shape] > MAX_CELLS:
             raise HopfloomError(f"{self.width:,} columns are too many; give each point a row, with its x, y and z")
         is_point = np.array([found == shape for found in self.shapes])
+        for place in np.flatnonzero(is_point)[:2:-1]:  # a spreadsheet's totals look like points with a label
+            if not _SUMMARY.match(cells.split(lines[place], self.separator)[0].lower()):
+                break
+            is_point[place] = False
         self.places, self.others = np.flatnonzero(is_point), np.flatnonzero(~is_point).tolist()
         self.cells = cells.cells_of([lines[place] for place in self.places.tolist()], self.separator, shape)
         self.header_place, self.header = self._find_header()
@@ -126,8 +130,9 @@ class Table:
                     return place, names[: self.width]
                 if len(names) == self.width + 1:
                     raise self._not_a_point(self.places[0])
-            if len(self.shapes[place]) == self.width and len(missing := {"x", "y", "z"} - set(names)) == 1:
-                raise HopfloomError(f"the header on line {place + self.first_line} has no column {missing.pop()}")
+            missing = [letter for letter, axis in zip("xyz", _AXES, strict=True) if not any(map(axis.fullmatch, names))]
+            if len(self.shapes[place]) == self.width and len(missing) == 1:
+                raise HopfloomError(f"the header on line {place + self.first_line} has no column {missing[0]}")
         return -1, []
 
     def _is_damaged(self, place: int) -> bool:
