@@ -16,7 +16,7 @@ import numpy as np
 from timing import report, seconds
 
 import hopfloom as hl
-from hopfloom.knots import names, strands
+from hopfloom.knots import names, naming, strands
 from hopfloom.knots.closing import chain_polygon, name_open_chain
 from hopfloom.knots.geometry import edge_lengths, resample
 from hopfloom.knots.readers import read_frames
@@ -25,8 +25,12 @@ MOLECULES = Path(__file__).parents[3] / "shared" / "molecules"
 
 
 def _beside(label: str, ours: Callable[[], object], peer: str, theirs: Callable[[], object]) -> None:
+    def afresh() -> object:
+        naming._study.cache_clear()  # or a repeat would only look its diagram up
+        return ours()
+
     answer = ours()
-    line = f"{label}: {(own := median(seconds(ours) for _ in range(21))) * 1e3:.2f} ms for {answer}"
+    line = f"{label}: {(own := median(seconds(afresh) for _ in range(21))) * 1e3:.2f} ms for {answer}"
     if importlib.util.find_spec(peer):
         answer = theirs()
         other = median(seconds(theirs) for _ in range(3))
@@ -86,7 +90,7 @@ def knots() -> None:
     def study(field: hl.Field) -> object:
         strands._knot_of_shape.cache_clear()
         found = hl.topology(field)
-        return found.summary, found.total_linking
+        return found.summary, found.total_linking, found.link_summary
 
     for name in ("10_100", "10_165"):
         knot = with_points(hl.curves(name)[0], 1000)

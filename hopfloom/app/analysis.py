@@ -60,7 +60,7 @@ def _study(topology: Topology, colours: Colours) -> dict[str, Any]:
         if len(strands) > 1 and strands[0].grid.dimensions == 3:
             report["linking"] = topology.total_linking
             report["largest"] = int(abs(topology.linking).max())
-            report |= {"links": _plainly(topology.link_summary)} if topology.groups else {}
+            report |= {"links": f"links: {_plainly(topology.link_summary)}"} if topology.groups else {}
             report |= _heat_map(topology, colours) if len(strands) <= MOST_MAPPED else {}
     except HopfloomError as error:
         report["summary"] += f"; {error}"

@@ -106,7 +106,7 @@ class WindowScreen:
         if found:
             lines += [f"closed strands {now['strands']}", *textwrap.wrap(found.get("summary", ""), 40, max_lines=4)]
             lines[-1] += " …" * found["stale"]
-            lines += textwrap.wrap(f"linked as {found['links']}", 40, max_lines=2) if "links" in found else []
+            lines += textwrap.wrap(found.get("links", ""), 40, max_lines=2)
             lines += [f"total linking {found['linking']:,}", ""] if "linking" in found else [""]
         lines += _rows(now["accounts"][0]["rows"]) + _rows(dict(list(now["readout"].items())[:8]))
         if view.mode == "slice":

@@ -148,7 +148,7 @@ class Topology:
         count = len(self.strands)
         linkable = 1 < count <= _native.MAX_LINKED and self.strands[0].grid.dimensions == 3
         linked = f"; total linking {self.total_linking:,}" if linkable else ""
-        linked += f"; linked as {self.link_summary}" if linkable and self.groups else ""
+        linked += f"; links: {self.link_summary}" if linkable and self.groups else ""
         return f"{count:,} closed strand{'s' * (count != 1)}{f': {self.summary}' * (count > 0)}{linked}"
 
     def _rows(self) -> list[list[str]]:
