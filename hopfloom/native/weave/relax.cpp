@@ -11,7 +11,8 @@ constexpr double momentum = 0.85;
 constexpr int steps_per_mesh = 10;
 constexpr int64_t most_work = 8'000'000;        // vertices times steps
 constexpr int64_t most_contacts = 160'000'000;  // in a whole inflation; a tangle has hundreds for each vertex
-constexpr double steps_per_overlap = 620;       // to clear an overlap of one gap; crowds take 700 and more
+constexpr int forecast_steps = 40;              // later, a forecast saves little and may be wrong
+constexpr double steps_per_overlap = 300;       // to clear one gap; crowds that were woven had 420 or more to spend
 
 struct Contacts {
     std::vector<Point> push;
@@ -139,7 +140,8 @@ std::vector<Curve> relax(std::vector<Curve> curves, const Relaxation& how) {
         if (step % steps_per_mesh == 0) {
             const Contacts contacts = remesh(curves, velocities, how, budget);
             // A crowd that is not thinning, and would outlast the budget, is given up now.
-            if (contacts.pairs > 0.95 * earlier_pairs && steps_per_overlap * contacts.worst * contacts.pairs > budget)
+            if (step <= forecast_steps && contacts.pairs > 0.95 * earlier_pairs &&
+                steps_per_overlap * contacts.worst * contacts.pairs > budget)
                 throw TooTangled();
             earlier_pairs = contacts.pairs;
         }
