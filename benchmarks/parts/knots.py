@@ -39,14 +39,14 @@ def _beside(label: str, ours: Callable[[], object], peer: str, theirs: Callable[
 
 
 def _proteins() -> None:
-    """Both close each chain 200 times on one thread, with both ends run out in one direction."""
+    """Both close each chain 200 times on one thread, with each end run out in a direction of its own."""
 
     def by_hopfloom(points: np.ndarray) -> object:
         return name_open_chain(chain_polygon(points)[0], 200).tally
 
     def by_topoly(points: np.ndarray) -> object:
         topoly = importlib.import_module("topoly")
-        return topoly.alexander(points.tolist(), closure=topoly.Closure.RAYS, tries=200, run_parallel=False)
+        return topoly.alexander(points.tolist(), closure=topoly.Closure.TWO_POINTS, tries=200, run_parallel=False)
 
     for file in ("1j85.pdb", "3kzk_A.xyz") if MOLECULES.is_dir() else ():
         points = next(read_frames(MOLECULES / file))[0].points

@@ -1,10 +1,10 @@
 """Names the knot in an open chain, by a vote among many ways to close it."""
 
 import functools
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, fields
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 from hopfloom import _native
 from hopfloom.errors import HopfloomError
 from hopfloom.knots.diagrams import Diagram
-from hopfloom.knots.geometry import OPEN_STEPS, Polygon, clearance, distinct_points, extent, polygons
+from hopfloom.knots.geometry import OPEN_STEPS, Polygon, bounds, clearance, distinct_points, extent, polygons
 from hopfloom.knots.naming import MAX_WRITHE_POINTS, Knot, name_diagram
 from hopfloom.worlds.grid import Points
 
-CLOSURES = 100
+CLOSURES, RECOUNT = 100, 1000  # the second for a narrow lead
+LEAST_SHARE = 0.03  # rarer types are not named, which in a dense tangle would be most of the work
 LEADING_TYPES = 3  # that a label lists
 CLOSURES_TRIED = 16  # for the one with the most clearance
 
@@ -39,7 +40,8 @@ class Vote(NamedTuple):
 class OpenKnot(Knot):
     """The type that most closures of an open chain have. It is never `certain`."""
 
-    votes: tuple[Vote, ...]  # every type that a closure gave, the commonest first
+    closures: int  # how many voted
+    votes: tuple[Vote, ...]  # the leading types, the commonest first
 
     @property
     def share(self) -> float:
@@ -69,62 +71,87 @@ def type_of(knot: Knot) -> Hashable:
     return knot.alexander, knot.jones
 
 
-def chain_polygon(points: Points, closed: bool = False) -> tuple[Polygon, NDArray[np.intp]]:
+def chain_polygon(points: Points) -> tuple[Polygon, NDArray[np.intp]]:
     """A chain on the grid of open chains, without repeated points, and the indices of those that are left."""
-    kept = distinct_points(points, extent([points]) / OPEN_STEPS, closed)
+    kept = distinct_points(points, extent([points]) / OPEN_STEPS)
     return polygons([points[kept]], closed=False)[0] if len(kept) > 1 else np.zeros((1, 3), np.int32), kept
 
 
 def name_open_chain(chain: Polygon, closures: int = CLOSURES) -> OpenKnot:
     """The leading type of a chain from `chain_polygon`, with the vote."""
-    ranked = count_votes(chain, closures)
+    ranked = _count_votes(chain, closures)
+    first, second = [*(len(voters) for _, voters in ranked), 0][:2]
+    # A lead within three standard errors may be chance. In a dense tangle no type leads, and a recount shows nothing.
+    if first - second < 3 * (first + second) ** 0.5 and first > closures / 4 and closures < RECOUNT:
+        return name_open_chain(chain, RECOUNT)
     known = {part.name: getattr(ranked[0][0], part.name) for part in fields(Knot)}
-    votes = tuple(Vote(knot.name, knot.hand, count / closures) for knot, count in ranked)
-    return OpenKnot(**known | {"certain": False, "polygon": chain}, votes=votes)
+    votes = tuple(Vote(knot.name, knot.hand, len(voters) / closures) for knot, voters in ranked)
+    return OpenKnot(**known | {"certain": False, "polygon": chain}, closures=closures, votes=votes)
 
 
-def count_votes(chain: Polygon, closures: int) -> list[tuple[Knot, int]]:
-    """Each type with its count of closures, the commonest first, and the simpler first among equals."""
-    codes, of_ray = _native.closures(chain, _rays(closures))
-    named = [(*_named(codes[index] if index >= 0 else None), count) for index, count in Counter(of_ray).items()]
-    simplest: dict[Hashable, Knot] = {}
-    counts: Counter[Hashable] = Counter()
-    for knot, kind, count in sorted(
-        named, key=lambda entry: np.inf if entry[0].crossings is None else entry[0].crossings
-    ):
-        simplest.setdefault(kind, knot)
-        counts[kind] += count
-    return [(simplest[kind], count) for kind, count in counts.most_common()]
+def leading_hash(chain: Polygon, closures: int) -> int | None:
+    """The commonest `alexander_hash` of the closures. It is a quick vote, which names nothing and ignores hands."""
+    _, hashes, of_closure = _native.close_chain(chain, _closures(closures))
+    return Counter(hashes[index] if index >= 0 else None for index in of_closure).most_common(1)[0][0]
 
 
 def closed_as_voted(points: Points, knot: OpenKnot) -> Points:
-    """The chain with two more points, outside it, that close it into its leading type."""
-    codes, of_ray = _native.closures(knot.polygon, rays := _rays(CLOSURES))
-    winners = [k for k, index in enumerate(of_ray) if _named(codes[index] if index >= 0 else None)[1] == type_of(knot)]
-    ends, margin, options = points[[-1, 0]], extent([points]) / 8, []
-    for ray in rays[winners[:: -(-len(winners) // CLOSURES_TRIED)]]:
-        way = ray / np.linalg.norm(ray.astype(float))
-        options.append(np.vstack([points, ends + np.outer((points @ way).max() + margin - ends @ way, way)]))
-    return max(options, key=lambda closure: clearance([closure]))
+    """The chain with three more points, outside it, that close it into its leading type."""
+    _, voters = _count_votes(knot.polygon, knot.closures)[0]
+    center = np.mean(bounds([points]), axis=0)
+    radius = 1.5 * np.linalg.norm(points - center, axis=1).max()  # so that the edges to the apex miss the chain
+    ends, options = points[[-1, 0]] - center, []
+    for rays in _closures(knot.closures).reshape(-1, 3, 3)[voters[:: -(-len(voters) // CLOSURES_TRIED)], 1::-1]:
+        ways = _unit(rays)
+        along = np.einsum("ij,ij->i", ends, ways)
+        tips = ends + (np.sqrt(along**2 + radius**2 - (ends**2).sum(axis=1)) - along)[:, None] * ways
+        options.append(np.vstack([points, center + np.insert(tips, 1, radius * _unit(tips.sum(axis=0)), axis=0)]))
+    return max(options, key=lambda closure: clearance([closure]) / extent([closure]))
+
+
+def _count_votes(chain: Polygon, closures: int) -> list[tuple[Knot, list[int]]]:
+    """The leading types, each with the closures that give it: the commonest first, and the simpler among equals."""
+    diagrams, hashes, of_closure = _native.close_chain(chain, _closures(closures))
+    codes, keys = [*diagrams, None], [*hashes, None]  # the index -1 stands for too tangled
+    sizes = Counter(keys[index] for index in of_closure)
+    common = {key for key, size in sizes.items() if size >= LEAST_SHARE * closures} or {sizes.most_common(1)[0][0]}
+    voters = defaultdict(list)
+    for closure, index in enumerate(of_closure):
+        if keys[index] in common:
+            voters[index].append(closure)
+    types: dict[Hashable, tuple[Knot, list[int]]] = {}
+    for index in sorted(voters, key=lambda index: len(diagrams[index][1]) if index >= 0 else np.inf):
+        knot = _named(codes[index])
+        types.setdefault(type_of(knot), (knot, []))[1].extend(voters[index])
+    return sorted(types.values(), key=lambda entry: -len(entry[1]))
 
 
 @functools.lru_cache(maxsize=4096)
-def _named(code: Code | None) -> tuple[Knot, Hashable]:
-    knot = name_diagram(code and Diagram([list(code[0])], list(code[1])), NO_POINTS)
-    return knot, type_of(knot)
+def _named(code: Code | None) -> Knot:
+    return name_diagram(code and Diagram([list(code[0])], list(code[1])), NO_POINTS)
 
 
 @functools.cache
-def _rays(count: int) -> Polygon:
-    """Evenly spread directions, longer than any chain is wide, and ordered so that each run of them is a patch."""
-    # A Fibonacci spiral, shifted so that no ray lies in a plane of a lattice.
-    height, turn = 1 - (2 * np.arange(count) + 1.01) / count, 0.7 + np.arange(count) * np.pi * (3 - 5**0.5)
-    ways = np.column_stack([np.sqrt(1 - height**2) * np.cos(turn), np.sqrt(1 - height**2) * np.sin(turn), height])
+def _closures(count: int) -> Polygon:
+    """Three rows for each closure: the rays from the first and the last point, and the apex that joins their tips.
 
-    def in_patches(rays: Polygon) -> Polygon:
-        if len(rays) < 2:
-            return rays
-        ordered = rays[rays[:, np.ptp(rays, axis=0).argmax()].argsort(kind="stable")]
+    The pairs of directions are spread evenly, and ordered so that neighbours are alike.
+    """
+    # An additive recurrence: multiples of the powers of the root of x^5 = x + 1 fill four dimensions evenly.
+    spread = (0.5 + np.arange(1, count + 1)[:, None] / 1.1673039782614187 ** np.arange(1, 5)) % 1
+    height, turn = 2 * spread[:, :2] - 1, 2 * np.pi * spread[:, 2:]
+    ways = np.stack([np.sqrt(1 - height**2) * np.cos(turn), np.sqrt(1 - height**2) * np.sin(turn), height], axis=2)
+
+    def in_patches(pairs: Points) -> Points:
+        if len(pairs) < 2:
+            return pairs
+        ordered = pairs[pairs[:, np.ptp(pairs, axis=0).argmax()].argsort(kind="stable")]
         return np.vstack([in_patches(half) for half in np.array_split(ordered, 2)])
 
-    return in_patches(np.rint(2 * OPEN_STEPS * ways).astype(np.int32))
+    rays = 3 * OPEN_STEPS * in_patches(ways.reshape(count, 6)).reshape(count, 2, 3)
+    apexes = OPEN_STEPS / 2 + 3 * OPEN_STEPS * _unit(rays.sum(axis=1, keepdims=True))
+    return np.concatenate([rays, apexes], axis=1).reshape(-1, 3).astype(np.int32)
+
+
+def _unit(vectors: NDArray[Any]) -> Points:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))

@@ -4,24 +4,26 @@ from bisect import bisect_left
 
 import numpy as np
 
-from hopfloom.knots.closing import count_votes, type_of
+from hopfloom import _native
+from hopfloom.knots.closing import leading_hash
+from hopfloom.knots.diagrams import Diagram
 from hopfloom.knots.geometry import Polygon
-from hopfloom.knots.naming import Knot
 
 CLOSURES = 16  # for each stretch that is tried
 RING_CUTS = 4
 
 
-def knotted_core(chain: Polygon, knot: Knot, closed: bool) -> tuple[int, int]:
+def knotted_core(chain: Polygon, knot: Diagram, closed: bool) -> tuple[int, int]:
     """The indices of the core's first and last points. On a ring the first may be the greater.
 
-    The chain is on the grid of open chains. If no stretch holds the knot, the core is the whole chain.
+    Knots are compared by their Alexander polynomials. The chain is on the grid of open chains. If no stretch
+    holds the knot, the core is the whole chain.
     """
-    count, wanted = len(chain), type_of(knot)
+    count, wanted = len(chain), _native.alexander_hash(*knot)
     line = np.vstack([chain, chain]) if closed else chain
 
     def holds(first: int, last: int) -> bool:
-        return type_of(count_votes(line[first : last + 1], CLOSURES)[0][0]) == wanted
+        return leading_hash(line[first : last + 1], CLOSURES) == wanted
 
     first, last = 0, count - 1
     if closed:  # short arcs first, since a long one may have been cut inside the knot

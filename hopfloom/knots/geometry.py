@@ -44,7 +44,7 @@ def from_arrays(given: Any) -> list[Points]:
     return curves
 
 
-def distinct_points(curve: Points, step: float, closed: bool = True) -> NDArray[np.intp]:
+def distinct_points(curve: Points, step: float) -> NDArray[np.intp]:
     """The indices of the points that stay apart on a grid with this step.
 
     A point is kept if its edge is long enough, or ends a run of tiny edges that together are. A run that curls could
@@ -52,7 +52,6 @@ def distinct_points(curve: Points, step: float, closed: bool = True) -> NDArray[
     """
     lengths, same = edge_lengths(curve), SAME_POINT * step
     tiny = lengths <= same
-    tiny[-1] &= closed
     if not tiny.any():
         return np.arange(len(curve))
     moves = np.flatnonzero(lengths > 1e-14 * abs(curve).max(axis=1))  # the others are repeats, but for rounding

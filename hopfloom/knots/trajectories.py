@@ -11,7 +11,7 @@ from hopfloom.errors import blaming
 from hopfloom.knots.closing import OpenKnot, chain_polygon
 from hopfloom.knots.cores import knotted_core
 from hopfloom.knots.curves import name_chain
-from hopfloom.knots.naming import UNKNOT
+from hopfloom.knots.polynomials import ONE
 from hopfloom.knots.readers import Chain
 from hopfloom.knots.selecting import CurveSpec, frames, is_file
 from hopfloom.paths import destination, replacing
@@ -115,9 +115,9 @@ def _row(place: str, frame: int, chain: Chain) -> Row:
     with blaming(f"{place}frame {frame}, chain {chain.name}"):
         knot = name_chain(chain)
         start = end = None
-        if knot.name != UNKNOT and knot.alexander:
-            polygon, kept = chain_polygon(chain.points, bool(chain.closed))
+        if knot.diagram and knot.alexander not in (None, ONE):
+            polygon, kept = chain_polygon(chain.points)
             numbers = kept if chain.numbers is None else chain.numbers[kept]
-            start, end = (int(numbers[index]) for index in knotted_core(polygon, knot, bool(chain.closed)))
+            start, end = (int(numbers[index]) for index in knotted_core(polygon, knot.diagram, bool(chain.closed)))
     share, tally = (knot.share, knot.tally) if isinstance(knot, OpenKnot) else (1.0, "")
     return Row(frame, chain.name, len(chain.points), knot.name, knot.hand, knot.certain, share, start, end, tally)

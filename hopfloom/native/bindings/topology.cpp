@@ -26,13 +26,21 @@ void bind_topology(py::module_& module) {
         },
         py::arg("curve"), py::arg("open") = false);
 
-    // Each diagram is a pair of tuples, its visits and its signs, so that it can be the key of a cache.
-    module.def("closures", [](const Array<int>& chain, const Array<int>& rays) {
-        const auto found = without_gil([p = to_curves<int>({chain, rays})] { return closures(p[0], p[1]); });
+    // A closure is three rows. A diagram is a pair of tuples, its visits and its signs, so it can be a cache's key.
+    module.def("close_chain", [](const Array<int>& chain, const Array<int>& rows) {
+        const auto given = to_curves<int>({chain, rows});
+        require(given[1].size() % 3 == 0, "a closure is three rows");
+        std::vector<Closure> closures;
+        for (auto row = given[1].begin(); row != given[1].end(); row += 3) closures.push_back({row[0], row[1], row[2]});
+        const auto found = without_gil([&] { return close_chain(given[0], closures); });
         py::list diagrams;
         for (const auto& [strands, signs] : found.diagrams)
             diagrams.append(py::make_tuple(py::tuple(py::cast(strands[0])), py::tuple(py::cast(signs))));
-        return py::make_tuple(diagrams, found.of_ray);
+        return py::make_tuple(diagrams, found.hashes, found.of_closure);
+    });
+
+    module.def("alexander_hash", [](const Strands& strands, const std::vector<int>& signs) {
+        return without_gil([&] { return alexander_hash({strands, signs}); });
     });
 
     module.def("linking", [](const std::vector<Array<int>>& polygons) {

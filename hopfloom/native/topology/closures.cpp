@@ -1,5 +1,5 @@
-// The knots that an open chain closes into. The chain is shrunk once for all the rays, then further for each part of
-// them, and so on, so that a single closure starts from only a few vertices.
+// The knots that an open chain closes into. The chain is shrunk once for all the closures, then further for each part
+// of them, and so on, so that a single closure starts from only a few vertices.
 #include <map>
 
 #include "topology/topology.hpp"
@@ -7,14 +7,13 @@
 namespace hopfloom {
 namespace {
 
-constexpr size_t parts = 4;            // that the rays are split into at each level
-constexpr size_t always_unknotted = 4;  // points of a chain: its closure has five sticks, and a knot needs six
+constexpr size_t parts = 4;            // that the closures are split into at each level
+constexpr size_t always_unknotted = 3;  // points of a chain: its closure has five sticks, and a knot needs six
 
 // The same diagram of a knot, numbered from the visit that gives the lowest code, so that equal diagrams compare equal.
 Diagram renumbered(const Diagram& knot) {
     const std::vector<int>& visits = knot.strands[0];
     const size_t count = visits.size();
-    if (knot.signs.size() > max_crossings) return knot;
     Diagram best = knot, trial = knot;
     std::vector<int> number;
     for (size_t start = 0; start < count; ++start) {
@@ -31,50 +30,54 @@ Diagram renumbered(const Diagram& knot) {
 
 class Closer {
   public:
-    void close(const Polygon& longer, std::span<const Site> rays) {
-        const size_t done = found.of_ray.size();
+    void close(const Polygon& longer, std::span<const Closure> closures) {
+        const size_t done = found.of_closure.size(), count = closures.size();
         try {
-            Polygon chain = shrink_chain(longer, rays);
-            if (chain.size() <= always_unknotted) return record({{std::vector<int>()}, {}}, rays.size());
-            if (rays.size() == 1) return record(diagram_of(std::move(chain), rays[0]), 1);
-            const size_t part = (rays.size() + parts - 1) / parts;
-            for (size_t first = 0; first < rays.size(); first += part)
-                close(chain, rays.subspan(first, std::min(part, rays.size() - first)));
+            Polygon chain = shrink_chain(longer, closures);
+            if (chain.size() <= always_unknotted) return record({{std::vector<int>()}, {}}, count);
+            if (count == 1) return record(diagram_of(std::move(chain), closures[0]), 1);
+            const size_t part = (count + parts - 1) / parts;
+            for (size_t first = 0; first < count; first += part)
+                close(chain, closures.subspan(first, std::min(part, count - first)));
         } catch (const TooTangled&) {
-            found.of_ray.resize(done + rays.size(), -1);
+            found.of_closure.resize(done + count, -1);
         }
     }
 
-    Closures found;
+    ClosedChain found;
 
   private:
-    static Diagram diagram_of(Polygon chain, Site ray) {
-        chain.insert(chain.end(), {chain.back() + ray, chain.front() + ray});
+    static Diagram diagram_of(Polygon chain, const Closure& closure) {
+        chain.insert(chain.end(), {chain.back() + closure.last_ray, closure.apex, chain.front() + closure.first_ray});
         Diagram diagram = project({chain});
         simplify(diagram);
+        if (diagram.signs.size() > max_crossings) throw TooTangled();
         return renumbered(diagram);
     }
 
     void record(const Diagram& diagram, size_t count) {
         const auto [entry, is_new] = numbers_.try_emplace(diagram, int(numbers_.size()));
-        if (is_new) found.diagrams.push_back(diagram);
-        found.of_ray.insert(found.of_ray.end(), count, entry->second);
+        if (is_new) found.diagrams.push_back(diagram), found.hashes.push_back(alexander_hash(diagram));
+        found.of_closure.insert(found.of_closure.end(), count, entry->second);
     }
 
     std::map<Diagram, int> numbers_;
 };
 
+void require_within(Site point, int limit) {
+    for (const int c : point) require(c >= -limit && c <= limit, "a point is out of range");
+}
+
 }  // namespace
 
-Closures closures(const Polygon& chain, std::span<const Site> rays) {
-    require(!chain.empty() && !rays.empty(), "there is no chain, or no ray");
-    const auto within = [](std::span<const Site> points, int limit) {
-        for (const Site& point : points)
-            for (const int c : point) require(c >= -limit && c <= limit, "a point is out of range");
-    };
-    within(chain, max_chain_coordinate), within(rays, max_coordinate - max_chain_coordinate);
+ClosedChain close_chain(const Polygon& chain, std::span<const Closure> closures) {
+    require(!chain.empty() && !closures.empty(), "there is no chain, or no closure");
+    for (const Site& point : chain) require_within(point, max_chain_coordinate);
+    for (const Closure& closure : closures)
+        for (const Site& ray : {closure.first_ray, closure.last_ray})
+            require_within(ray, max_coordinate - max_chain_coordinate);
     Closer closer;
-    closer.close(chain, rays);
+    closer.close(chain, closures);
     return std::move(closer.found);
 }
 

@@ -1,3 +1,4 @@
+#include <numeric>
 #include <string>
 #include <unordered_map>
 
@@ -64,9 +65,8 @@ size_t best_next(const std::vector<std::array<int, 4>>& crossings, const std::ve
            crossings.begin();
 }
 
-}  // namespace
-
-Residues alexander(const Diagram& knot, int64_t prime) {
+// The Alexander polynomial at each of some points, up to one factor of ±tⁿ.
+Residues alexander_values(const Diagram& knot, const Residues& points, int64_t prime) {
     const Edges edges = checked_edges(knot, prime);
     require(knot.strands.size() == 1, "a knot has one strand");
     const size_t count = edges.at.size();
@@ -77,7 +77,7 @@ Residues alexander(const Diagram& knot, int64_t prime) {
     }
 
     Residues values;
-    for (int64_t t = 0; t < int64_t(count); ++t) {
+    for (const int64_t t : points) {
         std::vector<Residues> rows(count, Residues(count));
         for (size_t r = 0; r < count; ++r) {
             const auto& crossing = edges.at[order[r]];
@@ -90,7 +90,22 @@ Residues alexander(const Diagram& knot, int64_t prime) {
         }
         values.push_back(determinant(rows, count - 1, prime));
     }
-    return interpolate(values, prime);
+    return values;
+}
+
+}  // namespace
+
+Residues alexander(const Diagram& knot, int64_t prime) {
+    Residues points(knot.signs.size());
+    std::iota(points.begin(), points.end(), 0);
+    return interpolate(alexander_values(knot, points, prime), prime);
+}
+
+int64_t alexander_hash(const Diagram& knot) {
+    constexpr int64_t prime = 2'147'483'647, t = 48'271;
+    if (knot.signs.empty()) return 1;
+    const Residues values = alexander_values(knot, {t, inverse(t, prime)}, prime);
+    return values[0] * values[1] % prime;  // the unknown factors cancel
 }
 
 // Crossings are taken in one by one. A state is a way in which the smoothings so far pair the open edges.

@@ -39,8 +39,8 @@ class Triangle {
     Wide normal_;
 };
 
-// Whether any of the parallel rays from `end` may meet the triangle. In doubt it says yes, which only keeps a vertex.
-bool may_be_pierced(Site a, Site b, Site c, Site end, std::span<const Site> rays) {
+// Whether any closure's ray from `end` may meet the triangle. In doubt it says yes, which only keeps a vertex.
+bool may_be_pierced(Site a, Site b, Site c, Site end, std::span<const Closure> closures, Site Closure::* which) {
     constexpr double doubt = 0x1p44;  // above the rounding error of a product of three coordinates
     const auto rounded = [](Wide v) { return Point{double(v[0]), double(v[1]), double(v[2])}; };
     const Wide normal = cross(b - a, c - a);
@@ -48,18 +48,19 @@ bool may_be_pierced(Site a, Site b, Site c, Site end, std::span<const Site> rays
     const Point plane = rounded(normal), walls[] = {way * rounded(cross(a - end, b - end)),
                                                     way * rounded(cross(b - end, c - end)),
                                                     way * rounded(cross(c - end, a - end))};
-    return std::ranges::any_of(rays, [&](Site ray) {
+    return std::ranges::any_of(closures, [&](const Closure& closure) {
+        const Site ray = closure.*which;
         const Point along{double(ray[0]), double(ray[1]), double(ray[2])};
         if (way == 0) return std::abs(dot(plane, along)) < doubt;
         return std::min({dot(walls[0], along), dot(walls[1], along), dot(walls[2], along)}) > -doubt;
     });
 }
 
-// With rays, there is one polygon, and it is an open chain: its last edge is absent and its ends stay.
-std::vector<Polygon> drop_vertices(const std::vector<Polygon>& polygons, std::span<const Site> rays) {
+// With closures, there is one polygon, and it is an open chain: its last edge is absent and its ends stay.
+std::vector<Polygon> drop_vertices(const std::vector<Polygon>& polygons, std::span<const Closure> closures) {
     Rings<Site> rings(polygons);
     EdgeTree tree(rings);
-    const bool open = !rays.empty();
+    const bool open = !closures.empty();
     const int last = rings.size() - 1;
     if (open) tree.set(last, Box{});
     std::vector<int> left, vertices(rings.size());
@@ -76,7 +77,8 @@ std::vector<Polygon> drop_vertices(const std::vector<Polygon>& polygons, std::sp
             return triangle.touches(rings.at[edge], rings.at[rings.next[edge]]);
         };
         const auto pierced = [&](int end) {
-            return open && may_be_pierced(rings.at[a], rings.at[b], rings.at[c], rings.at[end], rays);
+            const auto ray = end == 0 ? &Closure::first_ray : &Closure::last_ray;
+            return open && may_be_pierced(rings.at[a], rings.at[b], rings.at[c], rings.at[end], closures, ray);
         };
         if (left[rings.ring[b]] <= 3 || (open && (b == 0 || b == last))) return false;
         if (!triangle.is_a_line() &&
@@ -102,6 +104,8 @@ std::vector<Polygon> drop_vertices(const std::vector<Polygon>& polygons, std::sp
 
 std::vector<Polygon> shrink(const std::vector<Polygon>& polygons) { return drop_vertices(polygons, {}); }
 
-Polygon shrink_chain(const Polygon& chain, std::span<const Site> rays) { return std::move(drop_vertices({chain}, rays)[0]); }
+Polygon shrink_chain(const Polygon& chain, std::span<const Closure> closures) {
+    return std::move(drop_vertices({chain}, closures)[0]);
+}
 
 }  // namespace hopfloom

@@ -36,8 +36,13 @@ struct Diagram {
 // The same link, without the vertices whose triangles no edge touches.
 std::vector<Polygon> shrink(const std::vector<Polygon>& polygons);
 
-// An open chain with fewer vertices, which each of the rays closes into the same knot as before. There must be a ray.
-Polygon shrink_chain(const Polygon& chain, std::span<const Site> rays);
+// A way to close an open chain: out from each end along a ray, and from both of their tips to one apex.
+struct Closure {
+    Site first_ray, last_ray, apex;
+};
+
+// An open chain with fewer vertices, which each of one or more closures turns into the same knot as before.
+Polygon shrink_chain(const Polygon& chain, std::span<const Closure> closures);
 
 Diagram project(const std::vector<Polygon>& polygons);
 
@@ -46,13 +51,14 @@ void simplify(Diagram& diagram);
 
 inline constexpr int max_chain_coordinate = max_coordinate / 4;  // which leaves room for the rays
 
-// Closes an open chain once for each ray, by moving out along it from both ends and joining them there. A ray must be
-// longer than the chain is wide. Neighbours in the list share work, so they should point in similar directions.
-struct Closures {
+// Closes an open chain in each way. Only the rays may enter a ball round the chain. Neighbours in the list share work,
+// so their rays should point in similar directions.
+struct ClosedChain {
     std::vector<Diagram> diagrams;  // the different ones, simplified
-    std::vector<int> of_ray;        // an index into them, or -1 if that closure is too tangled
+    std::vector<int64_t> hashes;    // the `alexander_hash` of each
+    std::vector<int> of_closure;    // an index into them, or -1 if that closure is too tangled
 };
-Closures closures(const Polygon& chain, std::span<const Site> rays);
+ClosedChain close_chain(const Polygon& chain, std::span<const Closure> closures);
 
 // The edges of a diagram. Edge e leaves visit e, counting through all the strands.
 struct Edges {
@@ -75,6 +81,9 @@ using Residues = std::vector<int64_t>;
 
 // Of a knot, up to a factor of ±tⁿ.
 Residues alexander(const Diagram& knot, int64_t prime);
+
+// Equal for knots with the same Alexander polynomial, and far quicker to find than that.
+int64_t alexander_hash(const Diagram& knot);
 
 // The Kauffman bracket of the strands that have crossings. With n crossings, entry i is that of A^(2i - 5n).
 Residues bracket(const Diagram& link, int64_t prime);
