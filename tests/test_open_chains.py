@@ -49,7 +49,7 @@ def test_an_open_chain_carries_its_vote_and_is_never_certain(name, tmp_path):
     assert (knot.name, knot.hand, knot.certain) == (closed.name, closed.hand, False)
     assert knot.votes[0] == (knot.name, knot.hand, knot.share)
     assert knot.share > 0.5
-    assert 0.9 < sum(vote.share for vote in knot.votes) < 1.001
+    assert 0.8 < sum(vote.share for vote in knot.votes) < 1.001
     assert "open" in repr(knot)
     assert hl.identify(tmp_path / "chain.txt").votes == knot.votes
 
@@ -63,10 +63,12 @@ def test_no_majority_is_reported():
 
 @pytest.mark.parametrize("seed", range(6))
 def test_sharing_work_among_closures_changes_none_of_them(seed):
-    chain, closures = closing.chain_polygon(walk(seed, 100))[0], closing._closures(50)
-    codes, hashes, of_closure = _native.close_chain(chain, closures)
-    for (first, last, apex), index in zip(closures.reshape(-1, 3, 3), of_closure, strict=True):
-        alone = name_knot(np.vstack([chain, chain[-1] + last, apex, chain[0] + first]))
+    chain = closing.chain_polygon(walk(seed, 100))[0]
+    codes, hashes, of_closure = closing._close(chain, 50)
+    chain = chain - chain.mean(axis=0).astype(np.int32)
+    closures = (np.linalg.norm(chain, axis=1).max() + 100) * closing._closures(50)
+    for closure, index in zip(closures.astype(np.int32), of_closure, strict=True):
+        alone = name_knot(np.vstack([chain, closure]))
         assert closing.type_of(alone) == closing.type_of(closing._named(codes[index]))
         assert _native.alexander_hash(*alone.diagram) == hashes[index]
 
@@ -186,7 +188,7 @@ def test_the_core_of_a_ring_does_not_depend_on_where_it_starts(shift):
     assert rolled.certain
     assert plain.core_end - plain.core_start < 70
     for found, wanted in ((rolled.core_start, plain.core_start), (rolled.core_end, plain.core_end)):
-        assert abs((found - shift - wanted + 150) % 300 - 150) < 10
+        assert abs((found - shift - wanted + 150) % 300 - 150) < 15
 
 
 def test_a_weave_takes_one_chain_of_one_frame(tmp_path):

@@ -39,7 +39,7 @@ def _beside(label: str, ours: Callable[[], object], peer: str, theirs: Callable[
 
 
 def _proteins() -> None:
-    """Both close each chain 200 times on one thread, with each end run out in a direction of its own."""
+    """Both close each chain 200 times on one thread, with each end joined to a point of its own on a sphere."""
 
     def by_hopfloom(points: np.ndarray) -> object:
         return name_open_chain(chain_polygon(points)[0], 200).tally

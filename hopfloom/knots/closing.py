@@ -4,7 +4,7 @@ import functools
 from collections import Counter, defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, fields
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,13 +12,16 @@ from numpy.typing import NDArray
 from hopfloom import _native
 from hopfloom.errors import HopfloomError
 from hopfloom.knots.diagrams import Diagram
-from hopfloom.knots.geometry import OPEN_STEPS, Polygon, bounds, clearance, distinct_points, extent, polygons
+from hopfloom.knots.geometry import OPEN_STEPS, STEPS, Polygon, clearance, distinct_points, extent, polygons
 from hopfloom.knots.naming import MAX_WRITHE_POINTS, Knot, name_diagram
 from hopfloom.worlds.grid import Points
 
-CLOSURES, RECOUNT = 100, 1000  # the second for a narrow lead
+CLOSURES, RECOUNT = 100, 600  # the second for a narrow lead
 LEAST_SHARE = 0.03  # rarer types are not named, which in a dense tangle would be most of the work
 LEADING_TYPES = 3  # that a label lists
+# Each end is joined to a point on a sphere round the chain's centroid, and those to an apex. Both distances are
+# multiples of the chain's radius. The apex is far enough out that its edges miss the chain.
+SPHERE, APEX = 1.2, 2.0
 CLOSURES_TRIED = 16  # for the one with the most clearance
 
 Code = tuple[tuple[int, ...], tuple[int, ...]]  # a diagram's visits and signs
@@ -90,28 +93,37 @@ def name_open_chain(chain: Polygon, closures: int = CLOSURES) -> OpenKnot:
 
 
 def leading_hash(chain: Polygon, closures: int) -> int | None:
-    """The commonest `alexander_hash` of the closures. It is a quick vote, which names nothing and ignores hands."""
-    _, hashes, of_closure = _native.close_chain(chain, _closures(closures))
+    """The commonest `alexander_hash` of the closures. It is a quick vote, which names nothing and ignores hands.
+
+    Its sphere is as large as the grid allows, so that a far tail does not sway it.
+    """
+    _, hashes, of_closure = _close(chain, closures, distant=True)
     return Counter(hashes[index] if index >= 0 else None for index in of_closure).most_common(1)[0][0]
 
 
 def closed_as_voted(points: Points, knot: OpenKnot) -> Points:
     """The chain with three more points, outside it, that close it into its leading type."""
     _, voters = _count_votes(knot.polygon, knot.closures)[0]
-    center = np.mean(bounds([points]), axis=0)
-    radius = 1.5 * np.linalg.norm(points - center, axis=1).max()  # so that the edges to the apex miss the chain
-    ends, options = points[[-1, 0]] - center, []
-    for rays in _closures(knot.closures).reshape(-1, 3, 3)[voters[:: -(-len(voters) // CLOSURES_TRIED)], 1::-1]:
-        ways = _unit(rays)
-        along = np.einsum("ij,ij->i", ends, ways)
-        tips = ends + (np.sqrt(along**2 + radius**2 - (ends**2).sum(axis=1)) - along)[:, None] * ways
-        options.append(np.vstack([points, center + np.insert(tips, 1, radius * _unit(tips.sum(axis=0)), axis=0)]))
+    center = points.mean(axis=0)
+    tried = _closures(knot.closures)[voters[:: -(-len(voters) // CLOSURES_TRIED)]]
+    options = [np.vstack([points, center + closure]) for closure in _radius(points - center) * tried]
     return max(options, key=lambda closure: clearance([closure]) / extent([closure]))
+
+
+def _close(chain: Polygon, closures: int, distant: bool = False) -> tuple[list[Code], list[int], list[int]]:
+    """The different diagrams, the hash of each, and each closure's index into them, or -1 if it is too tangled."""
+    centered = chain - chain.mean(axis=0).astype(np.int32)
+    radius = (STEPS - 1) / APEX if distant else _radius(centered.astype(float)) + 100  # a margin for rounding
+    return _native.close_chain(centered, (radius * _closures(closures)).astype(np.int32).reshape(-1, 3))
+
+
+def _radius(centered: Points) -> float:
+    return float(np.einsum("ij,ij->i", centered, centered).max() ** 0.5)
 
 
 def _count_votes(chain: Polygon, closures: int) -> list[tuple[Knot, list[int]]]:
     """The leading types, each with the closures that give it: the commonest first, and the simpler among equals."""
-    diagrams, hashes, of_closure = _native.close_chain(chain, _closures(closures))
+    diagrams, hashes, of_closure = _close(chain, closures)
     codes, keys = [*diagrams, None], [*hashes, None]  # the index -1 stands for too tangled
     sizes = Counter(keys[index] for index in of_closure)
     common = {key for key, size in sizes.items() if size >= LEAST_SHARE * closures} or {sizes.most_common(1)[0][0]}
@@ -120,10 +132,15 @@ def _count_votes(chain: Polygon, closures: int) -> list[tuple[Knot, list[int]]]:
         if keys[index] in common:
             voters[index].append(closure)
     types: dict[Hashable, tuple[Knot, list[int]]] = {}
+    simplest: dict[int | None, int] = {}
+    nameless: dict[int | None, Knot] = {}  # if the simplest diagram with a hash has no name, the rest are not tried
     for index in sorted(voters, key=lambda index: len(diagrams[index][1]) if index >= 0 else np.inf):
-        knot = _named(codes[index])
+        knot = nameless.get(keys[index]) or _named(codes[index])
+        if simplest.setdefault(keys[index], index) == index and not knot.candidates:
+            nameless[keys[index]] = knot
         types.setdefault(type_of(knot), (knot, []))[1].extend(voters[index])
-    return sorted(types.values(), key=lambda entry: -len(entry[1]))
+    first, *others = sorted(types.values(), key=lambda entry: -len(entry[1]))
+    return [first, *(entry for entry in others if len(entry[1]) >= LEAST_SHARE * closures)]
 
 
 @functools.lru_cache(maxsize=4096)
@@ -132,8 +149,8 @@ def _named(code: Code | None) -> Knot:
 
 
 @functools.cache
-def _closures(count: int) -> Polygon:
-    """Three rows for each closure: the rays from the first and the last point, and the apex that joins their tips.
+def _closures(count: int) -> Points:
+    """Shape (count, 3, 3): the three points of each closure, for a chain of radius 1 round the origin.
 
     The pairs of directions are spread evenly, and ordered so that neighbours are alike.
     """
@@ -148,10 +165,6 @@ def _closures(count: int) -> Polygon:
         ordered = pairs[pairs[:, np.ptp(pairs, axis=0).argmax()].argsort(kind="stable")]
         return np.vstack([in_patches(half) for half in np.array_split(ordered, 2)])
 
-    rays = 3 * OPEN_STEPS * in_patches(ways.reshape(count, 6)).reshape(count, 2, 3)
-    apexes = OPEN_STEPS / 2 + 3 * OPEN_STEPS * _unit(rays.sum(axis=1, keepdims=True))
-    return np.concatenate([rays, apexes], axis=1).reshape(-1, 3).astype(np.int32)
-
-
-def _unit(vectors: NDArray[Any]) -> Points:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))
+    ends = in_patches(ways.reshape(count, 6)).reshape(count, 2, 3)
+    between = ends.sum(axis=1)
+    return np.insert(SPHERE * ends, 1, APEX * between / np.linalg.norm(between, axis=1, keepdims=True), axis=1)

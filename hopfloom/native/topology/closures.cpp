@@ -8,7 +8,7 @@ namespace hopfloom {
 namespace {
 
 constexpr size_t parts = 4;            // that the closures are split into at each level
-constexpr size_t always_unknotted = 3;  // points of a chain: its closure has five sticks, and a knot needs six
+constexpr size_t always_unknotted = 3;  // points of a chain, with which five sticks suffice; a knot needs six
 
 // The same diagram of a knot, numbered from the visit that gives the lowest code, so that equal diagrams compare equal.
 Diagram renumbered(const Diagram& knot) {
@@ -48,7 +48,7 @@ class Closer {
 
   private:
     static Diagram diagram_of(Polygon chain, const Closure& closure) {
-        chain.insert(chain.end(), {chain.back() + closure.last_ray, closure.apex, chain.front() + closure.first_ray});
+        chain.insert(chain.end(), {closure.after_last, closure.apex, closure.before_first});
         Diagram diagram = project({chain});
         simplify(diagram);
         if (diagram.signs.size() > max_crossings) throw TooTangled();
@@ -74,8 +74,7 @@ ClosedChain close_chain(const Polygon& chain, std::span<const Closure> closures)
     require(!chain.empty() && !closures.empty(), "there is no chain, or no closure");
     for (const Site& point : chain) require_within(point, max_chain_coordinate);
     for (const Closure& closure : closures)
-        for (const Site& ray : {closure.first_ray, closure.last_ray})
-            require_within(ray, max_coordinate - max_chain_coordinate);
+        for (const Site& tip : {closure.after_last, closure.before_first}) require_within(tip, max_coordinate);
     Closer closer;
     closer.close(chain, closures);
     return std::move(closer.found);

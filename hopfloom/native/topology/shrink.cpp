@@ -49,7 +49,7 @@ bool may_be_pierced(Site a, Site b, Site c, Site end, std::span<const Closure> c
                                                     way * rounded(cross(b - end, c - end)),
                                                     way * rounded(cross(c - end, a - end))};
     return std::ranges::any_of(closures, [&](const Closure& closure) {
-        const Site ray = closure.*which;
+        const Site ray = closure.*which - end;
         const Point along{double(ray[0]), double(ray[1]), double(ray[2])};
         if (way == 0) return std::abs(dot(plane, along)) < doubt;
         return std::min({dot(walls[0], along), dot(walls[1], along), dot(walls[2], along)}) > -doubt;
@@ -77,8 +77,8 @@ std::vector<Polygon> drop_vertices(const std::vector<Polygon>& polygons, std::sp
             return triangle.touches(rings.at[edge], rings.at[rings.next[edge]]);
         };
         const auto pierced = [&](int end) {
-            const auto ray = end == 0 ? &Closure::first_ray : &Closure::last_ray;
-            return open && may_be_pierced(rings.at[a], rings.at[b], rings.at[c], rings.at[end], closures, ray);
+            const auto tip = end == 0 ? &Closure::before_first : &Closure::after_last;
+            return open && may_be_pierced(rings.at[a], rings.at[b], rings.at[c], rings.at[end], closures, tip);
         };
         if (left[rings.ring[b]] <= 3 || (open && (b == 0 || b == last))) return false;
         if (!triangle.is_a_line() &&

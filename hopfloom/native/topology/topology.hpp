@@ -36,9 +36,9 @@ struct Diagram {
 // The same link, without the vertices whose triangles no edge touches.
 std::vector<Polygon> shrink(const std::vector<Polygon>& polygons);
 
-// A way to close an open chain: out from each end along a ray, and from both of their tips to one apex.
+// Three more vertices that close an open chain, in order from its last point to its first.
 struct Closure {
-    Site first_ray, last_ray, apex;
+    Site after_last, apex, before_first;
 };
 
 // An open chain with fewer vertices, which each of one or more closures turns into the same knot as before.
@@ -49,10 +49,10 @@ Diagram project(const std::vector<Polygon>& polygons);
 // Lifts each stretch that stays on top, or beneath, and lays it along its shortest way, until none gets shorter.
 void simplify(Diagram& diagram);
 
-inline constexpr int max_chain_coordinate = max_coordinate / 4;  // which leaves room for the rays
+inline constexpr int max_chain_coordinate = max_coordinate / 4;  // which leaves room for the closures
 
-// Closes an open chain in each way. Only the rays may enter a ball round the chain. Neighbours in the list share work,
-// so their rays should point in similar directions.
+// Closes an open chain in each way. The edges at the apex must miss a ball that holds the chain. Neighbours in the
+// list share work, so they should be alike.
 struct ClosedChain {
     std::vector<Diagram> diagrams;  // the different ones, simplified
     std::vector<int64_t> hashes;    // the `alexander_hash` of each
