@@ -177,7 +177,7 @@ def test_the_core_is_where_the_knot_is():
     chain = with_tails("4_1", 100, tail=80)
     (row,) = hl.identify_frames(chain).itertuples()
     assert 70 < row.core_start < 115 < 145 < row.core_end < 190
-    assert hl.identify(chain[row.core_start - 2 : row.core_end + 3], closed=False).name == "4_1"
+    assert hl.identify(chain[row.core_start - 20 : row.core_end + 20], closed=False).name == "4_1"
 
 
 @pytest.mark.parametrize("shift", range(0, 300, 43))

@@ -1,6 +1,7 @@
 """Finds the knotted core: a stretch of a chain that holds its knot, and would lose it if either end were cut back."""
 
 from bisect import bisect_left
+from collections.abc import Callable
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from hopfloom.knots.geometry import Polygon
 
 CLOSURES = 16  # for each stretch that is tried
 RING_CUTS = 4
+SCAN = 6  # places that are tried for each end before it is bisected
 
 
 def knotted_core(chain: Polygon, knot: Diagram, closed: bool) -> tuple[int, int]:
@@ -30,6 +32,15 @@ def knotted_core(chain: Polygon, knot: Diagram, closed: bool) -> tuple[int, int]
         starts = [count * k // RING_CUTS for k in range(RING_CUTS)]
         arcs = ((start, start + length - 1) for length in (count // 2, 3 * count // 4, count) for start in starts)
         first, last = next((arc for arc in arcs if holds(*arc)), (first, last))
-    first += bisect_left(range(first + 1, last), True, key=lambda start: not holds(start, last))
-    last -= bisect_left(range(last - 1, first, -1), True, key=lambda end: not holds(first, end))
+    first = _first_that_holds(range(last, first - 1, -1), lambda start: holds(start, last))
+    last = _first_that_holds(range(first, last + 1), lambda end: holds(first, end))
     return first % count, last % count
+
+
+def _first_that_holds(places: range, holds: Callable[[int], bool]) -> int:
+    """The last place is taken to hold. A longer stretch may untie the knot again, so a scan comes before bisection."""
+    stride, failed = -(-len(places) // SCAN), 0
+    while failed + stride < len(places) - 1 and not holds(places[failed + stride]):
+        failed += stride
+    held = min(failed + stride, len(places) - 1)
+    return places[bisect_left(places, True, min(failed + 1, held), held, key=holds)]
