@@ -101,13 +101,13 @@ def leading_hash(chain: Polygon, closures: int) -> int | None:
     return Counter(hashes[index] if index >= 0 else None for index in of_closure).most_common(1)[0][0]
 
 
-def closed_as_voted(points: Points, knot: OpenKnot) -> Points:
-    """The chain with three more points, outside it, that close it into its leading type."""
+def closing_points(points: Points, knot: OpenKnot) -> Points:
+    """Three points outside a chain that close it into its leading type."""
     _, voters = _count_votes(knot.polygon, knot.closures)[0]
     center = points.mean(axis=0)
     tried = _closures(knot.closures)[voters[:: -(-len(voters) // CLOSURES_TRIED)]]
     options = [np.vstack([points, center + closure]) for closure in _radius(points - center) * tried]
-    return max(options, key=lambda closure: clearance([closure]) / extent([closure]))
+    return max(options, key=lambda closure: clearance([closure]) / extent([closure]))[-3:]
 
 
 def _close(chain: Polygon, closures: int, distant: bool = False) -> tuple[list[Code], list[int], list[int]]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from hopfloom import _native
 from hopfloom.errors import HopfloomError
-from hopfloom.knots.closing import OpenKnot, chain_polygon, closed_as_voted, name_open_chain, type_of
+from hopfloom.knots.closing import OpenKnot, chain_polygon, closing_points, name_open_chain, type_of
 from hopfloom.knots.ends import plainly_closed
 from hopfloom.knots.geometry import from_arrays, polygons, refusing_tangles
 from hopfloom.knots.naming import Knot, Link, name_knot, name_link
@@ -63,9 +63,9 @@ def unchecked_curves(
             "%s: open, closed as %s (%s)", spec if is_file(spec) else "the curve", knot.name, knot.tally
         )
         straight = _joined_straight(points)
-        if not straight or type_of(straight) != type_of(knot):
-            points = closed_as_voted(chains[0].points, knot)
-        return [plainly_closed(from_arrays(points)[0])]
+        if straight and type_of(straight) == type_of(knot):
+            return [plainly_closed(points)]
+        return [plainly_closed(np.vstack([points, closing_points(chains[0].points, knot)]), added=3)]
 
 
 def identify(

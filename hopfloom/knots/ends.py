@@ -1,5 +1,8 @@
 """Decides from a chain's points whether its ends are joined."""
 
+import math
+from itertools import pairwise
+
 import numpy as np
 
 from hopfloom.knots.geometry import edge_lengths
@@ -8,6 +11,7 @@ from hopfloom.worlds.grid import Points
 SLACK = 1.2  # how much longer than the steps that it is compared with a closing edge may be
 NEARBY = 3  # steps: ends further apart than this are open
 FEW_STICKS = 12
+MOST_PIECES = 1000  # that an edge is cut into
 
 
 def looks_closed(points: Points) -> bool | None:
@@ -28,9 +32,16 @@ def looks_closed(points: Points) -> bool | None:
     return None if gap <= max(NEARBY * usual, SLACK * ranked[-2], SLACK * beside_gap.max()) else False
 
 
-def plainly_closed(curve: Points) -> Points:
-    """The same closed curve, with a point added on its closing edge if it would not be read as closed without."""
-    if looks_closed(curve):
+def plainly_closed(curve: Points, added: int = 0) -> Points:
+    """The same closed curve, in a form that is read as closed again, and not as a chain that jumps across a box.
+
+    Its closing edge, and the edges to its last `added` points, are cut into ordinary steps where that is needed.
+    """
+    if not added and looks_closed(curve):
         return curve
-    lengths = edge_lengths(curve)
-    return np.vstack([curve, curve[0] + (curve[-1] - curve[0]) * (np.median(lengths) / lengths[-1] / 2)])
+    step, own = np.median(edge_lengths(curve)), len(curve) - added
+    pieces = [curve[: own - 1]]
+    for start, end in pairwise([*curve[own - 1 :], curve[0]]):
+        count = min(math.ceil(np.linalg.norm(end - start) / step), MOST_PIECES)
+        pieces.append(np.linspace(start, end, count, endpoint=False))
+    return np.vstack(pieces)
