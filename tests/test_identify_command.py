@@ -92,3 +92,8 @@ def test_a_bad_frame_is_named_and_leaves_no_table(tmp_path):
     with pytest.raises(hl.HopfloomError, match="frame 2, chain 1: the curve touches itself"):
         hl.identify_frames(frames, tmp_path / "table.csv")
     assert not list(tmp_path.iterdir())
+
+
+def test_the_plain_table_names_the_link_of_rings(capsys):
+    assert main(["identify", "borromean"]) == 0
+    assert capsys.readouterr().out.endswith("the chains of frame 0 are L6a4.\n")

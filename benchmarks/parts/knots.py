@@ -53,14 +53,19 @@ def _proteins() -> None:
         _beside(f"200 closures of {file}", partial(by_hopfloom, points), "topoly", partial(by_topoly, points))
 
 
-def _trajectories() -> None:
-    """Unrelated random walks of 300 beads, in a well that makes many of them knot."""
-    random, walks = np.random.default_rng(0), np.zeros((1000, 300, 3))
+def _walks(count: int, pull: float) -> np.ndarray:
+    """Unrelated random walks of 300 beads. A pull towards the origin makes them dense, and their knots large."""
+    random, walks = np.random.default_rng(0), np.zeros((count, 300, 3))
     for bead in range(1, 300):
-        steps = random.normal(size=(1000, 3)) - 0.05 * walks[:, bead - 1]
+        steps = random.normal(size=(count, 3)) - pull * walks[:, bead - 1]
         walks[:, bead] = walks[:, bead - 1] + steps / np.linalg.norm(steps, axis=1, keepdims=True)
+    return walks
+
+
+def _trajectories() -> None:
+    walks = _walks(1000, 0)
     rings = walks - np.linspace(0, 1, 300)[:, None] * walks[:, -1:]
-    for label, frames, closed in (("open", walks, False), ("closed", rings, True)):
+    for label, frames, closed in (("open", walks, False), ("rings", rings, True), ("dense", _walks(200, 0.05), False)):
         with tempfile.NamedTemporaryFile("w", suffix=".xyz") as file:
             for frame in frames:
                 np.savetxt(file, frame, "C %.5f %.5f %.5f", header="300\nbeads", comments="")
@@ -68,7 +73,7 @@ def _trajectories() -> None:
             start, cpu = time.perf_counter(), time.process_time()
             knotted = (hl.identify_frames(file.name, closed=closed).knot != "0_1").sum()
             print(
-                f"1,000 frames of 300 beads, {label}, {knotted} knotted, with cores: "
+                f"{len(frames):,} frames of 300 beads, {label}, {knotted} knotted, with cores: "
                 f"{time.perf_counter() - start:.2f} s, {time.process_time() - cpu:.2f} s of CPU"
             )
 

@@ -2,12 +2,19 @@
 
 import argparse
 import json
+from collections import deque
+from collections.abc import Iterable
 from contextlib import closing
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import hopfloom as hl
 from hopfloom.cli.common import Commands, Options, add, add_overwrite, exiting_on_sigterm
 from hopfloom.text import printable
 
+if TYPE_CHECKING:
+    from hopfloom.knots.trajectories import Row
+
+MOST_LINKED = 24  # rings whose link the plain table names
 LINE = "{:>5}  {:5}  {:>6}  {:8}  {:7}  {:7}  {:>5}  {:>10}  {:>8}  {}"
 
 
@@ -42,18 +49,31 @@ def selection(options: Options) -> dict[str, Any]:
 @exiting_on_sigterm()
 def _identify(options: Options) -> None:
     """name the knot in each chain of each frame of a file"""
-    from hopfloom.knots.trajectories import COLUMNS, stream_rows
+    from hopfloom.knots.trajectories import stream_rows
 
     with closing(stream_rows(options.file, options.output, **selection(options), threads=options.threads)) as rows:
-        for number, row in enumerate(rows):
-            if options.json:
+        if options.json:
+            for number, row in enumerate(rows):
                 print(",\n " if number else "[", json.dumps(row.cells()), sep="", end="")
-            elif not options.output:
-                if not number:
-                    print(LINE.format(*COLUMNS, "vote" * bool(row.tally)).rstrip())
-                shown = [*(row.cells() | {"share": f"{row.share:.2f}"}).values(), row.tally]
-                print(printable(LINE.format(*("" if cell is None else str(cell) for cell in shown))).rstrip())
-    if options.json:
-        print("]")
-    elif options.output:
-        print(printable(options.output))
+            print("]")
+        elif options.output:
+            deque(rows, maxlen=0)
+            print(printable(options.output))
+        else:
+            _print_rows(rows, options)
+
+
+def _print_rows(rows: Iterable["Row"], options: Options) -> None:
+    """A row says nothing of how its chain is linked, so a last line names the link of the first frame's rings."""
+    first_frame: list[Row] = []
+    for row in rows:
+        if not first_frame:
+            print(LINE.format(*row.cells(), "vote" * bool(row.tally)).rstrip())
+        if not first_frame or row.frame == first_frame[0].frame:
+            first_frame.append(row)
+        shown = [*(row.cells() | {"share": f"{row.share:.2f}"}).values(), row.tally]
+        print(printable(LINE.format(*("" if cell is None else str(cell) for cell in shown))).rstrip())
+    if 1 < len(first_frame) <= MOST_LINKED and not any(row.tally for row in first_frame):
+        frame = first_frame[0].frame
+        link = hl.identify(options.file, **selection(options) | {"frame": frame})
+        print(f"Together, the chains of frame {frame} are {link.label}.")

@@ -89,7 +89,8 @@ def name_open_chain(chain: Polygon, closures: int = CLOSURES) -> OpenKnot:
         return name_open_chain(chain, RECOUNT)
     known = {part.name: getattr(ranked[0][0], part.name) for part in fields(Knot)}
     votes = tuple(Vote(knot.name, knot.hand, len(voters) / closures) for knot, voters in ranked)
-    return OpenKnot(**known | {"certain": False, "polygon": chain}, closures=closures, votes=votes)
+    known.update(certain=False, polygon=chain)
+    return OpenKnot(**known, closures=closures, votes=votes)
 
 
 def leading_hash(chain: Polygon, closures: int) -> int | None:

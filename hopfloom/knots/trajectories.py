@@ -86,7 +86,7 @@ def stream_rows(
     """The rows in order, while only a few frames are in memory. `output` appears once the last row has been taken."""
     target = None if output is None else destination(output, ".csv")
     found = tracked(frames(source, frame, chain, box, closed), "frame")
-    with closing(_rows(found, f"{source}: " if is_file(source) else "", thread_count(threads))) as rows:
+    with closing(_rows(found, f"{source!s}: " if is_file(source) else "", thread_count(threads))) as rows:
         if target is None:
             yield from rows
             return
