@@ -152,6 +152,19 @@ def test_a_knot_that_is_closed_far_away_is_never_unknotted(far, points, closed):
     assert name == "3_1"
 
 
+@pytest.mark.parametrize("closed", [True, False])
+@pytest.mark.parametrize("miss", [1e-7, 1e-8, 3e-9, 1e-9, 3e-10])
+def test_a_near_miss_keeps_its_side(miss, closed):
+    """Two edges of a flat trefoil pass within a step of the grid, and the side decides whether it is knotted."""
+    t = np.linspace(0.05, 2 * np.pi - 0.05, 71)
+    chain = np.column_stack([(2 + np.cos(3 * t)) * np.cos(2 * t), (2 + np.cos(3 * t)) * np.sin(2 * t), np.sin(3 * t)])
+    over, under = abs(t - np.pi / 6) < 0.2, abs(t - 7 * np.pi / 6) < 0.2
+    turn = np.linalg.qr(np.random.default_rng(0).normal(size=(3, 3)))[0]
+    for side, name in ((1, "3_1"), (-1, "0_1")):
+        chain[over, 2], chain[under, 2] = side * miss, 0
+        assert hl.identify(chain @ turn, closed=closed).name == name
+
+
 def test_several_closed_curves_are_a_link_and_open_ones_are_not():
     assert hl.identify(hl.curves("borromean")).name == "L6a4"
     chains = [with_tails("3_1"), with_tails("4_1") + 500]

@@ -19,6 +19,7 @@ MAX_POINTS = 500_000
 STEPS = _native.MAX_COORDINATE  # of the grid that exact work is done on, across all the curves
 OPEN_STEPS = _native.MAX_CHAIN_COORDINATE  # across an open chain, which needs room round it to be closed
 SAME_POINT, TOUCHING = 2, 4  # in those steps
+ROUNDINGS = 16  # grids that are tried
 TOO_FINE = (
     "a part of the curve is too small beside the whole, whose size is resolved to about 1 part in 100 million; "
     "bring the far points nearer"
@@ -89,15 +90,19 @@ def clearance(curves: list[Points]) -> float:
 def polygons(curves: list[Points], closed: bool = True) -> list[Polygon]:
     """The same link on whole coordinates. Curves that touch have no topology, and are refused."""
     low, high = bounds(curves)
-    scaled = [(curve - low) * ((STEPS if closed else OPEN_STEPS) / (high - low).max()) for curve in curves]
     with refusing_tangles():
-        nearest = _native.clearance(scaled, TOUCHING, open=not closed)
-    if nearest < TOUCHING:
-        if nearest > 1e-3 * np.median(np.concatenate([edge_lengths(curve) for curve in scaled])):
-            raise HopfloomError(TOO_FINE)
-        who = "the curve touches itself" if len(curves) == 1 else "the curves touch, one another or themselves"
-        raise HopfloomError(f"{who}, so there is no telling which passes over; move the points apart there")
-    return [np.rint(curve).astype(np.int32) for curve in scaled]
+        # Long random walks have near misses, which rounding on a slightly different grid may keep.
+        for attempt in range(ROUNDINGS):
+            steps = (STEPS if closed else OPEN_STEPS) - 1009 * attempt
+            scaled = [(curve - low) * (steps / (high - low).max()) for curve in curves]
+            if _native.rounds_safely(scaled, TOUCHING, not closed):
+                return [np.rint(curve).astype(np.int32) for curve in scaled]
+            if (nearest := _native.clearance(scaled, TOUCHING, open=not closed)) < 1e-3:
+                break
+    if nearest > 1e-3 * np.median(np.concatenate([edge_lengths(curve) for curve in scaled])):
+        raise HopfloomError(TOO_FINE)
+    who = "the curve touches itself" if len(curves) == 1 else "the curves touch, one another or themselves"
+    raise HopfloomError(f"{who}, so there is no telling which passes over; move the points apart there")
 
 
 @contextmanager

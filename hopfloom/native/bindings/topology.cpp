@@ -19,6 +19,10 @@ void bind_topology(py::module_& module) {
         },
         py::arg("curves"), py::arg("at_most"), py::arg("open") = false);
 
+    module.def("rounds_safely", [](const std::vector<Array<double>>& curves, double reach, bool open) {
+        return without_gil([&, c = to_curves(curves)] { return rounds_safely(c, reach, open); });
+    });
+
     module.def(
         "writhe",
         [](const Array<double>& curve, bool open) {

@@ -17,6 +17,9 @@ std::vector<std::vector<NodeId>> trace(const Grid& grid, const std::function<int
 // If `open`, no edge joins the ends of a curve.
 double clearance(const std::vector<Curve>& curves, double at_most, bool open = false);
 
+// Whether each two edges within `reach` still pass on the same side once the points are rounded to whole numbers.
+bool rounds_safely(const std::vector<Curve>& curves, double reach, bool open);
+
 // The Gauss sum over all pairs of edges.
 double writhe(const Curve& curve, bool open = false);
 
