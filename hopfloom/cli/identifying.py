@@ -75,5 +75,6 @@ def _print_rows(rows: Iterable["Row"], options: Options) -> None:
         print(printable(LINE.format(*("" if cell is None else str(cell) for cell in shown))).rstrip())
     if 1 < len(first_frame) <= MOST_LINKED and not any(row.tally for row in first_frame):
         frame = first_frame[0].frame
-        link = hl.identify(options.file, **selection(options) | {"frame": frame})
+        keys: dict[str, Any] = {**selection(options), "frame": frame}
+        link = hl.identify(options.file, **keys)
         print(f"Together, the chains of frame {frame} are {link.label}.")
