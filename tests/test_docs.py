@@ -8,7 +8,7 @@ import pytest
 
 import hopfloom as hl
 from hopfloom import cli
-from hopfloom.scenes.loader import catalogue
+from hopfloom.scenes.catalogue import catalogue
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]

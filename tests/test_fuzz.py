@@ -13,9 +13,9 @@ import pytest
 from test_curve_files import ONE_CURVE, TWO_CURVES
 
 import hopfloom as hl
-from hopfloom.actions import ACTIONS
+from hopfloom.base.parameters import Choice, Direction, Flag, Real, Several, Whole
 from hopfloom.cli.common import value_of
-from hopfloom.parameters import Choice, Direction, Flag, Real, Several, Whole
+from hopfloom.core.registry import ACTIONS
 
 ROUNDS = int(os.environ.get("HOPFLOOM_FUZZ", "1"))  # more, to search further
 pytestmark = pytest.mark.filterwarnings("error")
@@ -177,7 +177,7 @@ def worlds(kind):
 @pytest.mark.parametrize("verb", ACTIONS)
 def test_the_arguments_of_an_action(verb):
     dice, make, laid = random.Random(verb), ACTIONS[verb], 0
-    places = [world for kind in make.worlds for world in worlds(kind)]
+    places = [world for kind in make.worlds or ("field", "gas", "pulse") for world in worlds(kind)]
     if verb == "tow":
         for world in places[-3:]:
             world.apply(hl.Weave("0_1"))
@@ -188,6 +188,9 @@ def test_the_arguments_of_an_action(verb):
             for name, kind, _, default in make.parameters()
             if default is dataclasses.MISSING or dice.random() < share
         }
+        if make.open_ended:
+            name = dice.choice([*world.registers, *world.fill_options])
+            keys[name] = dice.choice(ODD if dice.random() < 0.3 else [1, 3, (0, 2)])
         before, events = world.ledger, len(world.events)
         with handled(keys):
             world.apply(action := make(**keys))

@@ -7,16 +7,18 @@ import sys
 from pathlib import Path
 
 import hopfloom as hl
-from hopfloom.app.library import COVERS, shelves
+from hopfloom.app.model.library import shelves
 from hopfloom.render.canvas import Canvas
 from hopfloom.render.view import view_of
-from hopfloom.scenes.loader import BUILT_IN, read
+from hopfloom.scenes.catalogue import BUILT_IN
+from hopfloom.scenes.loader import read
 
 DOCS = Path(__file__).parents[1] / "docs"
 HEAD = """# Gallery
 
 Every built-in scene, as the viewer's gallery shows it. Open one with `hopfloom serve NAME` or `hl.open("NAME")`.
-Each is a short TOML file in [`hopfloom/scenes`](../hopfloom/scenes), to copy for [one of your own](scenes.md).
+Each is a short TOML file in the `scenes` folder of its [kind of world](../hopfloom/worlds),
+to copy for [one of your own](scenes.md).
 """
 
 with Canvas() as canvas:
@@ -24,13 +26,13 @@ with Canvas() as canvas:
         world = hl.open(name)
         world.seek(read(name).get("cover_tick", world.notes.ticks // 2))
         cover = canvas.draw(world, view_of(world), (400, 250), fine=True)
-        cover.save(COVERS / f"{name}.jpg", quality=86, optimize=True)
+        cover.save(BUILT_IN[name].with_suffix(".jpg"), quality=86, optimize=True)
 
 lines = [HEAD]
 for title, scenes in shelves().items():
     lines += [f"## {title}\n\n| | scene |\n|---|---|"]
     for scene in scenes:
-        name, picture = scene["name"], f"../hopfloom/app/covers/{scene['name']}.jpg"
+        name, picture = scene["name"], f"../hopfloom/worlds/{scene['kind']}/scenes/{scene['name']}.jpg"
         lines += [f"| ![]({picture}) | **{scene['title']}**, `{name}`. {scene['about']} |"]
     lines += [""]
 (DOCS / "gallery.md").write_text("\n".join(lines), encoding="utf-8")

@@ -16,7 +16,7 @@ import hopfloom as hl
 from hopfloom import _native
 from hopfloom.render.canvas import Canvas
 from hopfloom.render.view import view_of
-from hopfloom.scenes.loader import catalogue
+from hopfloom.scenes.catalogue import catalogue
 
 ROUNDS = 5
 RATES = ("capture", "annihilation", "redshift", "fusion", "crossed_fusion", "scatter", "scatter_inward")

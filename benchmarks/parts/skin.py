@@ -9,7 +9,8 @@ import psutil
 from timing import seconds
 
 import hopfloom as hl
-from hopfloom.scenes.loader import BUILT_IN, read
+from hopfloom.scenes.catalogue import BUILT_IN
+from hopfloom.scenes.loader import read
 
 
 def typical(job: Callable[[], object], rounds: int = 5) -> float:

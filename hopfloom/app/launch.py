@@ -10,26 +10,33 @@ import webbrowser
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from hopfloom.app.controller import Controller
-from hopfloom.app.player import Player
+from hopfloom.app.model.controller import Controller
+from hopfloom.app.runtime.player import Player
+from hopfloom.core.world import World, a_world
 from hopfloom.render.canvas import Canvas
 from hopfloom.render.gl import has_screen
-from hopfloom.worlds.world import World, a_world
 
 if TYPE_CHECKING:
-    from hopfloom.app.notebook import Viewer
-    from hopfloom.app.web import WebScreen
+    from hopfloom.app.web.notebook import Viewer
+    from hopfloom.app.web.screen import WebScreen
 
 
 def show(world: World[Any], port: int = 0, public_url: str | None = None) -> "Viewer | None":
-    """Open the viewer on `world`: in a notebook's cell, a window or, with no screen, a browser. Edits made there stay.
+    """Open the viewer on a world: in a notebook's cell, in a window or, with no screen, in a browser.
 
-    Outside a notebook it runs until it is closed. `port` is that of its page; 0 is any free one.
-    `public_url` is where a proxy serves that page, with `{port}` for the port. Under JupyterHub it is found by itself.
+    Edits that are made there stay in the world. Outside a notebook, the call returns when the viewer is closed.
+
+    Args:
+        world: Any world.
+        port: The port of its page; 0 is any free one.
+        public_url: Where a proxy serves that page, with `{port}` for the port. Under JupyterHub it is found by itself.
+
+    Returns:
+        In a notebook, the viewer, which shows itself in the cell.
     """
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if hasattr(shell, "kernel"):
-        from hopfloom.app.notebook import embed
+        from hopfloom.app.web.notebook import embed
 
         return embed(a_world(world), port, public_url)
     view(Controller(a_world(world)), port, public_url)
@@ -41,7 +48,7 @@ def view(controller: Controller, port: int = 0, public_url: str | None = None) -
         print("There is no screen, so the viewer is served to a browser.", file=sys.stderr)
         serve(controller, port, browser=False, public_url=public_url)
         return
-    from hopfloom.app.window import WindowScreen
+    from hopfloom.app.desktop.window import WindowScreen
 
     with playing(controller) as player, contextlib.ExitStack() as later:
         pages: list[WebScreen] = []
@@ -65,14 +72,16 @@ def serve(
 
 @contextlib.contextmanager
 def playing(controller: Controller) -> Iterator[Player]:
-    """However it ends, short of a kill, the edits are autosaved."""
+    """Gives a player for the controller. However the block ends, unless the process is killed, the edits are
+    autosaved.
+    """
     with contextlib.ExitStack() as stack:
         if threading.current_thread() is threading.main_thread():
             for name in {"SIGTERM", "SIGHUP"} & signal.Signals.__members__.keys():
                 if signal.getsignal(number := signal.Signals[name]) == signal.SIG_DFL:
                     stack.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
-        logging.getLogger("hopfloom").addFilter(controller.inbox.pass_on)
-        stack.callback(logging.getLogger("hopfloom").removeFilter, controller.inbox.pass_on)
+        logging.getLogger("hopfloom").addFilter(controller.command_queue.pass_on)
+        stack.callback(logging.getLogger("hopfloom").removeFilter, controller.command_queue.pass_on)
         stack.callback(controller.close)
         stack.enter_context(contextlib.suppress(KeyboardInterrupt))
         yield Player(controller, stack.enter_context(Canvas()))
@@ -82,7 +91,7 @@ def playing(controller: Controller) -> Iterator[Player]:
 def web_screen(
     controller: Controller, player: Player, port: int, host: str = "127.0.0.1", public_url: str | None = None
 ) -> Iterator["WebScreen"]:
-    from hopfloom.app.web import WebScreen
+    from hopfloom.app.web.screen import WebScreen
 
     screen = WebScreen(controller, port, host, public_url)
     player.screens.append(screen)

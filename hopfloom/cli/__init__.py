@@ -9,10 +9,10 @@ from contextlib import nullcontext
 from typing import NoReturn
 
 import hopfloom as hl
+from hopfloom.base.errors import HopfloomError
+from hopfloom.base.output_guard import guarding_outputs
+from hopfloom.base.text import printable
 from hopfloom.cli import identifying, listing, running, sweeping, viewing
-from hopfloom.errors import HopfloomError
-from hopfloom.output_guard import guarding_outputs
-from hopfloom.text import printable
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -36,6 +36,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+    finally:
+        logging.getLogger("hopfloom").removeFilter(_make_printable)
     return 0
 
 

@@ -10,18 +10,19 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import hopfloom as hl
-from hopfloom.errors import HopfloomError
-from hopfloom.text import printable
+from hopfloom.base.errors import HopfloomError
+from hopfloom.base.text import printable
 
 Options = argparse.Namespace
 Commands = Any  # what `add_subparsers` returns
 
-TEXT_KEYS = ("curves", "title", "about", "name", "what")  # text, even where it looks like a number: 8_19
+# Keys whose values are text even where they look like a number, as 8_19 does.
+TEXT_KEYS = ("curves", "title", "about", "name", "what")
 NESTED = re.compile(r"^[\[(]\s*[\[(]")  # a list of points
 
 
 def add(commands: Commands, function: Callable[[Options], None], *, source: bool = True) -> argparse.ArgumentParser:
-    """The command that is named after `function`."""
+    """Add the command that `function` carries out. It takes its name and its help from the function."""
     command = commands.add_parser(function.__name__[1:], help=function.__doc__, description=function.__doc__)
     command.set_defaults(command=function)
     if source:
@@ -77,19 +78,6 @@ def _typed(word: str) -> Any:
         with contextlib.suppress(ValueError):
             return number(word)
     return {"true": True, "false": False}.get(word.lower(), word.strip("\"'"))
-
-
-def go_to(world: "hl.World[Any]", tick: int, on_the_way: Callable[[], None] = lambda: None) -> None:
-    from tqdm import tqdm
-
-    from hopfloom.worlds.world import TICK
-
-    world.seek(min(TICK.check("the tick", tick), world.last_tick))
-    with tqdm(initial=world.tick, total=tick, unit="tick", delay=1, disable=None) as progress:
-        while world.tick != tick:
-            on_the_way()
-            world.seek(min(tick, world.tick + min(64, 4 * world.history.engine.batch)))
-            progress.update(world.tick - progress.n)
 
 
 def tell(message: str) -> None:

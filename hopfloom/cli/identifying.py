@@ -8,8 +8,8 @@ from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 import hopfloom as hl
+from hopfloom.base.text import printable
 from hopfloom.cli.common import Commands, Options, add, add_overwrite, exiting_on_sigterm
-from hopfloom.text import printable
 
 if TYPE_CHECKING:
     from hopfloom.knots.trajectories import Row

@@ -3,8 +3,8 @@
 import json
 import sys
 
+from hopfloom.base.errors import HopfloomError
 from hopfloom.cli.common import Commands, Options, add, print_table
-from hopfloom.errors import HopfloomError
 
 
 def add_to(commands: Commands) -> None:
@@ -14,7 +14,7 @@ def add_to(commands: Commands) -> None:
 
 def _scenes(options: Options) -> None:
     """list the built-in scenes"""
-    from hopfloom.scenes.loader import catalogue
+    from hopfloom.scenes.catalogue import catalogue
 
     if options.json:
         print(json.dumps(catalogue()))
@@ -26,8 +26,8 @@ def _doctor(options: Options) -> None:
     """report what this machine offers, and how to get what it lacks"""
     from importlib.metadata import version
 
+    from hopfloom.base import machine
     from hopfloom.render import gl
-    from hopfloom.worlds import machine
 
     report = {name: version(name) for name in ("hopfloom", "numpy", "vtk", "trame")}
     report |= {"python": sys.version.split()[0], "instruction set": machine.instruction_set()}

@@ -7,20 +7,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import hopfloom as hl
+from hopfloom.base.errors import HopfloomError
 from hopfloom.cli.common import (
     Commands,
     Options,
     add,
     add_overwrite,
     exiting_on_sigterm,
-    go_to,
     open_world,
     overrides,
     print_table,
     tell,
 )
 from hopfloom.cli.identifying import add_selection, selection
-from hopfloom.errors import HopfloomError
 
 if TYPE_CHECKING:
     from hopfloom.files.checkpoints import Checkpoints
@@ -48,7 +47,8 @@ def add_to(commands: Commands) -> None:
 @exiting_on_sigterm()
 def _run(options: Options) -> None:
     """run a scene or a saved run without drawing it, and report what is left"""
-    from hopfloom.worlds.world import TICK
+    from hopfloom.core.seeking import go_to
+    from hopfloom.core.world import TICK
 
     world = open_world(options)
     last = TICK.check("--ticks", max(world.tick, world.notes.ticks) if options.ticks is None else options.ticks)
@@ -70,15 +70,15 @@ def _run(options: Options) -> None:
 
 
 def _planned_frames(options: Options, world: "hl.World[Any]", last: int) -> Sequence[int] | None:
-    """A mistake in the export is refused before the run, and not after it."""
+    """The ticks of the exported series. This checks the export, so that a mistake is refused before the run."""
     if options.export is None:
         if options.every is not None or options.parts:
             raise HopfloomError("--every and --parts shape a time series, so they need --export FILE.pvd")
         return None
+    from hopfloom.base.parameters import Whole
+    from hopfloom.core.world import MAX_TICK
     from hopfloom.files.exporting import plan, spaced
     from hopfloom.files.formats import SERIES
-    from hopfloom.parameters import Whole
-    from hopfloom.worlds.world import MAX_TICK
 
     frames: Sequence[int] | None = spaced(last) if options.export.lower().endswith(SERIES) else None
     if options.every is not None:
@@ -88,6 +88,8 @@ def _planned_frames(options: Options, world: "hl.World[Any]", last: int) -> Sequ
 
 
 def _run_and_save(checkpoints: "Checkpoints", last: int) -> None:
+    from hopfloom.core.seeking import go_to
+
     world = checkpoints.world
     try:
         go_to(world, last, checkpoints.save_if_due)
@@ -117,10 +119,10 @@ def _report(world: "hl.World[Any]", as_json: bool) -> None:
 
 def _weave(options: Options) -> None:
     """weave a knot or link, and prove that the lattice holds it"""
+    from hopfloom.base.paths import destination
+    from hopfloom.core.world import Notes
     from hopfloom.files.outcome import names_for_json
     from hopfloom.files.runs import SUFFIX
-    from hopfloom.paths import destination
-    from hopfloom.worlds.world import Notes
 
     if options.save is not None:
         destination(options.save, SUFFIX)  # so that it is refused before the weaving

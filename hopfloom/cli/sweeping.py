@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import hopfloom as hl
+from hopfloom.base.errors import HopfloomError
+from hopfloom.base.text import printable
 from hopfloom.cli.common import (
     TEXT_KEYS,
     Commands,
@@ -19,8 +21,6 @@ from hopfloom.cli.common import (
     overrides,
     value_of,
 )
-from hopfloom.errors import HopfloomError
-from hopfloom.text import printable
 
 NUMBER = r"\s*([-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d{1,2})?)\s*"
 RANGE = re.compile(rf"{NUMBER}(?::|\.\.){NUMBER}(?::{NUMBER})?")

@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Any
 
 import hopfloom as hl
-from hopfloom.cli.common import Commands, Options, add, add_overwrite, go_to, open_world, overrides
-from hopfloom.errors import HopfloomError
-from hopfloom.paths import destination
-from hopfloom.text import printable
+from hopfloom.base.errors import HopfloomError
+from hopfloom.base.paths import destination
+from hopfloom.base.text import printable
+from hopfloom.cli.common import Commands, Options, add, add_overwrite, open_world, overrides
 
 
 def add_to(commands: Commands) -> None:
@@ -49,9 +49,10 @@ def _view(options: Options) -> None:
 
 def _render(options: Options) -> None:
     """save a picture or a movie of a scene"""
-    from hopfloom.parameters import Whole
+    from hopfloom.base.parameters import Whole
+    from hopfloom.core.seeking import go_to
+    from hopfloom.core.world import MAX_TICK
     from hopfloom.render import movies, pictures
-    from hopfloom.worlds.world import MAX_TICK
 
     target = destination(options.output, *pictures.FORMATS, *movies.FORMATS)
     moves = target.suffix.lower() in movies.FORMATS
@@ -70,8 +71,8 @@ def _render(options: Options) -> None:
 
 
 def _controller(options: Options) -> Any:
-    from hopfloom.app.controller import Controller
-    from hopfloom.scenes.loader import BUILT_IN
+    from hopfloom.app.model.controller import Controller
+    from hopfloom.scenes.catalogue import BUILT_IN
 
     world, name = open_world(options), options.source.lower()
     return Controller(

@@ -7,22 +7,23 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from hopfloom.errors import HopfloomError, blaming
+from hopfloom.base.errors import HopfloomError, blaming
+from hopfloom.base.interrupts import HeldInterrupt
+from hopfloom.base.output_guard import WrittenElsewhere
+from hopfloom.base.paths import destination
+from hopfloom.core.world import World
 from hopfloom.files import runs
 from hopfloom.files.opening import RESOURCES, run_overrides
-from hopfloom.output_guard import WrittenElsewhere
-from hopfloom.paths import destination
-from hopfloom.worlds.interrupts import HeldInterrupt
-from hopfloom.worlds.world import World
 
 SHORTEST_WAIT = 5.0  # seconds between saves
 WAIT_PER_SAVE = 20  # so that saving takes at most about a twentieth of the time
 
 
 class Checkpoints:
-    """`world` is the given one, or the same run from the file if that has gone further.
+    """Saves a run from time to time. `world` is the given world, or the same run from the file if that has gone
+    further.
 
-    Use it inside `guarding_outputs`. Anything else in the file is replaced only with `overwrite`.
+    Use it inside `guarding_outputs`. A file that holds anything else is replaced only with `overwrite`.
     """
 
     def __init__(
@@ -41,7 +42,7 @@ class Checkpoints:
             self.save()
 
     def save(self) -> None:
-        """Ctrl-C waits for it."""
+        """Save now, if anything has changed. Ctrl-C is held back until the file is written."""
         with HeldInterrupt():
             if self.world.revision is not self._saved_revision:
                 self._save()

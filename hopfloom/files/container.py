@@ -21,24 +21,24 @@ import zstandard
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from hopfloom.errors import HopfloomError
-from hopfloom.parameters import Whole
-from hopfloom.worlds.engine import State
-from hopfloom.worlds.machine import require_memory
-from hopfloom.worlds.packing import MALFORMED, PackedArray
+from hopfloom.base.errors import HopfloomError
+from hopfloom.base.machine import require_memory
+from hopfloom.base.parameters import Whole
+from hopfloom.core.engine import State
+from hopfloom.core.packing import MALFORMED, PackedArray
 
 Record = dict[str, Any]
 
 FORMAT, VERSION = "hopfloom run", 1
 RECORD, FRAMES, CHECKSUMS, STATE = "run.json", "arrays.zst", "SHA256SUMS", "state/"
 ARRAY = "$array"
-MOST_DEFLATION = 1032  # no deflate stream grows by more
-MOST_ZSTD_GROWTH = 2**15  # a block of 128 kB takes 4 bytes or more
-JSON_GROWTH = 20  # from text to Python's objects
+MOST_DEFLATION = 1032  # the most that a deflate stream can grow by when it is unpacked
+MOST_ZSTD_GROWTH = 2**15  # the same for Zstandard, in which a block of 128 kB takes at least 4 bytes
+JSON_GROWTH = 20  # the factor by which JSON grows when it becomes Python objects
 
 
 def write(file: Path | BinaryIO, record: Record, state: State) -> None:
-    """`record` is what JSON takes, and arrays, packed or not."""
+    """Write a run's file. `record` holds whatever JSON can, and arrays, packed or not."""
     starts: dict[bytes, int] = {}  # equal frames are stored once
     end = 0
 
@@ -148,11 +148,11 @@ def _member(archive: zipfile.ZipFile, name: str, growth: int = 1) -> bytes:
     size = archive.getinfo(name).file_size
     require_memory(growth * size, "opening it")
     with archive.open(name) as member:
-        return member.read(size + 1)  # with no limit, all would be inflated before the size was looked at
+        return member.read(size + 1)  # without a limit, all of it would be unpacked before its size was checked
 
 
 def _array(data: bytes) -> NDArray[Any]:
-    """Unlike `np.load`, this allocates nothing on the word of the header."""
+    """Read a .npy member. Unlike `np.load`, this does not trust the header for how much memory to allocate."""
     stream = io.BytesIO(data)
     npy.read_magic(stream)
     shape, fortran_order, dtype = npy.read_array_header_1_0(stream)
@@ -160,7 +160,7 @@ def _array(data: bytes) -> NDArray[Any]:
 
 
 def _array_reader(frames: bytes) -> Callable[[Record], Any]:
-    """An `object_hook`. However many arrays refer to the frames, they take no more memory than the frames do."""
+    """An `object_hook` for JSON that reads arrays. Arrays that refer to the same frame share its memory."""
     unclaimed = len(frames)
 
     @functools.cache

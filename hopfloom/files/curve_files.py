@@ -4,11 +4,11 @@ import logging
 from collections.abc import Iterator
 from typing import Any
 
-from hopfloom.errors import HopfloomError
+from hopfloom.base.errors import HopfloomError
+from hopfloom.core.world import World
 from hopfloom.files.unwrapping import unwrapped
 from hopfloom.knots.geometry import Polygon
 from hopfloom.knots.strands import topology
-from hopfloom.worlds.world import World
 
 
 def text_of(world: World[Any], suffix: str) -> str:

@@ -1,22 +1,19 @@
 """One tick of a world as PyVista data sets. None of this needs OpenGL."""
 
-import itertools
 from typing import Any
 
 import numpy as np
 import pyvista
 from numpy.typing import NDArray
 
+from hopfloom.core.grid import Grid
+from hopfloom.core.world import World
 from hopfloom.knots.strands import topology
-from hopfloom.render.camera import TORUS_MAJOR, torus_points
 from hopfloom.render.textures import texture
+from hopfloom.render.torus import TORUS_MAJOR, torus_surface
 from hopfloom.render.view import view_of
-from hopfloom.worlds.grid import Grid
-from hopfloom.worlds.world import World
 
 Arrays = dict[str, NDArray[Any]]
-
-PORTS = ("spin", "direction")  # a mean of these would mean nothing
 
 
 def nodes(world: World[Any]) -> Any:
@@ -32,11 +29,13 @@ def image(world: World[Any]) -> Any:
 
 
 def torus(world: World[Any]) -> Any:
-    """A face for each point of `image`, so that none is there twice at the seams. Its core is as long as the box."""
+    """The world on a torus, with a face for each point of `image`. The torus's centre line is as long as the box."""
     grid = world.grid
     u, v = np.meshgrid(*((np.arange(side + 1) - 0.5) % side / side for side in grid.size))
     surface = pyvista.StructuredGrid()
-    surface.points = _in_space(torus_points(u, v).reshape(-1, 3) * grid.extent[0] / (2 * np.pi * TORUS_MAJOR))
+    surface.points = _in_space(
+        np.stack(torus_surface(u, v)[0], -1).reshape(-1, 3) * grid.extent[0] / (2 * np.pi * TORUS_MAJOR)
+    )
     surface.dimensions = (*u.shape[::-1], 1)
     return _described(surface, world, _whole_box(world), surface.cell_data, "color")
 
@@ -61,7 +60,7 @@ def strands(world: World[Any]) -> Any:
 
 
 def things(world: World[Any]) -> Any:
-    """All kinds of thing as one set of points. A field that one kind lacks is 0 for it."""
+    """All the world's things as one set of points. A thing gets 0 in a field that only other things have."""
     kinds = world.things()
     fields = {name: records.dtype[name] for records in kinds.values() for name in records.dtype.names or ()}
     arrays = {
@@ -79,29 +78,20 @@ def things(world: World[Any]) -> Any:
 
 
 def _whole_box(world: World[Any]) -> Arrays:
-    """With a value for each place of the box, be it a site or not."""
+    """The exported arrays with a value for every place of the box, also those between the sites."""
     grid, arrays = world.grid, world.exported(None)
     if grid.dimensions == 2:
         arrays["color"] = texture(world, view_of(world).color).reshape(-1, 3)
-    is_site = _spread(np.ones(grid.count, np.uint8), grid)
-    boxes = {name: _spread(values, grid) for name, values in arrays.items()}
+    is_site = grid.spread(np.ones(grid.count, np.uint8))
+    boxes = {name: grid.spread(values) for name, values in arrays.items()}
     if grid.stride > 1:  # with zeros between the sites, a contour would fall into thousands of pieces
         share = 1 / np.maximum(_sum_of_neighbours(is_site, grid), 1)
         for name, box in boxes.items():
-            if name not in PORTS and arrays[name].any():
+            if name not in world.discrete_arrays and arrays[name].any():
                 mean = _sum_of_neighbours(box, grid)  # 0 at a site, whose neighbours are all gaps
                 mean *= share[..., None] if box.ndim > grid.dimensions else share
                 box += (mean if box.dtype.kind == "f" else np.rint(mean, out=mean)).astype(box.dtype)
     return {name: box.reshape(-1, *box.shape[grid.dimensions :]) for name, box in (boxes | {"site": is_site}).items()}
-
-
-def _spread(values: NDArray[Any], grid: Grid) -> NDArray[Any]:
-    packed = values.reshape(*grid.shape, *values.shape[1:])
-    box = np.zeros((*grid.size[::-1], *values.shape[1:]), values.dtype)
-    for firsts in itertools.product(range(grid.stride), repeat=grid.dimensions - 1):
-        rows = tuple(np.s_[first :: grid.stride] for first in firsts)
-        box[*rows, sum(firsts) % grid.stride :: grid.stride] = packed[rows]
-    return box
 
 
 def _sum_of_neighbours(box: NDArray[Any], grid: Grid) -> NDArray[np.float32]:
@@ -119,9 +109,9 @@ def _in_space(vectors: NDArray[Any]) -> NDArray[np.float32]:
     return np.pad(vectors.astype(np.float32), [(0, 0), (0, 3 - vectors.shape[1])])
 
 
-def _described(data: Any, world: World[Any], arrays: Arrays, holder: Any = None, shown: str = "heat") -> Any:
+def _described(data: Any, world: World[Any], arrays: Arrays, holder: Any = None, shown: str = "") -> Any:
     """The arrays go on the points, or in `holder`. The one `shown`, or else the first, is what ParaView colours by."""
-    holder = data.point_data if holder is None else holder
+    holder, shown = data.point_data if holder is None else holder, shown or world.main_array
     if data.n_points:
         for name, values in arrays.items():
             holder.set_array(_in_space(values) if values.shape[1:] == (2,) else values, name)

@@ -5,23 +5,28 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from hopfloom.errors import HopfloomError
+from hopfloom.base.errors import HopfloomError
+from hopfloom.base.machine import require_memory
+from hopfloom.base.output_guard import active_guard, guarding_outputs
+from hopfloom.base.parameters import Choice
+from hopfloom.base.paths import destination, replacing
+from hopfloom.core.world import World, a_world, tick_list
 from hopfloom.files import curve_files, datasets, vtk
 from hopfloom.files.formats import CURVES, SERIES, SUFFIXES, formats_for, parts_of
-from hopfloom.output_guard import active_guard, guarding_outputs
-from hopfloom.parameters import Choice
-from hopfloom.paths import destination, replacing
-from hopfloom.worlds.machine import require_memory
-from hopfloom.worlds.world import World, a_world, tick_list
 
 COPIES = 6  # of each exported value, at the peak of writing a volume
 USUAL_FRAMES, MOST_FRAMES = 50, 100_000
 
 
 def to_pyvista(world: World[Any]) -> Any:
-    """An `UnstructuredGrid` with a point for each node, in the order of a flattened register.
+    """The world at this tick, for PyVista.
 
-    Its arrays are the registers and what is derived from them. The tick and the ledger are field data.
+    Args:
+        world: Any world.
+
+    Returns:
+        An `UnstructuredGrid` with a point for each node, in the order of a flattened register. Its arrays are the
+            registers and what is derived from them. The tick and the ledger are field data.
     """
     _require_room(a_world(world))
     with world.lock:
@@ -34,10 +39,17 @@ def export(
     ticks: Iterable[int] | None = None,
     parts: str | Iterable[str] | None = None,
 ) -> None:
-    """Write this tick in the format of the suffix, or with .pvd a time series. The world stays as it is.
+    """Write the world for other programs. The world stays as it is.
 
-    A series has a frame for each of `ticks`, by default about 50 along the timeline. `parts` chooses among "volume",
-    "flat", "torus", "strands" and "things"; by default it has all that the world has.
+    Args:
+        world: Any world.
+        path: Its suffix chooses the format: .vti, .vtp, .vts or .vtu for this tick, .txt, .vect or .obj for its curves,
+            or .pvd for a time series.
+        ticks: The frames of a series; by default about 50 along the timeline.
+        parts: Some of "volume", "flat", "torus", "strands" and "things"; by default all that the world has.
+
+    Example:
+        hl.export(hl.open("smash"), "smash.pvd", range(0, 301, 10))
     """
     target, chosen, names = plan(world, path, ticks, parts)
     suffix = target.suffix.lower()
@@ -54,7 +66,7 @@ def export(
 
 
 def plan(world: World[Any], path: str | os.PathLike[str], ticks: Any, parts: Any) -> tuple[Path, list[int], list[str]]:
-    """The arguments of `export`, checked before any work is done for them."""
+    """Check the arguments of `export` before any work is done. Returns the file, the ticks and the parts."""
     target, offered = destination(path, *SUFFIXES), parts_of(world)
     if (suffix := target.suffix.lower()) not in (formats := formats_for(world)):
         raise HopfloomError(f"a {world.kind} of {world.grid} has no {suffix}; use {', '.join(formats)}")

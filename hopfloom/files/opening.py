@@ -5,22 +5,31 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from hopfloom.errors import HopfloomError, blaming, refusal
+from hopfloom.base.errors import HopfloomError, blaming, refusal
+from hopfloom.base.parameters import Text
+from hopfloom.base.paths import located, looks_like_a_path
+from hopfloom.core.world import World
 from hopfloom.files import runs
-from hopfloom.parameters import Text
-from hopfloom.paths import located, looks_like_a_path
 from hopfloom.render.view import view_of
-from hopfloom.scenes.loader import BUILT_IN, Heading, load, refuse_second_key
-from hopfloom.worlds.world import World
+from hopfloom.scenes.catalogue import BUILT_IN
+from hopfloom.scenes.loader import Heading, load, refuse_second_key
 
 RESOURCES = ("threads", "history_mb")  # keys of [world] that change no result
 HEADINGS = ("title", "about", "ticks", "start_tick")
 
 
 def open(source: str | os.PathLike[str], overrides: Mapping[str, Any] | None = None) -> World[Any]:
-    """A world from a scene's name, a scene file or a saved run.
+    """Open a scene or a saved run.
 
-    An override names its table or action: `{"throw.quanta": 10}`.
+    Args:
+        source: The name of a built-in scene, a .toml scene file, or a .hopf run.
+        overrides: Changes to it. Each key names a table or an action, and then one of its keys.
+
+    Returns:
+        The world, at the tick where the scene starts or where the run was saved.
+
+    Example:
+        world = hl.open("smash", {"throw.quanta": 10})
     """
     if not isinstance(overrides, Mapping | None):
         raise refusal("overrides", "a dict, such as {'throw.quanta': 10}", overrides)
@@ -46,7 +55,7 @@ def is_run(source: str | os.PathLike[str]) -> bool:
 
 
 def open_run(file: Path | BinaryIO, overrides: Mapping[str, Any]) -> World[Any]:
-    """The past is as it was saved, so a setting is changed by an edit at the tick where the run opens."""
+    """Open a saved run. Its past cannot change, so an overridden setting becomes an edit at the tick where it opens."""
     tables = run_overrides(overrides)
     world = runs.read(file, {key: tables["world"].pop(key) for key in RESOURCES if key in tables["world"]})
     notes = {key: value for key, value in asdict(world.notes).items() if key in HEADINGS}
@@ -63,7 +72,7 @@ def open_run(file: Path | BinaryIO, overrides: Mapping[str, Any]) -> World[Any]:
 
 
 def run_overrides(overrides: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
-    """By table, with the headings under ""."""
+    """The overrides of a saved run, grouped by table. Those of no table, such as `ticks`, are under ""."""
     tables: dict[str, dict[str, Any]] = {"": {}, "world": {}, "view": {}}
     keys: dict[object, str] = {}
     for key, value in overrides.items():

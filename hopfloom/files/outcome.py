@@ -3,16 +3,15 @@
 import contextlib
 from typing import Any
 
-from hopfloom.errors import HopfloomError
+from hopfloom.base.errors import HopfloomError
+from hopfloom.core.world import World
 from hopfloom.knots.groups import Group
 from hopfloom.knots.strands import Topology, topology
-from hopfloom.worlds.field import Field
-from hopfloom.worlds.world import World
 
 
 def strands_left(world: World[Any]) -> tuple[Topology | None, dict[str, Any]]:
-    """The strands, and the cells of a table about them. Only a loom has any."""
-    if not isinstance(world, Field) or world.grid.dimensions != 3:
+    """The strands, and the cells of a table about them. A 2D world, or one without strands, gives nothing."""
+    if not world.has_strands or world.grid.dimensions != 3:
         return None, {}
     found, linking, links = topology(world), None, None
     with contextlib.suppress(HopfloomError):  # too many strands to link must not cost the rest of the report

@@ -2,19 +2,18 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from hopfloom.actions import ACTIONS
-from hopfloom.errors import HopfloomError
+from hopfloom.base.errors import HopfloomError
+from hopfloom.base.parameters import Checked, Text
+from hopfloom.base.paths import confined_to
+from hopfloom.core.edits import Action, Edit, verb_of
+from hopfloom.core.packing import PackedArray, digest_of
+from hopfloom.core.registry import ACTIONS
 from hopfloom.files.container import Record, plain_number
-from hopfloom.parameters import Checked, Text
-from hopfloom.paths import confined_to
-from hopfloom.worlds.edits import Action, Edit, verb_of
-from hopfloom.worlds.packing import PackedArray, digest_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +29,7 @@ class Unavailable(Action):
         return object.__new__(cls)
 
     def __post_init__(self) -> None:
-        """Its keys stay as they were stored."""
+        """Skips the checks, so that the keys stay exactly as they were stored."""
 
     def verb(self) -> str:  # type: ignore[override]
         return verb_of(self.recipe["do"].removesuffix("()").rpartition(".")[2])
@@ -51,20 +50,20 @@ class Unavailable(Action):
 
 
 def every_key(checked: Checked) -> Record:
-    """The defaults too, so that a release that changes one does not change what was stored."""
+    """All the fields, with those at their defaults, so that a later change of a default does not change a
+    stored run.
+    """
     keys: Record = {}
-    for name, kind, *_ in checked.parameters():
+    for name, domain, *_ in checked.parameters():
         value = getattr(checked, name)
-        keys[name] = every_key(value) if isinstance(value, Checked) else None if value is None else kind.plain(value)
+        keys[name] = every_key(value) if isinstance(value, Checked) else None if value is None else domain.plain(value)
     return keys
 
 
 def recipe_of(action: Action) -> Record:
     if isinstance(action, Unavailable):
         return action.recipe
-    made_by = type(action)
-    name = action.verb() if ACTIONS.get(action.verb()) is made_by else f"{made_by.__module__}.{made_by.__name__}()"
-    return {"do": name, "keys": every_key(action)}
+    return {"do": ACTIONS.name_of(type(action), action.verb()), "keys": every_key(action)}
 
 
 def action_from(stored: Record) -> Action:
@@ -77,35 +76,8 @@ def action_from(stored: Record) -> Action:
 
 
 def _make(recipe: Record) -> Action:
-    name = recipe["do"]
-    if not name.endswith("()") and name not in ACTIONS:
-        raise HopfloomError(f"this release has no action {name!r}")
-    keys = recipe["keys"]
-    if name == "weave" and "closed" not in keys:  # stored by a release that joined the ends of every array
-        keys = {**keys, "closed": True, "box": 0}
-    with confined_to():  # a run holds all that it needs
-        return (ACTIONS.get(name) or _users_class(name.removesuffix("()"))).from_keys(keys)
-
-
-def _users_class(full_name: str) -> type[Action]:
-    """The action class of that name that the program has defined. A file never causes an import.
-
-    The module only settles a tie, since a script's `__main__` has another name once the script is imported.
-    """
-    module, _, name = full_name.rpartition(".")
-    found = {cls.__module__: cls for cls in _subclasses(Action) if cls.__name__ == name and cls not in ACTIONS.values()}
-    if not found:
-        raise HopfloomError(f"its class {name} is not defined here; define or import it first")
-    if module not in found and len(found) > 1:
-        raise HopfloomError(f"{' and '.join(found)} each define a class {name}, and it could be either")
-    return found.get(module) or found.popitem()[1]
-
-
-def _subclasses(base: type[Action]) -> Iterator[type[Action]]:
-    """In the order of their definition, so that a class that a notebook has defined again comes last."""
-    for cls in base.__subclasses__():
-        yield cls
-        yield from _subclasses(cls)
+    with confined_to():  # a run holds all that it needs, so it may name no file
+        return ACTIONS.find(recipe["do"]).from_stored(recipe["keys"])
 
 
 def unpacked(value: Any) -> Any:

@@ -12,30 +12,32 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.lib import format as npy
 
-from hopfloom.errors import HopfloomError
+from hopfloom.base.errors import HopfloomError
+from hopfloom.base.machine import require_memory
+from hopfloom.base.parameters import Checked, Flag, Text, Whole
+from hopfloom.base.paths import destination, replacing
+from hopfloom.core.edits import Action, Edit, stored_once
+from hopfloom.core.engine import Engine, State
+from hopfloom.core.history import History
+from hopfloom.core.keyframes import Keyframe, Keyframes, PackedState
+from hopfloom.core.packing import PackedArray, digest_of
+from hopfloom.core.registry import KINDS, kind_name
+from hopfloom.core.timeline import NEVER, Event, Scheduled, Timeline
+from hopfloom.core.world import MAX_TICK, TICK, Notes, World, a_world
 from hopfloom.files import container
 from hopfloom.files.container import Record, damaged
 from hopfloom.files.recipes import action_from, every_key, fingerprint, recipe_of, unpacked
-from hopfloom.parameters import Checked, Flag, Text, Whole
-from hopfloom.paths import destination, replacing
-from hopfloom.worlds.edits import Action, Edit, stored_once
-from hopfloom.worlds.engine import Engine, State
-from hopfloom.worlds.history import History
-from hopfloom.worlds.keyframes import Keyframe, Keyframes, PackedState
-from hopfloom.worlds.kinds import world_class
-from hopfloom.worlds.machine import require_memory
-from hopfloom.worlds.packing import PackedArray, digest_of
-from hopfloom.worlds.timeline import NEVER, Appointment, Event, Timeline
-from hopfloom.worlds.world import MAX_TICK, TICK, Notes, World, a_world
 
 SUFFIX = ".hopf"
-KEYFRAME_SHARE = 1 / 4  # of `history_mb` goes into a file; rewinds after opening fill in the rest
+KEYFRAME_SHARE = 1 / 4  # the share of `history_mb` that goes into a file; rewinds after opening fill in the rest
 
 
 def save(world: World[Any], path: str | os.PathLike[str]) -> None:
-    """Write a .hopf file, which `open` brings back at this tick with its past, its future, its schedule and its view.
+    """Save a run with its past, its future, its schedule and its view. `open` brings it back at this tick.
 
-    It takes the place of a file of that name only once it is complete.
+    Args:
+        world: Any world.
+        path: A .hopf file. One that exists is replaced only once the new one is complete.
     """
     with replacing(destination(path, SUFFIX)) as draft:
         write(a_world(world), draft)
@@ -45,9 +47,9 @@ def write(world: World[Any], file: Path | BinaryIO) -> None:
     with world.lock:
         history, engine, notes = world.history, world.history.engine, world.notes
         state, edits = engine.state(), len(history.timeline.events_at(world.tick))
-        present = _moment(world.tick, edits, engine.settings, engine.reading(), digest_of(state), list(state))
+        present = _keyframe_record(world.tick, edits, engine.settings, engine.reading(), digest_of(state), list(state))
         record = {
-            "kind": world.kind,
+            "kind": kind_name(world),
             "law": engine.law,
             "arguments": world.arguments,
             "history_mb": history.keyframes.budget / 1e6,
@@ -61,14 +63,14 @@ def write(world: World[Any], file: Path | BinaryIO) -> None:
 
 
 def read(file: Path | BinaryIO, resources: Mapping[str, Any] = {}) -> World[Any]:
-    """`resources` may give `threads` and `history_mb`, which change no result."""
+    """Read a saved run. `resources` may give `threads` and `history_mb`, which change no result."""
     with container.refusing_damage():
         record, state = container.read(file)
         if digest_of(state) != record["present"]["digest"]:
             raise damaged("its state does not match its digest")
         _check_size(record["arguments"].get("size", []), state)
         keys = record["arguments"] | record["keyframes"][0]["settings"] | {"history_mb": record["history_mb"]}
-        world = world_class(record["kind"])(**unpacked(keys) | resources)
+        world = KINDS.find(record["kind"])(**unpacked(keys) | resources)
         _follow_law(record, world.history.engine)
         _adopt(world, record, state)
         title, about, ticks, view = (unpacked(record["notes"][key]) for key in ("title", "about", "ticks", "view"))
@@ -79,18 +81,18 @@ def read(file: Path | BinaryIO, resources: Mapping[str, Any] = {}) -> World[Any]
 
 
 def identity(world: World[Any]) -> str:
-    """Two worlds with the same one are the same run, however far each has gone."""
+    """A hash that is equal for two worlds if they are the same run, however far each has gone."""
     history = world.history
     start = history.keyframes.latest(0).packed(history.engine.sibling)
     schedule = [(recipe_of(action), _timing(ticks)) for action, ticks in history.timeline.schedule]
     by_hand = [(event.tick, _edit_record(event.edit)) for event in history.timeline.events if event.by_hand]
-    return fingerprint([world.kind, world.arguments, every_key(start.settings), schedule, by_hand])
+    return fingerprint([kind_name(world), world.arguments, every_key(start.settings), schedule, by_hand])
 
 
 # To a record
 
 
-def _moment(tick: int, edits: int, settings: Checked, reading: bytes, digest: str, state: Any) -> Record:
+def _keyframe_record(tick: int, edits: int, settings: Checked, reading: bytes, digest: str, state: Any) -> Record:
     keys = {"tick": tick, "edits": edits, "settings": every_key(settings), "reading": reading.hex()}
     return keys | {"digest": digest, "state": state}
 
@@ -99,7 +101,10 @@ def _keyframe_records(history: History) -> list[Record]:
     interval, spare = history.engine.keyframe_interval, functools.cache(history.engine.sibling)
     regular = [k for k in history.keyframes if k.from_file or k.tick % interval == 0]  # not those that rewinds leave
     kept = ((k, k.packed(spare)) for k in Keyframes(regular, KEYFRAME_SHARE * history.keyframes.budget))
-    return [_moment(k.tick, k.edits, state.settings, state.reading, state.digest, state.arrays) for k, state in kept]
+    return [
+        _keyframe_record(k.tick, k.edits, state.settings, state.reading, state.digest, state.arrays)
+        for k, state in kept
+    ]
 
 
 def _timeline_record(timeline: Timeline) -> Record:
@@ -147,7 +152,7 @@ def _follow_law(record: Record, engine: Engine) -> None:
 
 
 def _check_size(size: list[int], state: State) -> None:
-    """Before a world of that size is made. At least half the places of a box are nodes."""
+    """Refuse a box that is too large for the stored state, before memory is allocated for it."""
     if math.prod(map(float, size)) > 2 * max(values.size for values in state.values()):
         raise damaged("its state is too small for its box")
 
@@ -156,16 +161,16 @@ def _adopt(world: World[Any], record: Record, state: State) -> None:
     engine = world.history.engine
     timeline = _timeline(record, engine.reading_type)
 
-    def keyframe(moment: Record, arrays: dict[str, PackedArray]) -> Keyframe:
-        tick = Whole(0, timeline.last_tick).check("a keyframe's tick", moment["tick"])
-        edits = Whole(0, len(timeline.events_at(tick))).check("a keyframe's edits", moment["edits"])
-        reading = bytes.fromhex(moment["reading"])
+    def keyframe(stored: Record, arrays: dict[str, PackedArray]) -> Keyframe:
+        tick = Whole(0, timeline.last_tick).check("a keyframe's tick", stored["tick"])
+        edits = Whole(0, len(timeline.events_at(tick))).check("a keyframe's edits", stored["edits"])
+        reading = bytes.fromhex(stored["reading"])
         if len(reading) != engine.reading_type.itemsize or arrays.keys() != state.keys():
             raise damaged(f"the keyframe at tick {tick} is not whole")
-        settings = world.settings_type.from_keys(unpacked(moment["settings"]))
-        return Keyframe(tick, PackedState(arrays, Text().check("a digest", moment["digest"]), settings, reading), edits)
+        settings = world.settings_type.from_keys(unpacked(stored["settings"]))
+        return Keyframe(tick, PackedState(arrays, Text().check("a digest", stored["digest"]), settings, reading), edits)
 
-    keyframes = [keyframe(moment, _arrays(moment["state"])) for moment in record["keyframes"]]
+    keyframes = [keyframe(stored, _arrays(stored["state"])) for stored in record["keyframes"]]
     if (keyframes[0].tick, keyframes[0].edits) != (0, 0) or any(a.tick >= b.tick for a, b in pairwise(keyframes)):
         raise damaged("its keyframes are not in order from tick 0")
     present = keyframe(record["present"], {name: PackedArray.of(values) for name, values in state.items()})
@@ -202,7 +207,7 @@ def _timeline(record: Record, reading_type: np.dtype[np.void]) -> Timeline:
             NEVER if entry[k] is None else Whole(1, MAX_TICK).check(k, entry[k]) for k in ("until", "every")
         )
         ticks = range(TICK.check("tick", entry["tick"]), until, every)
-        timeline.schedule.append(Appointment(actions[entry["action"]], ticks))
+        timeline.schedule.append(Scheduled(actions[entry["action"]], ticks))
     return timeline
 
 

@@ -11,13 +11,13 @@ from xml.etree import ElementTree
 
 from vtkmodules import vtkIOXML
 
+from hopfloom.base.interrupts import HeldInterrupt
+from hopfloom.base.paths import drafting, replacing
+from hopfloom.base.progress import tracked
+from hopfloom.base.text import UNPRINTABLE
+from hopfloom.core.world import World
 from hopfloom.files import datasets
 from hopfloom.files.formats import SERIES, parts_of
-from hopfloom.paths import drafting, replacing
-from hopfloom.progress import tracked
-from hopfloom.text import UNPRINTABLE
-from hopfloom.worlds.interrupts import HeldInterrupt
-from hopfloom.worlds.world import World
 
 WRITERS = {
     ".vti": vtkIOXML.vtkXMLImageDataWriter,
@@ -52,7 +52,9 @@ def series_files(folder: Path) -> list[Path]:
 
 
 def write_series(world: World[Any], target: Path, ticks: list[int], parts: list[str]) -> None:
-    """Frame by frame into a draft folder, so that an earlier series stays whole until this one is."""
+    """Write the frames into a temporary folder first, so that an earlier series stays whole until this one is
+    complete.
+    """
     suffixes, digits = parts_of(world), len(str(ticks[-1]))
     files = {(tick, part): f"{part}_{tick:0{digits}}{suffixes[part]}" for tick in ticks for part in parts}
     world = world.fork()

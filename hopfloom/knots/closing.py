@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopfloom import _native
-from hopfloom.errors import HopfloomError
+from hopfloom.base.errors import HopfloomError
+from hopfloom.core.grid import Points
 from hopfloom.knots.diagrams import Diagram
 from hopfloom.knots.geometry import OPEN_STEPS, STEPS, Polygon, clearance, distinct_points, extent, polygons
 from hopfloom.knots.naming import MAX_WRITHE_POINTS, Knot, name_diagram
-from hopfloom.worlds.grid import Points
 
-CLOSURES, RECOUNT = 100, 600  # the second for a narrow lead
+CLOSURES, RECOUNT = 100, 600  # the closures of a vote, and of a second vote if the first is close
 LEAST_SHARE = 0.03  # rarer types are not named, which in a dense tangle would be most of the work
 LEADING_TYPES = 3  # that a label lists
 # Each end is joined to a point on a sphere round the chain's centroid, and those to an apex. Both distances are
@@ -70,7 +70,7 @@ class OpenKnot(Knot):
 
 
 def type_of(knot: Knot) -> Hashable:
-    """Equal for knots that their polynomials do not tell apart."""
+    """A key that is equal for knots that their polynomials do not tell apart."""
     return knot.alexander, knot.jones
 
 

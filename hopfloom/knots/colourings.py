@@ -40,7 +40,9 @@ def sift(diagram: Diagram, candidates: list[table.Sum], complete: bool) -> list[
 
 
 def count(diagram: Diagram, cycle_type: CycleType) -> int:
-    """With the colour of one arc fixed, so that the counts of a connected sum's factors multiply."""
+    """The number of colourings with one arc's colour fixed, so that the counts of a connected sum's factors
+    multiply.
+    """
     return _native.colourings(*diagram, _conjugation_table(cycle_type))
 
 

@@ -38,7 +38,9 @@ def knotted_core(chain: Polygon, knot: Diagram, closed: bool) -> tuple[int, int]
 
 
 def _first_that_holds(places: range, holds: Callable[[int], bool]) -> int:
-    """The last place is taken to hold. A longer stretch may untie the knot again, so a scan comes before bisection."""
+    """The first place at which the knot is held. A longer stretch may untie it again, so a scan comes before
+    bisection.
+    """
     stride, failed = -(-len(places) // SCAN), 0
     while failed + stride < len(places) - 1 and not holds(places[failed + stride]):
         failed += stride

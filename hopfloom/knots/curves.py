@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopfloom import _native
-from hopfloom.errors import HopfloomError
+from hopfloom.base.errors import HopfloomError
+from hopfloom.core.grid import Points
 from hopfloom.knots.closing import OpenKnot, chain_polygon, closing_points, name_open_chain, type_of
 from hopfloom.knots.ends import plainly_closed
 from hopfloom.knots.geometry import from_arrays, polygons, refusing_tangles
 from hopfloom.knots.naming import Knot, Link, name_knot, name_link
 from hopfloom.knots.readers import Chain
 from hopfloom.knots.selecting import CurveSpec, blaming_file, is_file, listed, one_frame
-from hopfloom.worlds.grid import Points
 
 HOW_TO_SETTLE = "say which with closed=True or closed=False (--closed or --open)"
 
@@ -93,13 +93,20 @@ def identify(
 def linking(
     curves: CurveSpec, *, frame: int | None = None, box: Any = None, closed: bool | None = None
 ) -> NDArray[np.int32]:
-    """Shape (n, n): the signed linking number of each pair of closed curves. The parameters are those of `curves`."""
+    """The signed linking number of each pair of closed curves.
+
+    Args:
+        curves: A name, a file or arrays, as `hl.curves` takes them. So are the other parameters.
+
+    Returns:
+        Whole numbers, of shape (n, n).
+    """
     with refusing_tangles():
         return _native.linking(polygons(unchecked_curves(curves, frame, None, box, closed)))
 
 
 def name_chain(chain: Chain) -> Knot:
-    """One that may be open is named as open, unless joining its ends gives another knot; then it is refused."""
+    """Name one chain. One that may be open is named as open, but is refused if joining its ends gives another knot."""
     if chain.closed:
         return name_knot(polygons(from_arrays(chain.points))[0])
     voted = name_open_chain(chain_polygon(chain.points)[0])

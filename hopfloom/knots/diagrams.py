@@ -66,7 +66,7 @@ def pieces(diagram: Diagram) -> list[Piece]:
 
 
 def linking_numbers(diagram: Diagram) -> dict[tuple[int, int], int]:
-    """Of each pair of strands that cross, with the lower number first."""
+    """The linking number of each pair of strands that cross, keyed with the lower number first."""
     owner = {visit: number for number, strand in enumerate(diagram.strands) for visit in strand}
     found: dict[tuple[int, int], int] = {}
     for crossing, sign in enumerate(diagram.signs):

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from hopfloom.core.grid import Points
 from hopfloom.knots.geometry import edge_lengths
-from hopfloom.worlds.grid import Points
 
 SLACK = 1.2  # how much longer than the steps that it is compared with a closing edge may be
 NEARBY = 3  # steps: ends further apart than this are open

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopfloom import _native
-from hopfloom.errors import HopfloomError
-from hopfloom.worlds.grid import Points
+from hopfloom.base.errors import HopfloomError
+from hopfloom.core.grid import Points
 
 Polygon = NDArray[np.int32]
 
@@ -121,7 +121,9 @@ def resample(curve: Points, spacing: float) -> Points:
 
 
 def aligned(curves: list[Points], order: tuple[int, ...] = (0, 1, 2)) -> list[Points]:
-    """Turned so that their longest, middle and shortest principal axes lie along the given axes. Never mirrored."""
+    """The curves, turned so that their longest, middle and shortest principal axes lie along the given axes. They are
+    never mirrored.
+    """
     points, weights = np.concatenate(curves), np.concatenate([edge_lengths(curve) for curve in curves])
     spread = np.cov(points.T, aweights=weights + np.roll(weights, 1))
     # Rounded, so that a symmetric shape keeps its axes and is not turned by noise.
@@ -134,7 +136,7 @@ def aligned(curves: list[Points], order: tuple[int, ...] = (0, 1, 2)) -> list[Po
 
 
 def turned(curves: list[Points], degrees: tuple[float, ...]) -> list[Points]:
-    """About x, then y, then z."""
+    """The curves, rotated about x, then y, then z."""
     turn = np.eye(3)
     for axis, angle in enumerate(np.radians(degrees)):
         plane = np.array([axis + 1, axis + 2]) % 3

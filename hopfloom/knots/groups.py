@@ -35,9 +35,9 @@ class Group:
 
 
 def groups(polygons: dict[int, Polygon], linking: NDArray[np.int32], period: tuple[int, ...] | None) -> list[Group]:
-    """Sorted by their first strands.
+    """The groups of linked strands, sorted by their first strands.
 
-    Parameters:
+    Args:
         polygons: By strand number.
         linking: The linking numbers, by strand number.
         period: The size of the box, if it is periodic.

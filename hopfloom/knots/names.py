@@ -6,13 +6,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from hopfloom.errors import HopfloomError, refusal, unknown
+from hopfloom.base.errors import HopfloomError, refusal, unknown
+from hopfloom.base.parameters import Several, Whole
+from hopfloom.core.grid import LATTICES, Points
 from hopfloom.knots import shapes, table
 from hopfloom.knots.geometry import MAX_CURVES
-from hopfloom.parameters import Several, Whole
-from hopfloom.worlds.grid import LATTICES, Points
 
-MAX_LETTERS, MAX_LANES, MAX_CHARACTERS = 200, 20, 4096
+MAX_LETTERS, MAX_BRAID_STRANDS, MAX_CHARACTERS = 200, 20, 4096
 NICKNAMES = {
     "unknot": "0_1",
     "trefoil": "3_1",
@@ -44,7 +44,7 @@ def by_name(name: str) -> list[Points]:
 
 
 def is_name(text: str) -> bool:
-    """Whether it has the form of one, and so is no file's."""
+    """Whether the text has the form of a knot's or a link's name, and so is not taken for a file."""
     plain = _plain(text)
     if _FORM.fullmatch(plain.rstrip("*")) or plain.removesuffix("*") == "borromean":
         return True
@@ -143,8 +143,10 @@ def _torus(numbers: list[int]) -> list[Points]:
 
 
 def _braid(word: list[int]) -> list[Points]:
-    if not all(0 < abs(letter) < MAX_LANES for letter in word) or len(word) > MAX_LETTERS:
-        raise HopfloomError(f"a braid has up to {MAX_LETTERS} letters, each from 1 to {MAX_LANES - 1} or its negative")
+    if not all(0 < abs(letter) < MAX_BRAID_STRANDS for letter in word) or len(word) > MAX_LETTERS:
+        raise HopfloomError(
+            f"a braid has up to {MAX_LETTERS} letters, each from 1 to {MAX_BRAID_STRANDS - 1} or its negative"
+        )
     return shapes.relaxed(shapes.closed_braid(word))
 
 

@@ -9,7 +9,7 @@ from html import escape
 from typing import NamedTuple
 
 from hopfloom import _native
-from hopfloom.errors import HopfloomError
+from hopfloom.base.errors import HopfloomError
 from hopfloom.knots import colourings, diagrams, table
 from hopfloom.knots.diagrams import Diagram, simplest_diagram
 from hopfloom.knots.geometry import Polygon

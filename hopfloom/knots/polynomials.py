@@ -86,7 +86,7 @@ def unoriented_jones(link: Diagram) -> Polynomial | None:
 def _whole_terms(
     residues: Callable[[list[list[int]], list[int], int], list[int]], diagram: Diagram, bits: float
 ) -> list[tuple[int, int]] | None:
-    """By Chinese remainders, from enough primes for coefficients of so many bits a crossing."""
+    """The exact coefficients, by the Chinese remainder theorem, from enough primes for so many bits a crossing."""
     primes = PRIMES[: math.ceil((bits * len(diagram.signs) + 2) / 30.9)]
     try:
         found = [residues(*diagram, prime) for prime in primes]

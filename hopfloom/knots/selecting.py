@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hopfloom.errors import HopfloomError, blaming, refusal
+from hopfloom.base.errors import HopfloomError, blaming, refusal
+from hopfloom.base.parameters import Domain, Flag, Whole
+from hopfloom.base.paths import located, looks_like_a_path
 from hopfloom.knots import names
 from hopfloom.knots.ends import looks_closed
 from hopfloom.knots.geometry import require_within_limits
 from hopfloom.knots.readers import Chain, chains_of_arrays, read_frames
-from hopfloom.parameters import Flag, Kind, Whole
-from hopfloom.paths import located, looks_like_a_path
 
 CurveSpec = str | os.PathLike[str] | ArrayLike | Sequence[ArrayLike]
 
@@ -24,7 +24,7 @@ FRAME = Whole(0, 10**12)
 CHAINS_LISTED = 12
 
 
-class ChainName(Kind):
+class ChainName(Domain):
     """A chain's letter or a molecule's number, as text."""
 
     def check(self, name: str, value: Any) -> str:

@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from hopfloom import _native
+from hopfloom.core.grid import Points
 from hopfloom.knots.geometry import aligned, clearance, refusing_tangles, require_within_limits, resample
-from hopfloom.worlds.grid import Points
 
 HOPF_MAJOR, HOPF_MINOR = 0.3, 0.175  # as shares of the box's width
-LANE = 5.0  # between the strands of a braid
+SPACING = 5.0  # the distance between neighbouring strands of a braid
 
 
 def _angles(count: int) -> Points:
@@ -63,7 +63,7 @@ def closed_braid(word: list[int]) -> list[Points]:
     """Strands run on circles, and each letter has a sector in which two of them swap. `1 1 1` is right-handed."""
     lanes, ease = max(map(abs, word)) + 1, np.linspace(0, np.pi, 8, endpoint=False)
     require_within_limits(1, len(ease) * lanes * len(word))
-    inner = max(LANE, 0.8 * LANE * len(word) / (2 * np.pi))
+    inner = max(SPACING, 0.8 * SPACING * len(word) / (2 * np.pi))
     curves, unvisited = [], list(range(1, lanes + 1))
     while unvisited:
         lane, pieces = unvisited[0], []
@@ -71,10 +71,10 @@ def closed_braid(word: list[int]) -> list[Points]:
             unvisited.remove(lane)
             for sector, letter in enumerate(word):
                 outward = (lane == abs(letter)) - (lane == abs(letter) + 1)
-                radius = inner + LANE * (lane - 1 + outward * (1 - np.cos(ease)) / 2)
+                radius = inner + SPACING * (lane - 1 + outward * (1 - np.cos(ease)) / 2)
                 angle = 2 * np.pi * (sector + ease / np.pi) / len(word)
                 pieces.append(
-                    _in_space(radius * np.exp(1j * angle), outward * np.sign(letter) * LANE / 2 * np.sin(ease))
+                    _in_space(radius * np.exp(1j * angle), outward * np.sign(letter) * SPACING / 2 * np.sin(ease))
                 )
                 lane += outward
         curves.append(np.vstack(pieces))
@@ -82,10 +82,12 @@ def closed_braid(word: list[int]) -> list[Points]:
 
 
 def relaxed(curves: list[Points]) -> list[Points]:
-    """Pulled tight as soft rope, which makes a braid round, and laid flat."""
+    """The curves, pulled tight as soft rope and laid flat. This makes a braid round."""
     # Rounded, so that the last bits of a machine's sine do not change where it settles.
     with refusing_tangles():
-        rope = _native.relax([curve.round(6) for curve in curves], 1.6 * LANE, 0.1, [_native.MAX_COORDINATE] * 3, 2000)
+        rope = _native.relax(
+            [curve.round(6) for curve in curves], 1.6 * SPACING, 0.1, [_native.MAX_COORDINATE] * 3, 2000
+        )
     even = [resample(curve, 1) for curve in rope]
     smooth = even
     for _ in range(12):

@@ -1,4 +1,4 @@
-"""The closed strands that a field holds, what knots they are and how they link."""
+"""The closed strands that a world holds, what knots they are and how they link."""
 
 import functools
 import itertools
@@ -13,14 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopfloom import _native
-from hopfloom.errors import HopfloomError, refusal
+from hopfloom.base.errors import HopfloomError, refusal
+from hopfloom.core.grid import Grid, Nodes, Points
+from hopfloom.core.world import World
 from hopfloom.knots.geometry import Polygon, refusing_tangles
 from hopfloom.knots.groups import Group, groups
 from hopfloom.knots.naming import Knot, link_jones, name_knot
 from hopfloom.knots.polynomials import Polynomial
-from hopfloom.worlds.field import Field
-from hopfloom.worlds.grid import Grid, Nodes, Points
-from hopfloom.worlds.world import World
 
 MOST_SHOWN = 12  # strands whose linking matrix is printed
 
@@ -54,7 +53,7 @@ class Strand:
 
     @cached_property
     def knot(self) -> Knot | None:
-        """None in a flat field, and for a strand that goes round the box."""
+        """Its knot type. None in a flat world, and for a strand that goes round the box."""
         if self.grid.dimensions != 3 or any(self.winding):
             return None
         return _knot_of_shape((self.polygon - self.polygon[0]).tobytes())
@@ -71,13 +70,13 @@ def _knot_of_shape(polygon: bytes) -> Knot:
 
 @dataclass(frozen=True, repr=False)
 class Topology:
-    """Names and linking numbers are worked out when they are first asked for."""
+    """A world's closed strands. Their names and linking numbers are worked out when they are first asked for."""
 
     strands: list[Strand]
 
     @cached_property
     def nodes(self) -> Nodes:
-        """Those of every strand, one strand after another."""
+        """The nodes of every strand, one strand after another."""
         return np.concatenate([np.empty(0, np.int32), *(strand.nodes for strand in self.strands)])
 
     @cached_property
@@ -119,7 +118,9 @@ class Topology:
 
     @cached_property
     def jones(self) -> Polynomial | None:
-        """Of the whole link. None if that is too tangled, empty, flat or across the edge of a periodic box."""
+        """The Jones polynomial of the whole link. None if that is too tangled, empty, flat or across a periodic
+        edge.
+        """
         everyone = list(range(len(self.strands)))
         if not everyone or not all(strand.knot for strand in self.strands) or self._repeats(everyone):
             return None
@@ -127,12 +128,12 @@ class Topology:
 
     @property
     def summary(self) -> str:
-        """Such as "3_1, 2 × 0_1"."""
+        """The strands' knot types as text, such as "3_1, 2 × 0_1"."""
         return _tally(strand.label for strand in self.strands)
 
     @property
     def link_summary(self) -> str:
-        """Such as "L6a4, 2 × L2a1"."""
+        """The linked groups as text, such as "L6a4, 2 × L2a1"."""
         return _tally(group.label for group in self.groups)
 
     def __repr__(self) -> str:
@@ -182,8 +183,14 @@ def _tally(labels: Iterable[str]) -> str:
 
 
 def topology(field: World[Any]) -> Topology:
-    """The strands that are closed at this tick. Each starts at its lowest node, and they are sorted by it."""
-    if not isinstance(field, Field):
-        raise refusal("the world", "a Field", field)
-    with field.lock:
-        return Topology([Strand(field.grid, nodes, field.read("spin", nodes)) for nodes in field.cycles()])
+    """Find the strands that are closed at this tick.
+
+    Args:
+        field: A world that has strands, such as a `Field`.
+
+    Returns:
+        The strands, with their knots and linking numbers. Each starts at its lowest node, and they are sorted by it.
+    """
+    if not (isinstance(field, World) and field.has_strands):
+        raise refusal("the world", "one with strands, such as a Field", field)
+    return Topology([Strand(field.grid, *path) for path in field.strand_paths()])

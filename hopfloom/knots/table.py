@@ -71,7 +71,7 @@ def _read(table: Table) -> dict[str, Prime]:
 
 
 def find(name: str) -> Prime | None:
-    """By either of its names, spelled as in "8_19", "8n_3", "11n_34", "L6a4" or "6^3_2"."""
+    """The entry of a knot or link by either of its names, spelled as in "8_19", "8n_3", "11n_34", "L6a4" or "6^3_2"."""
     table = LINKS if name.startswith("L") or "^" in name else LARGE_KNOTS if name[:2] in ("11", "12") else SMALL_KNOTS
     listed = primes(table)
     return listed.get(name) or next((prime for prime in listed.values() if name and prime.other_name == name), None)

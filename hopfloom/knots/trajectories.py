@@ -7,17 +7,17 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from hopfloom.errors import blaming
+from hopfloom.base.errors import blaming
+from hopfloom.base.machine import thread_count
+from hopfloom.base.paths import destination, replacing
+from hopfloom.base.progress import tracked
+from hopfloom.base.text import csv_row
 from hopfloom.knots.closing import OpenKnot, chain_polygon
 from hopfloom.knots.cores import knotted_core
 from hopfloom.knots.curves import name_chain
 from hopfloom.knots.polynomials import ONE
 from hopfloom.knots.readers import Chain
 from hopfloom.knots.selecting import CurveSpec, frames, is_file
-from hopfloom.paths import destination, replacing
-from hopfloom.progress import tracked
-from hopfloom.text import csv_row
-from hopfloom.worlds.machine import thread_count
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hopfloom import _native, progress
-from hopfloom.errors import HopfloomError
+from hopfloom import _native
+from hopfloom.base import progress
+from hopfloom.base.errors import HopfloomError
+from hopfloom.core.grid import Grid, Nodes, Points
 from hopfloom.knots import geometry, shapes
 from hopfloom.knots.geometry import Polygon
 from hopfloom.knots.naming import link_jones, name_knot
 from hopfloom.knots.polynomials import Polynomial
-from hopfloom.worlds.grid import Grid, Nodes, Points
 
 MARGIN = 4  # between fitted curves and the faces of the box
 SPACING = 0.7  # of the points that guide a path
@@ -36,7 +37,7 @@ class Placement:
         return np.maximum(1, np.minimum(self.center, grid.extent - self.center))
 
     def shapes(self, grid: Grid) -> list[Points]:
-        """At their full size, round the origin."""
+        """The curves at their full size, round the origin."""
         room = self.room(grid)
         if isinstance(self.what, int):
             radius = self.radius or 2 * min(room[:2]) * (shapes.HOPF_MAJOR + shapes.HOPF_MINOR)
@@ -63,7 +64,9 @@ class Unweavable(Exception):
         self.fault, self.curves = fault, curves
 
     def __str__(self) -> str:
-        """The clearance is slow to measure, and most failures are of trials that nobody reads about."""
+        """The message is made only when it is read, since the clearance is slow to measure and most failed trials go
+        unseen.
+        """
         return self.fault + (f", at a clearance of {geometry.clearance(self.curves):.2g} units" if self.curves else "")
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hopfloom.errors import refusal
-from hopfloom.parameters import Choice
+from hopfloom.base.errors import refusal
+from hopfloom.base.parameters import Choice
 
 COLDEST, HOTTEST = 800, 40_000
 WAVELENGTHS = np.arange(380, 781, 10) * 1e-9
@@ -30,9 +30,14 @@ SECOND_RADIATION_CONSTANT = 1.438777e-2  # metre kelvins
 
 
 def blackbody(kelvin: ArrayLike, fit: str = "planck") -> NDArray[np.uint8]:
-    """Shape (..., 3): sRGB at full brightness. Temperatures are clamped to 800–40,000 K.
+    """The colour of a glowing body at full brightness.
 
-    "planck" sums Planck's law against the CIE 1931 observer. "helland" is Tanner Helland's fit, from 1,000 K.
+    Args:
+        kelvin: Temperatures, which are clamped to 800–40,000 K.
+        fit: "planck" sums Planck's law against the CIE 1931 observer. "helland" is Tanner Helland's fit, from 1,000 K.
+
+    Returns:
+        sRGB bytes, with the shape of `kelvin` and then 3.
     """
     temperatures = np.asarray(kelvin)
     if temperatures.dtype.kind not in "iuf" or np.isnan(temperatures).any():

@@ -1,33 +1,30 @@
-"""Where a view puts the camera, and the shape of the torus. Geometry only."""
+"""Where a view puts the camera, and where the world's points then fall in the picture."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
+from hopfloom.core.grid import Points
+from hopfloom.core.world import World
+from hopfloom.render.shapes import Fade
 from hopfloom.render.style import style_of
+from hopfloom.render.torus import TORUS_MAJOR, TORUS_MINOR, Axes, Floats, dot, facing, torus_surface
 from hopfloom.render.view import View
-from hopfloom.worlds.grid import Points
-from hopfloom.worlds.world import World
 
 VIEW_ANGLE = 26  # degrees, from the bottom of the picture to its top
-# What fits across and up, in radii. A knot that fills a box reaches towards its corners.
+# The half-width and half-height of the picture, in radii of the world. They allow for a knot that fills its box.
 FRAMES = {"volume": (1.6, 1.32), "slice": (1.6, 1.32), "torus": (1.2, 1.0)}
-TORUS_MAJOR, TORUS_MINOR = 1.0, 0.46
 
 
-def torus_points(u: NDArray[np.float64], v: NDArray[np.float64], lift: ArrayLike = 0) -> Points:
-    """The skin at shares `u` of x, the long way round, and `v` of y. The middle row is the inner equator."""
-    minor = TORUS_MINOR + np.asarray(lift)
-    ring = TORUS_MAJOR + minor * np.cos(2 * np.pi * v)
-    return np.stack([ring * np.cos(2 * np.pi * u), ring * np.sin(2 * np.pi * u), minor * np.sin(2 * np.pi * v)], -1)
+class Projection(NamedTuple):
+    """Where points fall in the picture."""
 
-
-def torus_shares(point: Points) -> Points:
-    """The inverse of `torus_points`."""
-    x, y, z = point
-    return np.array([math.atan2(y, x), math.atan2(z, math.hypot(x, y) - TORUS_MAJOR)]) / (2 * np.pi) % 1
+    x: Floats  # in pixels, from the bottom left
+    y: Floats
+    depth: Floats  # along the line of sight
+    facing: Floats  # the cosine between the torus's normal and the direction to the eye, 0 where hidden, 1 off a torus
+    stretch: Floats  # the area of a cell of the torus there, over the mean
 
 
 class Camera:
@@ -41,6 +38,7 @@ class Camera:
         grid = self.grid = world.grid
         aspect, self.size, self.fine, self.mode = size[0] / size[1], size, fine, view.mode
         self.supersampling = supersampling
+        self.line_width = supersampling * max(0.9, min(size) / supersampling / 480)  # in pixels
         self.shift = style_of(world).shift(world, view)
         azimuth, elevation = np.radians((-90, 90) if view.mode == "flat" else (view.azimuth, view.elevation))
         self.back = np.append(np.cos(elevation) * np.array([np.cos(azimuth), np.sin(azimuth)]), np.sin(elevation))
@@ -65,40 +63,44 @@ class Camera:
 
     @property
     def pixels_a_unit(self) -> float:
-        """At the distance of the focus."""
+        """The pixels that one unit of length covers, at the distance of the focus."""
         return self.size[1] / (2 * self.slope * self.distance)
 
-    @property
-    def projection(self) -> Points:
-        """Shape (3, 4): takes (x, y, z, 1) to the pixel from the bottom left, times the depth, and the depth."""
+    def project(self, points: Floats, lift: Floats | float = 0) -> Projection:
+        """Project points of the world, in their own precision. On a torus they lie `lift` above it, in major radii."""
         focal, (width, height) = self.size[1] / (2 * self.slope), self.size
-        rows = np.array([focal * self.right, focal * self.up, np.zeros(3)]) - np.outer(
-            [width / 2, height / 2, 1], self.back
-        )
-        return np.column_stack([rows, -rows @ self.eye])
+        rows = np.array([focal * self.right, focal * self.up, np.zeros(3)])
+        rows -= np.outer([width / 2, height / 2, 1], self.back)
+        axes, facing, stretch = self._placed(points, lift)
+        # By axes, since a matrix product would leave BLAS's threads spinning.
+        x, y, depth = (dot(axes, row.tolist()) - float(row @ self.eye) for row in rows)
+        return Projection(x / depth, y / depth, depth, facing, stretch)
 
-    def projected(self, points: NDArray[Any]) -> NDArray[Any]:
-        """Shape (3, n): `projection` of points in space, in their own precision."""
-        matrix = self.projection.astype(np.result_type(points, np.float32))
-        return np.einsum("ij,nj->in", matrix[:, :3], points) + matrix[:, 3:]  # BLAS would leave its threads spinning
+    def place(self, points: Floats, lift: Floats | float = 0) -> Points:
+        """Shape (n, 3): where points of the world are in the space that the camera looks at."""
+        axes = self._placed(points, lift)[0]
+        return np.column_stack([*axes, np.zeros(len(points))][:3])
 
-    def project(self, points: Points) -> Points:
-        """Shape (n, 2): the pixels, from the bottom left, at which points in space are drawn."""
-        projected = self.projected(points)
-        return (projected[:2] / projected[2]).T
+    def faded(self, fade: Fade | None, depth: Floats) -> Floats | float:
+        """The share of its light that a point at each depth keeps."""
+        if fade is None:
+            return 1.0
+        return np.clip(fade.at_middle - (depth - self.distance) * (fade.slope / self.radius), fade.least, 1)
 
-    def place(self, points: Points, lift: ArrayLike = 0) -> Points:
-        """Where points of the world are in space. Those of a 2D world lie `lift` above it, in radii."""
-        grid = self.grid
-        if grid.dimensions == 3:
-            return points
-        half_cell = self.half_cell
-        from_corner = points + self.shift + half_cell
-        if self.mode == "torus":
-            shares = from_corner / grid.extent
-            return torus_points(shares[..., 0], shares[..., 1], lift)
-        flat = (from_corner % grid.extent if grid.boundary == "periodic" else from_corner) - half_cell
-        return np.concatenate([flat, np.broadcast_to(np.multiply(lift, self.radius), flat.shape[:-1])[..., None]], -1)
+    def _placed(self, points: Floats, lift: Floats | float) -> tuple[Axes, Floats, Floats]:
+        axes, ones = list(points.T), np.broadcast_to(np.float32(1), len(points))
+        if self.grid.dimensions == 3:
+            return axes, ones, ones
+        shifts, halves, sides = (vector.tolist() for vector in (self.shift, self.half_cell, self.grid.extent))
+        shares = [
+            (axis + (shift + half)) / side for axis, shift, half, side in zip(axes, shifts, halves, sides, strict=True)
+        ]
+        if self.mode == "flat":
+            shares = [share - np.floor(share) for share in shares] if self.grid.boundary == "periodic" else shares
+            return [share * side - half for share, half, side in zip(shares, halves, sides, strict=True)], ones, ones
+        foot, normal = torus_surface(*shares)
+        lifted = [start + lift * outward for start, outward in zip(foot, normal, strict=True)]
+        return lifted, facing(foot, normal, self.eye.tolist()), np.sqrt(dot(foot[:2], foot[:2])) / TORUS_MAJOR
 
     def ray(self, x: float, y: float) -> Points:
         """The unit direction from the eye through a place in the picture, in shares from its bottom left."""

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 
-from hopfloom.errors import HopfloomError
+from hopfloom.base.errors import HopfloomError
 
 CHOICE = "VTK_DEFAULT_OPENGL_WINDOW"
 WINDOWS = {"X": "vtkXOpenGLRenderWindow", "EGL": "vtkEGLRenderWindow", "OSMesa": "vtkOSOpenGLRenderWindow"}

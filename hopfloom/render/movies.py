@@ -7,13 +7,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from hopfloom.errors import HopfloomError
-from hopfloom.parameters import Real
-from hopfloom.paths import destination, replacing
-from hopfloom.progress import tracked
+from hopfloom.base.errors import HopfloomError
+from hopfloom.base.parameters import Real
+from hopfloom.base.paths import destination, replacing
+from hopfloom.base.progress import tracked
+from hopfloom.core.world import World, a_world, tick_list
 from hopfloom.render.canvas import SIZE, Canvas
 from hopfloom.render.view import view_of
-from hopfloom.worlds.world import World, a_world, tick_list
 
 FORMATS = (".mp4", ".gif")
 MOST_FRAMES = 1_000_000
@@ -35,9 +35,19 @@ def movie(
     turntable: float = 0,
     **view: Any,
 ) -> None:
-    """Save an MP4 or a GIF with a frame for each of `ticks`, in any order: by default those of the whole timeline.
+    """Save a movie. The world stays as it is.
 
-    The camera goes round `turntable` times. `view` takes the keys of a scene's [view] table. The world stays as it is.
+    Args:
+        world: The world to draw.
+        path: An .mp4 or .gif file.
+        ticks: The tick of each frame, in any order; by default the whole timeline.
+        size: The width and the height, in pixels.
+        fps: Frames a second.
+        turntable: How many times the camera goes round.
+        **view: The keys of a scene's [view] table.
+
+    Example:
+        hl.movie(hl.open("smash"), "rewind.mp4", range(300, 0, -1))
     """
     target, first = destination(path, *FORMATS), view_of(a_world(world), view)
     asked = range(world.end_tick + 1) if ticks is None else ticks
@@ -56,7 +66,7 @@ def movie(
         if draft.suffix == ".mp4":
             _ffmpeg(f"{source} {MP4}", draft, frames())
             return
-        # One palette needs every frame, and they wait on the disk rather than in memory.
+        # The GIF's palette is made from all the frames, so they are kept in a file meanwhile, and not in memory.
         _ffmpeg(f"{source} -c:v utvideo", draft.with_name("frames.mkv"), frames())
         _ffmpeg("-i frames.mkv -vf palettegen -update 1", draft.with_name("palette.png"))
         _ffmpeg("-i frames.mkv -i palette.png -lavfi paletteuse=dither=bayer:bayer_scale=5", draft)
@@ -68,7 +78,7 @@ def _ffmpeg(options: str, output: Path, frames: Iterable[bytes] = ()) -> None:
     command = [get_ffmpeg_exe(), "-v", "error", *options.split(), output.name]
     with subprocess.Popen(command, cwd=output.parent, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as encoder:
         assert encoder.stdin
-        with contextlib.suppress(BrokenPipeError):  # it has stopped, and says why
+        with contextlib.suppress(BrokenPipeError):  # FFmpeg has stopped, and its message is read below
             encoder.stdin.writelines(frames)
         complaint = encoder.communicate()[1].decode(errors="replace")
     if encoder.returncode or complaint:

@@ -5,15 +5,15 @@ import io
 from html import escape
 from typing import Any
 
-from hopfloom.errors import HopfloomError
+from hopfloom.base.errors import HopfloomError
+from hopfloom.core.world import World
 from hopfloom.render.canvas import Canvas
 from hopfloom.render.view import view_of
-from hopfloom.worlds.world import World
 
 SIZE = (640, 400)
 
 
-def portrait(world: World[Any]) -> str:
+def html_summary(world: World[Any]) -> str:
     """HTML: a picture of this tick, beside the ledger."""
     with world.lock:
         try:

@@ -7,21 +7,22 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from hopfloom.core.grid import Nodes
+from hopfloom.core.world import World
 from hopfloom.knots.strands import Topology, topology
-from hopfloom.render.style import Colouring, Colours
+from hopfloom.render.shapes import Colours
+from hopfloom.render.style import Colouring
 from hopfloom.render.view import View
-from hopfloom.worlds.grid import Nodes
-from hopfloom.worlds.world import World
 
 PICKED = (120, 225, 255)
-MOST_REMEMBERED = 20_000  # shapes; a foam makes new loops for ever
+MOST_REMEMBERED = 20_000  # strand shapes whose colours are cached, since a foam makes new loops for ever
 
 _TRACED: WeakKeyDictionary[World[Any], tuple[object, Topology]] = WeakKeyDictionary()
 _NUMBERS: WeakKeyDictionary[World[Any], dict[int, int]] = WeakKeyDictionary()
 
 
 def traced(field: World[Any]) -> Topology:
-    """The drawing, its colours and the panels all ask, and it is worked out once."""
+    """The world's `topology`, cached until its state changes, since the picture and the panels all need it."""
     if field not in _TRACED or _TRACED[field][0] is not field.revision:
         _TRACED[field] = field.revision, topology(field)
     return _TRACED[field][1]

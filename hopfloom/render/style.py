@@ -1,25 +1,28 @@
-"""All that a kind of world supplies in order to be drawn and pointed at. Each has a module in `styles/`."""
+"""All that a kind of world supplies in order to be drawn and pointed at. Its `World.style` names it."""
 
 from __future__ import annotations
 
-import importlib
+import functools
+import pkgutil
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from hopfloom.worlds.edits import Action
-from hopfloom.worlds.grid import Nodes, Points
-from hopfloom.worlds.world import World
+from hopfloom.core.edits import Action
+from hopfloom.core.grid import Nodes, Points
+from hopfloom.core.world import World
+from hopfloom.render.shapes import Colours, Drawing
 
 if TYPE_CHECKING:
+    from hopfloom.render.camera import Camera
     from hopfloom.render.view import View
-
-Colours = NDArray[np.uint8]
 
 
 class Legend(NamedTuple):
+    """The key to a colouring: a bar of colours, with labels under it."""
+
     title: str
     colours: Colours  # from left to right
     labels: list[str]  # evenly spaced, from end to end
@@ -33,6 +36,8 @@ class Legend(NamedTuple):
 
 
 class Colouring(NamedTuple):
+    """A way to colour the nodes, and its legend."""
+
     paint: Callable[[Any, Any, Nodes | None], Colours]  # of a world and a view: shape (n, 3), for some nodes or all
     legend: Callable[[Any, Any], Legend]
 
@@ -41,39 +46,58 @@ class Aim(NamedTuple):
     """Where the pointer is, in the world's coordinates."""
 
     point: Points
-    direction: Points  # the line of sight in a volume; on a surface, the port that leads towards its middle
-    previous: Points | None = None  # within a stroke, where it was before
+    # In a volume, the line of sight; on a surface, the direction of the port that leads towards the middle.
+    direction: Points
+    previous: Points | None = None  # within a drag, where the pointer was before
 
 
 class Tool(NamedTuple):
+    """An action that the user aims with the pointer."""
+
     help: str
     action: Action  # with the values that its options start at
     options: tuple[str, ...]  # the fields that the user sets
-    aimed: Callable[[Any, Aim, Any], Mapping[str, Any]]  # the other fields, from the action, the aim and the world
-    strokes: bool = False  # whether a drag applies it all along, as one step of undo
+    # Gives the action's other fields, from the action, the aim and the world.
+    aimed: Callable[[Any, Aim, Any], Mapping[str, Any]]
+    drags: bool = False  # whether a drag applies it all along, as one step of undo
     draws_lines: bool = False  # whether its action joins `Aim.previous` to the point; if not, a drag repeats it closely
     flies: bool = False  # whether its preview shows a line of flight
     dimensions: tuple[int, ...] = (2, 3)
+    alone: Callable[[Any], tuple[Action, str, str]] | None = None  # its action in an emptied box, a title and a caption
     slow: bool = False  # whether its action may take seconds, so that the viewer works it out in the background
-    reach: Callable[[Any], float] = lambda action: getattr(action, "radius", None) or 0  # of its preview's ring
-    reads: Callable[[Any, Any], Any] | None = None  # from the action and the world, a sample in place of an edit
+    # Gives the radius of the ring that previews the action.
+    reach: Callable[[Any], float] = lambda action: getattr(action, "radius", None) or 0
+    # For a tool that only reads: gives a sample from the action and the world.
+    reads: Callable[[Any, Any], Any] | None = None
 
 
 class Style(NamedTuple):
+    """How one kind of world is drawn, and the viewer's tools for it."""
+
     view: type[View]  # a subclass adds options, and the viewer gives each a control
     colourings: Mapping[str, Colouring]  # the first is the default
-    layers: Mapping[int, str]  # by dimensions, as "module:class", so that VTK loads only when something is drawn
+    draw: Callable[[Any, Any, Camera], Drawing]  # from a world, a view and the camera, which sets the level of detail
     tools: Mapping[str, Tool]  # the first is the default, and digits choose them in order
-    charted: str  # the series behind the timeline, at first
-    matter: Callable[[Any], Nodes] = lambda world: np.empty(0, np.int32)  # what the pointer can hit in a volume
-    shift: Callable[[Any, Any], Points] = lambda world, view: np.zeros(2)  # of a periodic 2D world, as it is drawn
-    fills: Mapping[str, Callable[[Any], Action]] = {}  # "clear" and "random", where the kind has them
-    variants: Callable[[Any], Mapping[str, tuple[str, ...]]] = lambda world: {}  # arguments that a scene can switch
+    charted: str  # the series that the timeline's chart shows at first
+    # Gives the nodes that the pointer can hit in a volume.
+    matter: Callable[[Any], Nodes] = lambda world: np.empty(0, np.int32)
+    # Gives how far a periodic 2D world is scrolled in the picture.
+    shift: Callable[[Any, Any], Points] = lambda world, view: np.zeros(2)
+    # The actions of the commands "clear" and "random", if the kind has them.
+    fills: Mapping[str, Callable[[Any], Action]] = {}
+    # Gives the arguments that the user can switch, with their options.
+    variants: Callable[[Any], Mapping[str, tuple[str, ...]]] = lambda world: {}
     epochs: Callable[[Any], Mapping[int, str]] = lambda world: {}  # named spans of the timeline, by their first ticks
-    continuous: bool = False  # whether a slice blends the places between sites, and does not keep thin things bright
-    strands: bool = False  # whether it has closed strands to name and pick
+    # Whether a slice averages the places between sites; otherwise it takes the brightest neighbour.
+    continuous: bool = False
+    shelves: Mapping[int, tuple[str, str]] = {}  # by dimensions: a title for its scenes in the gallery, and the first
+    brushes: Callable[[Path], Any] | None = None  # from the user's state folder, the library of its tools' brushes
+    from_curves: Callable[[Path], World[Any]] | None = None  # a new world that holds the curves of a user's file
     first_tool: Mapping[int, str] = {}  # by dimensions, where the default is not the first
 
 
-def style_of(world: World[Any]) -> Style:
-    return importlib.import_module(f"hopfloom.render.styles.{world.kind}").STYLE
+_resolved = functools.cache(pkgutil.resolve_name)
+
+
+def style_of(world: World[Any] | type[World[Any]]) -> Style:
+    return _resolved(world.style)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from hopfloom._native import MAX_NODES
-from hopfloom.errors import HopfloomError
-from hopfloom.parameters import MAX_DISTANCE, Checked, Choice, Real, Several, Text, Whole
+from hopfloom.base.errors import HopfloomError
+from hopfloom.base.parameters import MAX_DISTANCE, Checked, Choice, Real, Several, Text, Whole
+from hopfloom.core.grid import Grid
+from hopfloom.core.world import World
 from hopfloom.render.style import style_of
-from hopfloom.worlds.grid import Grid
-from hopfloom.worlds.world import World
 
 MODES = {3: ("volume", "slice"), 2: ("torus", "flat")}  # by dimensions
 AXES = "xyz"
@@ -18,6 +18,8 @@ ZOOM, ELEVATION, PAN = Real(0.1, 1000), Real(-90, 90), Real(-100, 100)
 
 @dataclass(frozen=True)
 class View(Checked):
+    """How a world is looked at. A kind of world may add options in a subclass."""
+
     mode: Annotated[str, Choice(*MODES[3], *MODES[2]), "In 3D, volume or slice. In 2D, torus or flat."]
     color: Annotated[str, Text(), "What the colours show."]
     beside: Annotated[str | None, Text(), "A second colouring, in a picture beside the first."] = None

@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 import tomli_w
 
-from hopfloom.actions.configure import Configure
-from hopfloom.errors import HopfloomError
-from hopfloom.worlds.edits import Action
-from hopfloom.worlds.timeline import NEVER
-from hopfloom.worlds.world import World
+from hopfloom.base.errors import HopfloomError
+from hopfloom.core.actions.configure import Configure
+from hopfloom.core.edits import Action
+from hopfloom.core.registry import ACTIONS, kind_name
+from hopfloom.core.timeline import NEVER
+from hopfloom.core.world import World
 
 
 def scene_text(world: World[Any]) -> str:
@@ -27,7 +28,7 @@ def scene_text(world: World[Any]) -> str:
         first = world.fork()
     first.history.keyframes.latest(0).restore(first.history.engine)  # the settings before any edit
     heading = {"title": notes.title, "about": notes.about, "ticks": ticks_run}
-    tables = {"world": {"kind": world.kind, **world.arguments, **first.settings.plain()}, "view": notes.view}
+    tables = {"world": {"kind": kind_name(world), **world.arguments, **first.settings.plain()}, "view": notes.view}
     parts = [_inline(heading), *(f"[{name}]\n{_inline(_for_toml(dict(table)))}" for name, table in tables.items())]
     return "\n".join(parts + [f"[[actions]]\n{_inline(table)}" for table in actions])
 
@@ -38,7 +39,7 @@ def _table(action: Action, tick: int) -> dict[str, Any]:
         action.from_keys(keys)
     except HopfloomError as error:
         raise _too_large(action.verb(), tick) from error
-    return {"tick": tick, "do": action.verb(), **keys}
+    return {"tick": tick, "do": ACTIONS.name_of(type(action), action.verb()), **keys}
 
 
 def _too_large(label: str, tick: int) -> HopfloomError:

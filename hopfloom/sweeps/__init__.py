@@ -8,14 +8,14 @@ from typing import Any
 
 import pandas as pd
 
-from hopfloom.errors import refusal
-from hopfloom.output_guard import guarding_outputs
-from hopfloom.progress import tracked
+from hopfloom.base.errors import refusal
+from hopfloom.base.output_guard import guarding_outputs
+from hopfloom.base.progress import tracked
+from hopfloom.base.text import printable
+from hopfloom.core.world import World
 from hopfloom.sweeps.cluster import outcomes
 from hopfloom.sweeps.plans import ERROR, Plan
 from hopfloom.sweeps.results import Results
-from hopfloom.text import printable
-from hopfloom.worlds.world import World
 
 
 def sweep(
@@ -30,11 +30,24 @@ def sweep(
     plot: str | None = None,
     overwrite: bool = False,
 ) -> pd.DataFrame:
-    """A table with a row for each combination of the values in `vary`, such as `{"throw.quanta": range(10, 200, 10)}`.
+    """Run a scene once for each combination of some values, and tabulate what is left.
 
-    With `output`, a .csv file, rows are kept as they finish, the same sweep resumes, and the column `plot` is drawn in
-    a .png beside it. `scheduler` is a Dask scheduler's address or a `Client`; by default a cluster of `workers`
-    processes is started here. A run that fails is a row with its `error`.
+    Args:
+        source: A scene, a saved run or a world.
+        vary: The values of each override.
+        output: A .csv file. Rows are kept there as they finish, and the same sweep resumes from it.
+        ticks: The tick to stop at; by default the scene's last.
+        overrides: Changes that all the runs share.
+        scheduler: A Dask scheduler's address or a `Client`; by default a cluster is started on this machine.
+        workers: The processes of that local cluster; by default one for each core.
+        plot: The column to draw, in a .png beside `output`.
+        overwrite: Whether to start afresh, and replace a different sweep.
+
+    Returns:
+        A DataFrame with a row for each run. A run that fails has its reason in `error`.
+
+    Example:
+        hl.sweep("smash", {"throw.quanta": range(10, 200, 10)}, "quanta.csv")
     """
     if not isinstance(overrides, Mapping | None):
         raise refusal("overrides", "a dict, such as {'throw.quanta': 10}", overrides)

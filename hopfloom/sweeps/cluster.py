@@ -17,13 +17,13 @@ from typing import Any
 
 import dask
 
-from hopfloom import progress
-from hopfloom.errors import HopfloomError, refusal
-from hopfloom.parameters import Whole
+from hopfloom.base import progress
+from hopfloom.base.errors import HopfloomError, refusal
+from hopfloom.base.interrupts import HeldInterrupt
+from hopfloom.base.machine import thread_count
+from hopfloom.base.parameters import Whole
 from hopfloom.sweeps.dask_import import Client, KilledWorker, LocalCluster, as_completed, get_worker
 from hopfloom.sweeps.plans import ERROR, RELEASE, Outcome, Plan, Run, carry_out
-from hopfloom.worlds.interrupts import HeldInterrupt
-from hopfloom.worlds.machine import thread_count
 
 IN_FLIGHT = 2000  # runs that the scheduler knows of at once
 CONNECT_SECONDS = 10
@@ -31,7 +31,8 @@ LOCAL_SETTINGS = {
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
     "distributed.worker.profile.enabled": False,
-    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 2**28,  # Dask's makes every big array fault in anew
+    # With Dask's default, the memory of every large array is given back and fetched again.
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 2**28,
 }
 
 
@@ -81,7 +82,7 @@ def _check_workers(client: Any) -> None:
 
 
 def _carry_out(release: str, run: Run, threads: int, saved: bytes | None) -> Outcome:
-    """Dask cannot stop a task that has begun, so the run looks out for that itself."""
+    """Run on a worker. Dask cannot stop a task that has begun, so the run itself checks whether it was cancelled."""
     if release != RELEASE:
         raise HopfloomError(f"the worker has hopfloom {RELEASE}, and the sweep has {release}")
     worker = get_worker()
@@ -129,11 +130,13 @@ def _remote(scheduler: Any) -> Iterator[Any]:
 
 @contextmanager
 def _local(workers: int) -> Iterator[Any]:
-    """A worker runs whatever it is sent, so the ports are on loopback and take only keys that are made here."""
+    """A cluster on this machine. A worker runs whatever it is sent, so it listens on loopback, with TLS keys
+    made here.
+    """
     with ExitStack() as stack:
         stack.enter_context(_spawning_cleanly())
         stack.enter_context(dask.config.set(LOCAL_SETTINGS))
-        with HeldInterrupt(), _deaf_children():  # a cluster that is half started cannot be closed
+        with HeldInterrupt(), _children_ignoring_ctrl_c():  # a cluster that is half started cannot be closed
             cluster = LocalCluster(
                 n_workers=workers,
                 threads_per_worker=1,
@@ -154,8 +157,8 @@ def _local(workers: int) -> Iterator[Any]:
 
 
 @contextmanager
-def _deaf_children() -> Iterator[None]:
-    """A terminal sends Ctrl-C to the workers too, and each would print a traceback. They inherit this mask."""
+def _children_ignoring_ctrl_c() -> Iterator[None]:
+    """Blocks Ctrl-C in the processes that are started here, or each worker would print a traceback."""
     if sys.platform == "win32":  # which has none
         yield
         return

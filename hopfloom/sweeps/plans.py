@@ -12,16 +12,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hopfloom.errors import HopfloomError, refusal, unknown
+from hopfloom.base.errors import HopfloomError, refusal, unknown
+from hopfloom.base.parameters import Domain
+from hopfloom.base.paths import located
+from hopfloom.core.registry import KINDS
+from hopfloom.core.seeking import go_to
+from hopfloom.core.world import TICK, World
 from hopfloom.files import opening, runs
 from hopfloom.files.outcome import strands_left
 from hopfloom.files.recipes import fingerprint
-from hopfloom.parameters import Kind
-from hopfloom.paths import located
-from hopfloom.progress import tracked
 from hopfloom.scenes import loader
-from hopfloom.worlds.kinds import world_class
-from hopfloom.worlds.world import TICK, World
 
 Outcome = dict[str, Any]  # a row, without the varied keys
 
@@ -34,12 +34,12 @@ INCIDENTAL = ("title", "about", "view", "cover_tick", *opening.RESOURCES)
 class Run(NamedTuple):
     key: str  # a hash of all that decides the outcome
     values: tuple[Any, ...]  # of the varied keys
-    recipe: dict[str, Any] | str  # a whole scene; or the overrides of a saved run; or why there can be neither
+    recipe: dict[str, Any] | str  # a whole scene, or the overrides of a saved run, or an error message
     tick: int | None  # to stop at, if not the source's own
 
 
 class Plan:
-    """Keys are checked here, so that a misspelt one is refused at once. A bad value fails only its own runs."""
+    """The runs of a sweep. A misspelt key is refused at once, and a bad value fails only its own runs."""
 
     def __init__(self, source: Any, vary: Mapping[str, Iterable[Any]], fixed: Mapping[str, Any]) -> None:
         self.axes = _axes(vary)
@@ -74,7 +74,7 @@ class Plan:
         shapes = ({key: table[key] for key in ("kind", "lattice") if key in table} for table in tables)
         for keys in {str(shape): shape for shape in shapes}.values():
             with suppress(HopfloomError):  # a bad value fails only its own runs
-                yield world_class(keys.pop("kind"))(**keys)
+                yield KINDS.find(keys.pop("kind"))(**keys)
 
     def _run(self, values: tuple[Any, ...], fixed: Mapping[str, Any]) -> Run:
         changes = {**fixed, **dict(zip(self.axes, values, strict=True))}
@@ -83,22 +83,24 @@ class Plan:
         return Run(fingerprint(_decisive([RELEASE, self._origin, recipe, tick]))[:32], values, recipe, tick)
 
     def _self_contained(self, scene: loader.Table) -> loader.Table | str:
-        """The files that its actions name are read here, and only once."""
+        """The scene with the contents of the files that it names, so that a worker needs no files. Or else an error
+        message.
+        """
         try:
             for table in scene["actions"]:
-                kinds = {name: kind for name, kind, *_ in loader.action_class(table).parameters()}
-                for name, kind in kinds.items():
+                domains = {name: domain for name, domain, *_ in loader.action_class(table).parameters()}
+                for name, domain in domains.items():
                     if isinstance(table.get(name), str | os.PathLike):
-                        given = [key for key in kind.read_with if table.get(key) is not None]
-                        options = {key: kinds[key].check(key, table.pop(key)) for key in given}
-                        table[name] = self._inlined(kind, name, table[name], **options)
+                        given = [key for key in domain.read_with if table.get(key) is not None]
+                        options = {key: domains[key].check(key, table.pop(key)) for key in given}
+                        table[name] = self._inlined(domain, name, table[name], **options)
         except HopfloomError as error:
             return str(error)
         return scene
 
 
 def carry_out(run: Run, saved: bytes | None, threads: int) -> Outcome:
-    """On a worker."""
+    """Carry out one run, on a worker, and return its row."""
     try:
         if isinstance(run.recipe, str):
             raise HopfloomError(run.recipe)
@@ -112,9 +114,7 @@ def carry_out(run: Run, saved: bytes | None, threads: int) -> Outcome:
                 f"the settings change at tick {world.tick}, too late to act by tick {last}; give more ticks, or an "
                 "earlier start_tick"
             )
-        for tick in tracked(range(world.tick, last, world.history.engine.batch), "step"):
-            world.seek(tick)
-        world.seek(last)
+        go_to(world, last)
         return outcome_of(world)
     except HopfloomError as error:
         return {ERROR: str(error)}
@@ -150,8 +150,8 @@ def _plain(value: Any) -> Any:
     return tuple(map(_plain, value)) if isinstance(value, list | tuple) else value
 
 
-def _inlined(kind: Kind, name: str, value: Any, **options: Any) -> Any:
-    return kind.plain(kind.check(name, value, **options))
+def _inlined(domain: Domain, name: str, value: Any, **options: Any) -> Any:
+    return domain.plain(domain.check(name, value, **options))
 
 
 def _origin(world: World[Any]) -> str:
@@ -159,7 +159,9 @@ def _origin(world: World[Any]) -> str:
 
 
 def _decisive(recipe: Any) -> Any:
-    """Without what changes no result, so that a sweep resumes after a change of its view, or from 2 to 2.0."""
+    """The recipe without the keys that change no result, so that a sweep resumes after a change of its view, or from 2
+    to 2.0.
+    """
     if isinstance(recipe, dict):
         return {key: _decisive(value) for key, value in recipe.items() if key.removeprefix("world.") not in INCIDENTAL}
     if isinstance(recipe, list | tuple):

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hopfloom.base.text import printable
 from hopfloom.sweeps.plans import ERROR
-from hopfloom.text import printable
 
 MARK = "hopfloom sweep"  # in the file's header
 MOST_LABELS, LONGEST_LABEL = 12, 24
@@ -52,7 +52,7 @@ def draw(table: pd.DataFrame, keys: list[str], column: str | None, title: str, p
 
 
 def _column(outcomes: pd.DataFrame, wanted: str | None) -> str | None:
-    """By default the strands left, or else the first figure that differs between runs and is not simply put in."""
+    """The column to plot: by default the strands left, or else the first result that differs between runs."""
     if wanted is not None:
         return wanted if wanted in outcomes else None
     figures = list(outcomes.select_dtypes("number").columns)

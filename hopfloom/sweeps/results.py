@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hopfloom.errors import HopfloomError
-from hopfloom.paths import destination, replacing, writable
+from hopfloom.base.errors import HopfloomError
+from hopfloom.base.interrupts import HeldInterrupt
+from hopfloom.base.paths import destination, replacing, writable
+from hopfloom.base.text import csv_row
 from hopfloom.sweeps import plots
 from hopfloom.sweeps.plans import ERROR, Outcome, Plan
-from hopfloom.text import csv_row
-from hopfloom.worlds.interrupts import HeldInterrupt
 
 SHORTEST_WAIT, WAIT_PER_WRITE = 1.0, 20  # between rewritings of the CSV file; the journal takes each row at once
 

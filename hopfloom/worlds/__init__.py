@@ -1,1 +1,1 @@
-"""Worlds: a state, a law and a history."""
+"""One folder for each kind of world. Nothing outside a folder imports it, except through `core.registry`."""

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from hopfloom.errors import HopfloomError, blaming, refusal
+from hopfloom.base.errors import HopfloomError, blaming, refusal
 from hopfloom.knots.geometry import require_within_limits
 from hopfloom.knots.readers import formats, periodic
 from hopfloom.knots.readers.chains import Box, Chain, Frame, numbered
@@ -21,12 +21,10 @@ __all__ = ["Chain", "chains_of_arrays", "read_frames"]
 def read_frames(path: Path, box: Any = None) -> Iterator[list[Chain]]:
     """The chains of each frame of a file, read lazily. There is at least one frame, with at least one chain.
 
-    Parameters
-    ----------
-    path
-        The file, which may be compressed.
-    box
-        The periodic box, in place of any that the file declares: one length, three, or three vectors. 0 means none.
+    Args:
+        path: The file, which may be compressed.
+        box: The periodic box, in place of any that the file declares: one length, three, or three vectors. 0 means
+            none.
     """
     given = None if box is None else periodic.parse_box(box)
     with contextlib.closing(formats.frames(path)) as frames:

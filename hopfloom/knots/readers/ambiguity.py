@@ -4,9 +4,9 @@ import itertools
 
 import numpy as np
 
-from hopfloom.errors import HopfloomError
+from hopfloom.base.errors import HopfloomError
+from hopfloom.core.grid import Points
 from hopfloom.knots.readers.chains import is_ring, lengths, step_lengths, typical
-from hopfloom.worlds.grid import Points
 
 MOST_COMPARED = 6  # blocks
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from hopfloom.errors import HopfloomError
+from hopfloom.base.errors import HopfloomError
 from hopfloom.knots.geometry import require_within_limits
 from hopfloom.knots.readers.ambiguity import MOST_COMPARED, require_components, require_frames
 from hopfloom.knots.readers.chains import Box, Frame, numbered

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hopfloom.core.grid import Points
 from hopfloom.knots.readers.chains import Integers
-from hopfloom.worlds.grid import Points
 
 Names = NDArray[np.bytes_]
 Mask = NDArray[np.bool_]

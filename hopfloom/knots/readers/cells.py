@@ -8,7 +8,7 @@ from collections import Counter
 import numpy as np
 from numpy.typing import NDArray
 
-from hopfloom.errors import HopfloomError
+from hopfloom.base.errors import HopfloomError
 
 SEPARATORS = (";", "\t", " ", ",")  # in order of preference, where several fit
 
@@ -54,7 +54,7 @@ def is_point(line: str) -> bool:
 
 
 def find_separator(lines: list[str]) -> str:
-    """The one that gives the most rows of three numbers, in a sample of the lines."""
+    """The separator that gives the most rows of three numbers, in a sample of the lines."""
     sample = Counter(line.translate(_ONES) for line in lines[:: 1 + len(lines) // 60])
 
     def score(separator: str) -> tuple[int, int]:

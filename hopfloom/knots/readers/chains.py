@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hopfloom.worlds.grid import Points
+from hopfloom.core.grid import Points
 
 Integers = NDArray[np.int64]
 

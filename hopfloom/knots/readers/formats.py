@@ -12,7 +12,7 @@ from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from typing import Any
 
-from hopfloom.errors import HopfloomError
+from hopfloom.base.errors import HopfloomError
 from hopfloom.knots.readers import (
     arrays,
     cells,

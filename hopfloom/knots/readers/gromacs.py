@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hopfloom.errors import HopfloomError
+from hopfloom.base.errors import HopfloomError
 from hopfloom.knots.geometry import require_within_limits
 from hopfloom.knots.readers.backbones import Atoms, backbone, beads, residues_with
 from hopfloom.knots.readers.chains import Box, Chain, Frame, is_ring, step_lengths, typical

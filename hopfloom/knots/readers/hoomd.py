@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from hopfloom.errors import HopfloomError
+from hopfloom.base.errors import HopfloomError
 from hopfloom.knots.readers.chains import Frame
 from hopfloom.knots.readers.particles import Walk, bonded_chains, require_few_particles, unbonded_frame, walk_bonds
 from hopfloom.knots.readers.periodic import make_box

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from hopfloom.errors import HopfloomError
+from hopfloom.base.errors import HopfloomError
+from hopfloom.core.grid import Points
 from hopfloom.knots.readers.ambiguity import require_components
 from hopfloom.knots.readers.chains import Frame, numbered
 from hopfloom.knots.readers.tables import COMPONENT, rows_by
-from hopfloom.worlds.grid import Points
 
 POINTS = {"points", "vertices", "coords", "coordinates", "positions", "position", "pos", "xyz"}
 TIMES = {"t", "time", "step", "timestep", "frame"}

@@ -5,9 +5,9 @@ import itertools
 import numpy as np
 from numpy.typing import NDArray
 
-from hopfloom.errors import HopfloomError
+from hopfloom.base.errors import HopfloomError
+from hopfloom.core.grid import Points
 from hopfloom.knots.readers.chains import Chain, lengths, step_lengths, typical
-from hopfloom.worlds.grid import Points
 
 FEWEST_POINTS = 16  # with fewer, no length is the ordinary one
 LARGEST_BOX = 10**4  # in ordinary steps; a longer step closes a chain far away

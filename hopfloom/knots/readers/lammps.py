@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hopfloom.errors import HopfloomError
+from hopfloom.base.errors import HopfloomError
+from hopfloom.core.grid import Points
 from hopfloom.knots.readers.chains import Box, Frame
 from hopfloom.knots.readers.lines import Lines, columns, whole_number
 from hopfloom.knots.readers.particles import bonded_chains, require_few_particles, unbonded_frame, walk_bonds
 from hopfloom.knots.readers.periodic import make_box
-from hopfloom.worlds.grid import Points
 
 HEADER = ("atoms", "bonds", "xhi", "yhi", "zhi", "yz", "avec", "bvec", "cvec")  # the last words of its lines
 # For each atom style: the column of the molecule, that of x, and the number of columns before any image flags.

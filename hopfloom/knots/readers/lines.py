@@ -10,7 +10,7 @@ from typing import TextIO
 import numpy as np
 from numpy.typing import NDArray
 
-from hopfloom.errors import HopfloomError
+from hopfloom.base.errors import HopfloomError
 
 MAX_LINE = 100_000  # characters
 MAX_MEGABYTES = 200  # of a file that is read whole

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from hopfloom.errors import HopfloomError
+from hopfloom.base.errors import HopfloomError
+from hopfloom.core.grid import Points
 from hopfloom.knots.geometry import require_within_limits
 from hopfloom.knots.readers.chains import Box, Chain, Frame, Integers, is_ring, step_lengths, typical
-from hopfloom.worlds.grid import Points
 
 MAX_PARTICLES = 5_000_000  # in a frame, with the solvent
 Walk = tuple[Integers, bool]  # the vertices of a chain in order, and whether it is closed

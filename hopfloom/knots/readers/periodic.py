@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hopfloom import _native
-from hopfloom.errors import HopfloomError, refusal
+from hopfloom.base.errors import HopfloomError, refusal
+from hopfloom.core.grid import Points
 from hopfloom.knots.geometry import STEPS
 from hopfloom.knots.readers.chains import Box, Chain, is_ring, lengths, typical
-from hopfloom.worlds.grid import Points
 
 MOST_LINK_TESTED = 8  # chains in a frame; with more, their centres alone choose their images
 NEAR_IMAGES = np.array(list(itertools.product((0, -1, 1), repeat=3)), float)

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from hopfloom.errors import HopfloomError
+from hopfloom.base.errors import HopfloomError
+from hopfloom.core.grid import Points
 from hopfloom.knots.geometry import clearance, extent, require_within_limits
 from hopfloom.knots.readers.chains import Chain, Frame
 from hopfloom.knots.readers.lines import Lines
 from hopfloom.knots.readers.particles import walk
-from hopfloom.worlds.grid import Points
 
 MAX_HARMONICS = 500
 

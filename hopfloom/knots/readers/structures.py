@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hopfloom.errors import HopfloomError
+from hopfloom.base.errors import HopfloomError
 from hopfloom.knots.readers.backbones import Atoms, Mask, among, backbone, beads
 from hopfloom.knots.readers.chains import Box, Chain, Frame, Integers, is_ring, step_lengths, typical
 from hopfloom.knots.readers.lines import Lines, columns

@@ -11,14 +11,14 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from hopfloom.errors import HopfloomError
+from hopfloom.base.errors import HopfloomError
+from hopfloom.core.grid import Points
 from hopfloom.knots.geometry import MAX_POINTS, require_within_limits
 from hopfloom.knots.readers import cells
 from hopfloom.knots.readers.ambiguity import require_components
 from hopfloom.knots.readers.chains import Chain, Frame, Integers, lengths, step_lengths
 from hopfloom.knots.readers.lines import MAX_LINE
 from hopfloom.knots.readers.polylines import fourier_frame
-from hopfloom.worlds.grid import Points
 
 COMPONENT = re.compile(
     r"(component|comp|curve|strand|loop|ring|chain|link|part|molecule|mol)([ _]?(id|index|no|number))?"

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from hopfloom.errors import HopfloomError
+from hopfloom.base.errors import HopfloomError
 
 WHAT_IS_READ = (
     "curves are read from tables of x, y and z, and from PDB, mmCIF, XYZ, LAMMPS, GRO, GSD, NumPy, JSON, VECT, OBJ "

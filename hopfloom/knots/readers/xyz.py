@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hopfloom.errors import HopfloomError
+from hopfloom.base.errors import HopfloomError
 from hopfloom.knots.geometry import require_within_limits
 from hopfloom.knots.readers import cells
 from hopfloom.knots.readers.ambiguity import MOST_COMPARED, require_components, require_frames

@@ -1,4 +1,4 @@
-#include <bit>
+#include <map>
 
 #include "bindings/arrays.hpp"
 #include "gas/engine.hpp"
@@ -7,7 +7,16 @@ namespace hopfloom {
 namespace {
 
 using SharedGas = Shared<gas::Engine>;
-using Values = std::array<int, sizeof(gas::Settings) / sizeof(int)>;
+
+gas::Settings settings_named(const std::map<std::string, int>& values) {
+    require(values.size() == sizeof(gas::Settings) / sizeof(int), "a setting is missing or unknown");
+    gas::Settings settings;
+#define FILL(name) \
+    require(values.contains(#name), "the setting " #name " is missing"), settings.name = values.at(#name);
+    HOPFLOOM_GAS_SETTINGS(FILL)
+#undef FILL
+    return settings;
+}
 
 gas::Selection selection(const Nodes& nodes) { return nodes ? gas::Selection(to_vector(*nodes)) : std::nullopt; }
 
@@ -18,6 +27,8 @@ Array<int> velocities() { return Array<int>({gas::channels, 3}, &gas::velocity[0
 void bind_gas(py::module_& module) {
     module.def("gas_velocities", &velocities);
 
+    py::class_<gas::Settings>(module, "GasSettings").def(py::init(&settings_named));
+
     py::class_<gas::Snapshot>(module, "GasSnapshot").def_property_readonly("nbytes", [](const gas::Snapshot& self) {
         return self.bytes();
     });
@@ -25,10 +36,10 @@ void bind_gas(py::module_& module) {
     py::class_<SharedGas>(module, "GasEngine")
         .def(py::init<const Grid&, const std::string&, const std::string&, int, uint32_t>())
         .def("advance",
-             [](SharedGas& self, int64_t tick, int count, const Values& settings) {
+             [](SharedGas& self, int64_t tick, int count, const gas::Settings settings) {
                  auto rows = readings<gas::Reading>(count);
                  const std::span out(reinterpret_cast<gas::Reading*>(rows.mutable_data()), count);
-                 self.use([&](gas::Engine& e) { e.advance(tick, std::bit_cast<gas::Settings>(settings), out); });
+                 self.use([&](gas::Engine& e) { e.advance(tick, settings, out); });
                  return rows;
              })
         .def("census",

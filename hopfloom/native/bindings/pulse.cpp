@@ -3,7 +3,6 @@
 #include "bindings/arrays.hpp"
 #include "pulse/law.hpp"
 #include "pulse/rings.hpp"
-#include "pulse/stars.hpp"
 
 namespace hopfloom {
 namespace {
@@ -102,8 +101,8 @@ void bind_law(py::module_& module) {
         without_gil([&, w = records<Body>(wells)] { self.inspiral(w); });
     });
 
-    law.def("sweep", [](Law& self, const py::array& bodies) {
-        const Census found = without_gil([&, b = records<Body>(bodies)] { return self.sweep(b); });
+    law.def("compact", [](Law& self, const py::array& bodies) {
+        const Census found = without_gil([&, b = records<Body>(bodies)] { return self.compact(b); });
         return py::make_tuple(found.count, found.stars, found.mass, Pair{found.momentum.x, found.momentum.y});
     });
 
@@ -172,17 +171,6 @@ void bind_pulse(py::module_& module) {
     module.attr("FULL_MASS") = full_mass;
     bind_law(module);
     bind_rings(module);
-    module.def(
-        "draw_stars",
-        [](Bytes picture, const Array<float>& spots, const py::array& given, int threads) {
-            const auto bodies = records<const Body>(given);
-            require(size_t(spots.nbytes()) == bodies.size() * sizeof(Spot), "each body needs a spot");
-            require(threads >= 1 && threads <= max_threads, "the threads are out of range");
-            const Pixels onto = pixels_of(picture, picture.mutable_data());
-            const std::span places(reinterpret_cast<const Spot*>(spots.data()), bodies.size());
-            without_gil([&] { draw_stars(onto, places, bodies, threads); });
-        },
-        py::arg().noconvert(), py::arg(), py::arg(), py::arg());
 }
 
 }  // namespace hopfloom

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "bindings/arrays.hpp"
+#include "common/pool.hpp"
 #include "render/volume.hpp"
 
 namespace hopfloom {
@@ -68,12 +69,25 @@ void bind_render(py::module_& module) {
         },
         py::arg().noconvert(), py::arg(), py::arg(), py::arg(), py::arg(), py::arg());
 
-    module.def("join_threads", [](const Grid& grid, const Array<NodeId>& nodes, const Array<uint8_t>& spins,
-                                  int passes) {
-        const Threads threads =
-            without_gil([&, n = to_vector(nodes), s = to_vector(spins)] { return join_threads(grid, n, s, passes); });
-        return py::make_tuple(to_array(threads.points), to_array(threads.next));
-    });
+    module.def(
+        "draw_stars",
+        [](Array<uint8_t> picture, const Array<float>& spots, const py::array_t<uint8_t, 0>& colours, int threads) {
+            require(colours.ndim() == 2 && colours.shape(1) == 3, "colours have shape (n, 3)");
+            require(size_t(spots.nbytes()) == colours.shape(0) * sizeof(Spot), "each colour needs a spot");
+            require(threads >= 1 && threads <= max_threads, "the threads are out of range");
+            const Pixels onto = pixels_of(picture, picture.mutable_data());
+            const std::span places(reinterpret_cast<const Spot*>(spots.data()), colours.shape(0));
+            const StridedColours rows{colours.data(), colours.strides(0), colours.strides(1)};
+            without_gil([&] { draw_stars(onto, places, rows, threads); });
+        },
+        py::arg().noconvert(), py::arg(), py::arg(), py::arg());
+
+    module.def(
+        "join_streamlines", [](const Grid& grid, const Array<NodeId>& nodes, const Array<uint8_t>& spins, int passes) {
+            const Streamlines lines = without_gil(
+                [&, n = to_vector(nodes), s = to_vector(spins)] { return join_streamlines(grid, n, s, passes); });
+            return py::make_tuple(to_array(lines.points), to_array(lines.next));
+        });
 }
 
 }  // namespace hopfloom

@@ -20,7 +20,7 @@ using Polygon = std::vector<Site>;  // on whole coordinates, for exact answers
 inline constexpr int max_coordinate = 1 << 29;  // so that a product of four differences fits 128 bits
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 
-// Work is counted and not timed, so that answers repeat.
+// A limit on work. It is counted in steps and not in time, so that the same input always gives the same answer.
 struct TooTangled : std::runtime_error {
     TooTangled() : std::runtime_error("too tangled") {}
 };

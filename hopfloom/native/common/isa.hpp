@@ -1,12 +1,13 @@
 // The instruction sets that the kernels are compiled for.
 #pragma once
 
+#include <stdexcept>
 #include <string>
 #include <vector>
 
 namespace hopfloom {
 
-// Those that this processor runs, widest first.
+// The instruction sets that this processor runs, widest first.
 inline std::vector<std::string> instruction_sets() {
     std::vector<std::string> names;
 #ifdef HOPFLOOM_X86
@@ -16,5 +17,26 @@ inline std::vector<std::string> instruction_sets() {
     names.push_back("baseline");
     return names;
 }
+
+// The copy of a kernel for the named instruction set. It refuses a set that this processor does not run.
+template <class Copy>
+Copy copy_for(const std::string& name, std::initializer_list<std::pair<const char*, Copy>> copies) {
+    for (const std::string& supported : instruction_sets())
+        for (const auto& [set, copy] : copies)
+            if (name == supported && name == set) return copy;
+    throw std::invalid_argument("unsupported instruction set");
+}
+
+#ifdef HOPFLOOM_X86
+#define HOPFLOOM_COPIES(function)                                                                  \
+    {                                                                                              \
+        {"avx512", avx512::function}, {"avx2", avx2::function}, { "baseline", baseline::function } \
+    }
+#else
+#define HOPFLOOM_COPIES(function)          \
+    {                                      \
+        { "baseline", baseline::function } \
+    }
+#endif
 
 }  // namespace hopfloom

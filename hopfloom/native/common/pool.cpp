@@ -8,6 +8,7 @@
 #include <condition_variable>
 #include <exception>
 #include <mutex>
+#include <numeric>
 #include <system_error>
 #include <thread>
 #include <utility>
@@ -15,7 +16,7 @@
 namespace hopfloom {
 namespace {
 
-// Long enough to bridge the gap between two ticks, short enough that an idle world costs no CPU.
+// How long an idle thread spins: long enough to bridge two ticks, and short enough that an idle world costs no CPU.
 constexpr std::chrono::microseconds spin_time{150};
 
 class Pool {
@@ -98,6 +99,20 @@ Pool* pool = new Pool;
 void run_parallel(int count, const std::function<void(int)>& task) {
     if (count > 1 && count <= max_threads && pool->try_run(count, task)) return;
     for (int i = 0; i < count; ++i) task(i);
+}
+
+std::vector<int> split_layers(const std::vector<int64_t>& work, int most, int64_t least_each) {
+    const int64_t total = std::accumulate(work.begin(), work.end(), int64_t{0});
+    const int layers = int(work.size()),
+              count = int(std::clamp<int64_t>(total / least_each, 1, std::min(most, layers)));
+    std::vector<int> ends;
+    int64_t done = 0;
+    for (int layer = 0, later = count - 1; later >= 0; --later) {
+        do done += work[layer++];
+        while (layer < layers - later && (!later || done + work[layer] / 2 < total * (count - later) / count));
+        ends.push_back(layer);
+    }
+    return ends;
 }
 
 }  // namespace hopfloom

@@ -8,20 +8,12 @@ namespace {
 
 constexpr Tally empty_box{0, 0, 0, 0, 0, 0, vacuum_heat};
 
-Kernel choose_kernel(const std::string& name, int degree) {
-    const auto supported = instruction_sets();
-    require(std::find(supported.begin(), supported.end(), name) != supported.end(), "unsupported instruction set");
-#ifdef HOPFLOOM_X86
-    if (name == "avx512") return avx512::field_kernel(degree);
-    if (name == "avx2") return avx2::field_kernel(degree);
-#endif
-    return baseline::field_kernel(degree);
-}
-
 }  // namespace
 
 FieldEngine::FieldEngine(const Grid& grid, const std::string& instruction_set, int threads)
-    : state(grid), kernel_(choose_kernel(instruction_set, grid.degree())), threads_(threads) {
+    : state(grid),
+      kernel_(copy_for<Kernel (*)(int)>(instruction_set, HOPFLOOM_COPIES(field_kernel))(grid.degree())),
+      threads_(threads) {
     require(threads >= 1 && threads <= max_threads, "threads out of range");
 }
 
@@ -32,16 +24,16 @@ void FieldEngine::advance(Rules rules, std::span<Tally> tallies) {
     require(rules.redshift >= 0 && rules.redshift <= 32, "redshift out of range");
 
     state.allow_tension(rules.tension);
-    const auto planned = [&](std::optional<Sweep>& sweep, Stage stage) {
-        if (!sweep) sweep.emplace(state, stage);
-        sweep->plan(threads_);
-        return &*sweep;
+    const auto planned = [&](std::optional<Scheduler>& scheduler, Stage stage) {
+        if (!scheduler) scheduler.emplace(state, stage);
+        scheduler->plan(threads_);
+        return &*scheduler;
     };
-    const auto sweeps = rules.tension ? std::vector{planned(tense_, kernel_.tense), planned(shear_, kernel_.shear)}
-                                      : std::vector{planned(plain_, kernel_.plain)};
+    const auto schedulers = rules.tension ? std::vector{planned(tense_, kernel_.tense), planned(shear_, kernel_.shear)}
+                                          : std::vector{planned(plain_, kernel_.plain)};
     for (Tally& tally : tallies) {
         tally = empty_box;
-        for (Sweep* sweep : sweeps) sweep->run(rules, tally);
+        for (Scheduler* scheduler : schedulers) scheduler->run(rules, tally);
         state.may_burst = tally.unwound > 0;
         ++rules.tick;
     }

@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "field/sweep.hpp"
+#include "field/scheduler.hpp"
 
 namespace hopfloom {
 
@@ -27,7 +27,7 @@ class FieldEngine {
   private:
     const Kernel kernel_;
     const int threads_;
-    std::optional<Sweep> plain_, tense_, shear_;
+    std::optional<Scheduler> plain_, tense_, shear_;
 };
 
 }  // namespace hopfloom

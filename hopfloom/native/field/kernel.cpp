@@ -100,8 +100,8 @@ template <class Lattice, bool Tension, bool Bursts>
         });
 }
 
-// Those of some quiet tiles that a neighbour offers anything to. A live tile wakes all the tiles that its ports
-// reach, but a thin strand reaches few of them.
+// Which of some quiet tiles a neighbour sends anything to. A live tile wakes all the tiles that its ports reach, but a
+// thin strand really reaches few of them.
 template <class Lattice, bool Tension>
 HOPFLOOM_INLINE uint64_t stirred(uint64_t quiet, int word, const int16_t* const* around, int64_t plane) {
     uint64_t found = 0;

@@ -46,7 +46,7 @@ struct LayerJob {
     int64_t plane;  // the distance between the fields of a signal
 };
 
-// One sweep over the box: every layer emits signals, and is then updated from those of its neighbours.
+// One pass over the box: every layer emits signals, and is then updated from those of its neighbours.
 struct Pass {
     void (*emit)(const LayerJob&, int16_t edge_crowd, int16_t* signals);
     // Sets the bits of `live` for the tiles that are not quiet afterwards, and returns their number.

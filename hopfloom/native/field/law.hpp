@@ -4,8 +4,8 @@
 // nodes, and nothing here branches on it. A node sees a neighbour only through that neighbour's `Signal`.
 #pragma once
 
-#include "common/lanes.hpp"
 #include "common/lattices.hpp"
+#include "common/simd.hpp"
 #include "field/kernel.hpp"
 
 namespace hopfloom::HOPFLOOM_ISA {

@@ -40,7 +40,7 @@ Layout::Pattern Layout::make_pattern(int parity) const {
         for (int x = -reach; x < width + reach; ++x) {
             if (!grid.is_site({x, row, parity}) || (x >= 0 && x < width && row >= 0 && row < rows)) continue;
             const int from = place((x + width) % width, (row + rows) % rows), to = place(x, row);
-            // A seam stays within one tile at both ends, so that one bit says whether it is live.
+            // A seam stays within one tile at both ends, so that one bit says whether it needs copying.
             Seam* last = seams.empty() ? nullptr : &seams.back();
             if (last && last->from + last->length == from && last->to + last->length == to &&
                 tile_of(last->from) == tile_of(from) && tile_of(last->to) == tile_of(to))

@@ -1,4 +1,4 @@
-// The registers of every node, and the ways in and out of them.
+// The registers of every node, and the functions that read, write and snapshot them.
 #pragma once
 
 #include <optional>
@@ -47,7 +47,7 @@ class State {
   public:
     explicit State(const Grid& grid);
 
-    // Of every node, in order.
+    // Reads a register at every node, in order.
     template <class Value>
     void read(Register which, Value* values) const;
     template <class Value>
@@ -67,7 +67,7 @@ class State {
     Snapshot snapshot() const;
     void restore(const Snapshot& snapshot);
 
-    // Turning tension on can stir a tile that was quiet.
+    // Turning tension on can wake a tile that was quiet.
     void allow_tension(bool on);
 
     LayerJob job(int layer, const TileSet& chosen, int64_t plane = 0);

@@ -1,9 +1,9 @@
 // The gas's lane type: a byte for each of as many sites as a vector holds, or for one site in the reference kernel.
 //
-// A mask is a `Bytes` of 0 and 255. As in common/lanes.hpp, all of this stays in its instruction set's namespace.
+// A mask is a `Bytes` of 0 and 255. As in common/simd.hpp, all of this stays in its instruction set's namespace.
 #pragma once
 
-#include "common/lanes.hpp"
+#include "common/simd.hpp"
 
 namespace hopfloom::gas::HOPFLOOM_ISA {
 

@@ -63,10 +63,10 @@ template <class Quanta>
 
         // Two rounds share three words.
         Wide draws[3];
-        const Dice::Word word = s.dice.draws(colliding, (3 * t + 1) / 2);
+        const Rng::Word word = s.rng.draws(colliding, (3 * t + 1) / 2);
         if (t % 2) draws[0] = spare, draws[1] = word.low, draws[2] = word.high;
         else {
-            const Dice::Word next = s.dice.draws(colliding, 3 * t / 2 + 1);
+            const Rng::Word next = s.rng.draws(colliding, 3 * t / 2 + 1);
             draws[0] = word.low, draws[1] = word.high, draws[2] = next.low, spare = next.high;
         }
         Count first = start + Quanta::of(multiply_high(draws[0], all));

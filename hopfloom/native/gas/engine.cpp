@@ -10,15 +10,9 @@
 namespace hopfloom::gas {
 namespace {
 
-Kernel choose_kernel(const std::string& kernel, const std::string& name) {
-    const auto supported = instruction_sets();
-    require(std::ranges::find(supported, name) != supported.end(), "unsupported instruction set");
-    if (kernel == "reference") return reference::kernel();
-#ifdef HOPFLOOM_X86
-    if (name == "avx512") return avx512::kernel();
-    if (name == "avx2") return avx2::kernel();
-#endif
-    return baseline::kernel();
+Kernel choose_kernel(const std::string& method, const std::string& instruction_set) {
+    const auto vectorised = copy_for<Kernel (*)()>(instruction_set, HOPFLOOM_COPIES(kernel));
+    return method == "reference" ? reference::kernel() : vectorised();
 }
 
 Schedule choose_schedule(const std::string& kernel) {
@@ -56,7 +50,7 @@ Outcomes list_outcomes(bool with_rest) {
 }
 
 // Adds a block with a channel for each plane to an account, and returns its count.
-int64_t book(Account& account, const int64_t* totals, int b) {
+int64_t add_to_account(Account& account, const int64_t* totals, int b) {
     const bool light = b >= block::light && b < block::parked;
     const int each = light ? b - block::light + 1 : 1;
     const int64_t* const counts = totals + first_plane(b);
@@ -75,9 +69,9 @@ Engine::Engine(const Grid& grid, const std::string& kernel, const std::string& i
 
 Engine::Engine(const Grid& grid, Kernel kernel, Schedule schedule, int threads, uint32_t seed)
     : state(grid, kernel.lanes),
-      books_exchanges_(kernel.books_exchanges),
+      counts_exchanges_(kernel.counts_exchanges),
       seed_(seed),
-      sweep_(state, kernel, schedule, threads) {}
+      scheduler_(state, kernel, schedule, threads) {}
 
 void Engine::advance(int64_t tick, const Settings& settings, std::span<Reading> readings) {
     require(tick >= 0 && tick < INT64_MAX / 2, "tick out of range");
@@ -97,15 +91,15 @@ void Engine::advance(int64_t tick, const Settings& settings, std::span<Reading> 
     Account before = census().present;
     for (Reading& reading : readings) {
         for (int k = 0; k < channels; ++k) rules.turns[k] = int((rules.tick + k) % channels);
-        const Tally tally = sweep_.run(rules);
+        const Tally tally = scheduler_.run(rules);
         ++rules.tick;
 
         std::ranges::copy(tally.present, state.totals.begin());
         reading = census();
         auto &escaped = reading.escaped, &exchanged = reading.exchanged, &present = reading.present;
-        for (int b = block::moving; b < block::parked; ++b) book(escaped, tally.escaped, b);
+        for (int b = block::moving; b < block::parked; ++b) add_to_account(escaped, tally.escaped, b);
         exchanged = tally.exchanged, exchanged.energy = tally.spent;
-        if (!books_exchanges_) {
+        if (!counts_exchanges_) {
             exchanged.mass = before.mass - present.mass - escaped.mass;
             for (int k = 0; k < 3; ++k)
                 exchanged.momentum[k] = before.momentum[k] - present.momentum[k] - escaped.momentum[k];
@@ -118,10 +112,12 @@ Reading Engine::census() const {
     Reading reading{};
     Account& present = reading.present;
     const int64_t *const totals = state.totals.data(), *const scalars = totals + first_plane(block::scalars);
-    for (int f = 0; f < frequencies; ++f) reading.photons += book(present, totals, block::light + f);
+    for (int f = 0; f < frequencies; ++f) reading.photons += add_to_account(present, totals, block::light + f);
     reading.light = present.energy;
-    reading.moving = book(present, totals, block::moving), reading.parked = book(present, totals, block::parked);
-    for (int stage = 0; stage < stages; ++stage) reading.delayed += book(present, totals, block::delayed + stage);
+    reading.moving = add_to_account(present, totals, block::moving),
+    reading.parked = add_to_account(present, totals, block::parked);
+    for (int stage = 0; stage < stages; ++stage)
+        reading.delayed += add_to_account(present, totals, block::delayed + stage);
     reading.rest = scalars[scalar::rest], reading.core = scalars[scalar::core];
     reading.excitation = scalars[scalar::excitation];
     present.mass += reading.rest + reading.core, present.energy += reading.rest + reading.core + reading.excitation;

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "gas/sweep.hpp"
+#include "gas/scheduler.hpp"
 
 namespace hopfloom::gas {
 
@@ -27,9 +27,9 @@ class Engine {
   private:
     Engine(const Grid& grid, Kernel kernel, Schedule schedule, int threads, uint32_t seed);
 
-    const bool books_exchanges_;
+    const bool counts_exchanges_;
     const uint32_t seed_;
-    Sweep sweep_;
+    Scheduler scheduler_;
 };
 
 }  // namespace hopfloom::gas

@@ -38,7 +38,7 @@ HOPFLOOM_INLINE void judge(Sites& s) {
         return select(at_least(moving[opposite(c)], r.channel_limit) & may_refuse, splat(none_of_it), verdict);
     });
     if (!any(is(verdict, its_drag))) return;
-    const Bytes* const rolls = s.dice.rolls(dragging);
+    const Bytes* const rolls = s.rng.rolls(dragging);
     s.links.say(message::drag_rolls, [&](int c) { return rolls[opposite(c)]; });
 }
 
@@ -76,10 +76,10 @@ HOPFLOOM_INLINE void send_mass(Sites& s) {
             const Bytes fits = Bytes(taken <= room(out - gone)) & Bytes(gone <= room(in - taken));
             taken &= fits, gone &= fits;
         }
-        if (bounded && open) s.books.escape(block::moving, back, gone & ~links.inside(back));
+        if (bounded && open) s.ledger.escape(block::moving, back, gone & ~links.inside(back));
         else gone &= links.inside(back);
         came[c] = taken, bounced[c] = out - gone;
-        s.books.take_up(back, out - gone, 2);
+        s.ledger.take_up(back, out - gone, 2);
     }
 }
 
@@ -89,7 +89,7 @@ HOPFLOOM_INLINE Bytes stop(Sites& s, Bytes* came, Bytes& into, Count count) {
     Bytes stopped{}, filling = into;
     for (const int c : s.rules.turns) {
         const Bytes n = move(count(c), came[c], filling);
-        s.books.take_up(c, n);
+        s.ledger.take_up(c, n);
         stopped |= n;
     }
     into = filling;
@@ -103,14 +103,14 @@ HOPFLOOM_INLINE void land(Sites& s, const Bytes* offered, Bytes arrivals, Bytes*
     if (any(swallows)) stop(s, came, s.core, [&](int) { return swallows; });
     const Bytes bound = any(binds) ? stop(s, came, s.rest, [&](int) { return binds; }) : Bytes{};
     if (any(dragged)) {
-        const Bytes* const rolls = s.dice.rolls(dragging);
+        const Bytes* const rolls = s.rng.rolls(dragging);
         const auto drag = [&, rate = Wide::all(r.friction)](int c) {
             return part(offered[c], rate, rolls[c]) & dragged;
         };
         if (r.friction_heats) {
             const Bytes before = s.excitation;
             stop(s, came, s.excitation, drag);
-            s.books.convert(s.excitation - before);
+            s.ledger.convert(s.excitation - before);
         } else {
             Bytes* const parked = s.to_fill(block::parked);
             for (int c = 0; c < channels; ++c) move(drag(c), came[c], parked[c]);

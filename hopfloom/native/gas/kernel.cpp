@@ -8,10 +8,10 @@
 namespace hopfloom::gas::HOPFLOOM_ISA {
 namespace {
 
-Books& books_in(Sums& sums) { return reinterpret_cast<Books&>(sums); }
+Ledger& books_in(Sums& sums) { return reinterpret_cast<Ledger&>(sums); }
 
 // Counts a tile, notes which blocks it holds, and takes the next tick's snapshot (step 2).
-void survey_tile(const LayerJob& job, int tile, unsigned held, Books& books) {
+void survey_tile(const LayerJob& job, int tile, unsigned held, Ledger& ledger) {
     const Registers registers(job, tile);
     Bytes crowd{};
     for (unsigned left = held & (bit(block::scalars) - 1); left; left &= left - 1) {
@@ -22,7 +22,7 @@ void survey_tile(const LayerJob& job, int tile, unsigned held, Books& books) {
             held &= ~bit(b);
             continue;
         }
-        Longs* const present = books.present + b * channels;
+        Longs* const present = ledger.present + b * channels;
         for (int c = 0; c < channels; ++c) present[c] += partial_sums(bins[c]);
         if (b == block::moving || b >= block::parked) crowd = add_saturating(crowd, sum);
     }
@@ -31,7 +31,7 @@ void survey_tile(const LayerJob& job, int tile, unsigned held, Books& books) {
         Bytes all{};
         for (int k = 0; k < scalar::count; ++k) all |= scalars[k];
         for (const int k : {scalar::rest, scalar::excitation, scalar::core})
-            books.present[first_plane(block::scalars) + k] += partial_sums(scalars[k]);
+            ledger.present[first_plane(block::scalars) + k] += partial_sums(scalars[k]);
         crowd = add_saturating(crowd, add_saturating(scalars[scalar::rest], scalars[scalar::core]));
         if (!any(all)) held &= ~bit(block::scalars);
     }
@@ -78,7 +78,7 @@ void receive(const LayerJob& job, const Rules& rules, Sums& sums) {
         Sites sites(job, rules, books_in(sums), tile);
         hop(sites);
         shine(sites);
-        survey_tile(job, tile, sites.held, sites.books);
+        survey_tile(job, tile, sites.held, sites.ledger);
     }
 }
 
@@ -86,6 +86,6 @@ void settle(Sums& sums, Tally& tally) { books_in(sums).settle(tally); }
 
 }  // namespace
 
-Kernel kernel() { return {lanes, books_exchanges, send, receive, survey, settle}; }
+Kernel kernel() { return {lanes, counts_exchanges, send, receive, survey, settle}; }
 
 }  // namespace hopfloom::gas::HOPFLOOM_ISA

@@ -40,19 +40,26 @@ using Messages = uint8_t;  // a bit for each
 
 inline constexpr int near_layers = 5;  // that hops lead to, from two below to two above
 
-// What a tile has said.
+// The messages that a tile has sent.
 struct alignas(8) Sent {
     Messages written;  // the planes of the others are all zeros
     Messages towards[near_layers];
 };
 
-// In the order of `GasSettings`.
+// The names of `GasSettings` in Python, by which the bindings fill them in.
+// clang-format off
+#define HOPFLOOM_GAS_SETTINGS(X) \
+    X(collisions) X(rest_collides) X(friction) X(friction_density) X(friction_heats) X(reflect_density) X(boil) \
+    X(radiate) X(latency) X(capture) X(annihilation) X(decay) X(absorption) X(ablation) X(redshift) X(fusion) \
+    X(crossed_fusion) X(fusion_cadence) X(dwell) X(core_capacity) X(scatter) X(scatter_inward) X(spectral_split) \
+    X(avoid_crowds) X(seek_crowds) X(clockwork) X(emission_cost) X(kick_cost) X(bind_cost) X(light_blocks) \
+    X(light_opens) X(channel_limit) X(arrival_limit) X(boil_limit) X(nucleation) X(blueshift)
+// clang-format on
+
 struct Settings {
-    int collisions, rest_collides, friction, friction_density, friction_heats, reflect_density, boil, radiate, latency,
-        capture, annihilation, decay, absorption, ablation, redshift, fusion, crossed_fusion, fusion_cadence, dwell,
-        core_capacity;
-    int scatter, scatter_inward, spectral_split, avoid_crowds, seek_crowds, clockwork, emission_cost, kick_cost,
-        bind_cost, light_blocks, light_opens, channel_limit, arrival_limit, boil_limit, nucleation, blueshift;
+#define DECLARE(name) int name;
+    HOPFLOOM_GAS_SETTINGS(DECLARE)
+#undef DECLARE
 };
 
 // For each ordered pair of channels, the pairs of the same total velocity, each as often as its weight.
@@ -80,7 +87,7 @@ struct Tally {
     int64_t present[plane_count];
     int64_t escaped[(1 + frequencies) * channels];  // of the first planes: moving mass and light
     int64_t spent;
-    Account exchanged;  // only from a kernel that books each exchange
+    Account exchanged;  // only from a kernel that counts each exchange
 };
 
 inline constexpr int max_lanes = 64;
@@ -116,7 +123,7 @@ struct LayerJob {
 
 struct Kernel {
     int lanes;
-    bool books_exchanges;
+    bool counts_exchanges;
     void (*send)(const LayerJob&, const Rules&, Sums&);     // steps 1 to 4, and steering
     void (*receive)(const LayerJob&, const Rules&, Sums&);  // the rest of the tick, and then `survey`
     void (*survey)(const LayerJob&, Sums&);                 // finds `held` and `next_crowd`, and counts

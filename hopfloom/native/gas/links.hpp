@@ -1,4 +1,4 @@
-// How the sites of a tile hear from their neighbours, and speak to them.
+// How the sites of a tile read their neighbours' messages, and write their own.
 //
 // A layer's plane is its rows end to end, so a hop is one unaligned load, or a choice among three: odd rows are
 // staggered, and a row's ends wrap round. Spare rows at either end of the plane do the wrapping in y.

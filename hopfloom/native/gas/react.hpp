@@ -17,7 +17,7 @@ HOPFLOOM_INLINE void deliver(Sites& s) {
 // Pairs leave `rest` for a block. Returns those that did.
 HOPFLOOM_INLINE Bytes shed(Sites& s, Rule rule, Bytes where, int rate, int b) {
     const Bytes pairs = (s.rest >> 1) & where;
-    return rate && any(pairs) ? emit_pairs(s, rule, part(pairs, rate, s.dice.roll(rule)), s.rest, b) : Bytes{};
+    return rate && any(pairs) ? emit_pairs(s, rule, part(pairs, rate, s.rng.roll(rule)), s.rest, b) : Bytes{};
 }
 
 HOPFLOOM_INLINE void boil_and_radiate(Sites& s) {
@@ -27,7 +27,7 @@ HOPFLOOM_INLINE void boil_and_radiate(Sites& s) {
     const Bytes boils = emits & ~reaches(s.links.own_crowd(), r.boil_limit);
     Bytes emitted{};
     if (r.boil && s.holds(block::parked) && any(boils)) {
-        const Bytes* const rolls = s.dice.rolls(boiling);
+        const Bytes* const rolls = s.rng.rolls(boiling);
         Bytes *const parked = s.planes(block::parked), *const moving = s.to_fill(block::moving);
         const Wide rate = Wide::all(r.boil);
         for (int c = 0; c < channels; ++c)
@@ -35,7 +35,7 @@ HOPFLOOM_INLINE void boil_and_radiate(Sites& s) {
     }
     emitted |= shed(s, boiling, boils, r.boil, block::moving);
     const Bytes radiated = shed(s, radiating, emits, r.radiate, block::light);
-    s.books.convert(radiated, 2);
+    s.ledger.convert(radiated, 2);
     if (r.emission_cost) s.spend(nonzero(emitted | radiated), r.emission_cost);
 }
 
@@ -44,37 +44,37 @@ HOPFLOOM_INLINE void boil_and_radiate(Sites& s) {
     Bytes *const from = s.planes(source), opposed{};
     for (int a = 0; a < axes; ++a) opposed |= min(from[a], from[a + axes]);
     if (!any(opposed)) return;
-    const Bytes* const rolls = s.dice.rolls(rule);
+    const Bytes* const rolls = s.rng.rolls(rule);
     Bytes* const to = s.to_fill(destination);
     for (int a = 0, b = axes; a < axes; ++a, ++b) {
         const Bytes pairs = min(part(min(from[a], from[b]), rate, rolls[a]), room(to[a]), room(to[b]));
         from[a] -= pairs, from[b] -= pairs, to[a] += pairs, to[b] += pairs;
-        if (destination == block::light) s.books.convert(pairs, 2);
+        if (destination == block::light) s.ledger.convert(pairs, 2);
     }
 }
 
 HOPFLOOM_INLINE void decay(Sites& s) {
     if (!s.rules.decay || !any(s.excitation)) return;
-    const auto [for_frequency, for_channel] = s.dice.draws(decaying, 0);
+    const auto [for_frequency, for_channel] = s.rng.draws(decaying, 0);
     const Bytes frequency = 1 + pick(for_frequency, min(s.excitation, splat(frequencies)));
-    const Bytes channel = pick(for_channel, channels), roll = s.dice.roll(decaying);
+    const Bytes channel = pick(for_channel, channels), roll = s.rng.roll(decaying);
 #pragma GCC unroll 4
     for (int nu = 1; nu <= frequencies; ++nu) {
         const Bytes wanted = part(divide(s.excitation, nu), s.rules.decay, roll) & is(frequency, nu);
         if (!any(wanted)) continue;
         const Bytes count = add_to_channel(wanted, s.to_fill(block::light + nu - 1), channel);
         s.excitation -= times(count, nu);
-        s.books.take_up(channel, count, -nu);
+        s.ledger.take_up(channel, count, -nu);
     }
 }
 
 HOPFLOOM_INLINE void kick(Sites& s) {
     const Bytes wanted = min(s.rest, reaches(s.excitation, s.rules.kick_cost) & 1);
     if (!any(wanted)) return;
-    const Bytes channel = pick(s.dice.draws(kicking, 0).low, channels);
+    const Bytes channel = pick(s.rng.draws(kicking, 0).low, channels);
     const Bytes kicked = add_to_channel(wanted, s.to_fill(block::moving), channel);
     s.rest -= kicked;
-    s.books.take_up(channel, kicked, -1);
+    s.ledger.take_up(channel, kicked, -1);
     s.spend(nonzero(kicked), s.rules.kick_cost);
 }
 

@@ -28,8 +28,8 @@ HOPFLOOM_INLINE Bytes fly(Sites& s, int nu) {
     if (links.bounded && !s.rules.periodic)
         for (int c = 0; c < channels; ++c) {
             const Bytes leaving = links.said(b, c) & ~links.inside(c);
-            if (s.rules.open) s.books.escape(b, c, leaving);
-            else bins[opposite(c)] |= leaving, lit |= leaving, s.books.take_up(c, leaving, 2 * nu);
+            if (s.rules.open) s.ledger.escape(b, c, leaving);
+            else bins[opposite(c)] |= leaving, lit |= leaving, s.ledger.take_up(c, leaving, 2 * nu);
         }
     if (!any(lit)) s.held &= ~bit(b);
     return lit;
@@ -40,7 +40,7 @@ template <class Apply>
 HOPFLOOM_INLINE void each_frequency(Sites& s, Rule rule, Bytes where, Apply apply, int lowest = 1) {
 #pragma GCC unroll 1
     for (int nu = lowest; nu <= frequencies; ++nu)
-        if (any(s.total_of(light_of(nu)) & where)) apply(nu, s.planes(light_of(nu)), s.dice.rolls(rule, nu));
+        if (any(s.total_of(light_of(nu)) & where)) apply(nu, s.planes(light_of(nu)), s.rng.rolls(rule, nu));
 }
 
 HOPFLOOM_INLINE void absorb(Sites& s, Bytes solid, Bytes in_matter) {
@@ -52,8 +52,8 @@ HOPFLOOM_INLINE void absorb(Sites& s, Bytes solid, Bytes in_matter) {
         for (const int c : s.rules.turns) {
             const Bytes count = min(part(bins[c], rate, rolls[c]), left);
             bins[c] -= count, left -= count;
-            s.books.take_up(c, count, nu);
-            if (moving) s.books.take_up(c, move(times(count, nu), s.rest, moving[c]), -1);
+            s.ledger.take_up(c, count, nu);
+            if (moving) s.ledger.take_up(c, move(times(count, nu), s.rest, moving[c]), -1);
         }
         s.excitation += times(space - left, nu);
     });
@@ -67,7 +67,7 @@ HOPFLOOM_INLINE void absorb(Sites& s, Bytes solid, Bytes in_matter) {
             const Bytes count =
                 move(min(part(bins[c], rate, rolls[c]) & in_matter, room(excitation)), bins[c], lower[c]);
             excitation += count;
-            s.books.take_up(c, count);
+            s.ledger.take_up(c, count);
         }
         s.excitation = excitation;
     };
@@ -83,7 +83,7 @@ HOPFLOOM_INLINE void absorb(Sites& s, Bytes solid, Bytes in_matter) {
         for (const int c : s.rules.turns) {
             const Bytes count = move(excitation & hot, bins[c], higher[c]);
             excitation -= count;
-            s.books.take_up(c, count, -1);
+            s.ledger.take_up(c, count, -1);
         }
     }
     s.excitation = excitation;
@@ -105,7 +105,7 @@ HOPFLOOM_INLINE void absorb(Sites& s, Bytes solid, Bytes in_matter) {
         for (int nu = 1; nu <= frequencies; ++nu) targets[nu - 1] = nu <= r.spectral_split ? inward : outward;
     } else if (r.scatter) {
         for (int k = 0; k < frequencies / 2; ++k) {
-            const auto [low, high] = s.dice.draws(scattering, k);
+            const auto [low, high] = s.rng.draws(scattering, k);
             targets[2 * k] = pick(low, channels), targets[2 * k + 1] = pick(high, channels);
         }
     }
@@ -116,7 +116,7 @@ HOPFLOOM_INLINE void absorb(Sites& s, Bytes solid, Bytes in_matter) {
 
 HOPFLOOM_INLINE void freeze(Sites& s, Bytes count, int nu, Bytes& bin, Bytes& parked) {
     bin -= count, parked += times(count, nu);
-    s.books.convert(count, -nu);
+    s.ledger.convert(count, -nu);
 }
 
 [[gnu::noinline]] inline void nucleate(Sites& s) {

@@ -3,9 +3,9 @@
 // A rule applies to every lane, under masks. It branches only to skip work that would change nothing.
 #pragma once
 
-#include "gas/books.hpp"
-#include "gas/dice.hpp"
+#include "gas/ledger.hpp"
 #include "gas/links.hpp"
+#include "gas/rng.hpp"
 
 namespace hopfloom::gas::HOPFLOOM_ISA {
 
@@ -57,16 +57,16 @@ class Registers {
 };
 
 struct Sites : Registers {
-    HOPFLOOM_INLINE Sites(const LayerJob& job, const Rules& rules, Books& books, int tile)
+    HOPFLOOM_INLINE Sites(const LayerJob& job, const Rules& rules, Ledger& ledger, int tile)
         : Registers(job, tile),
           rules(rules),
-          books(books),
+          ledger(ledger),
           rest(to_fill(block::scalars)[scalar::rest]),
           excitation(planes(block::scalars)[scalar::excitation]),
           transit(planes(block::scalars)[scalar::transit]),
           cadence(planes(block::scalars)[scalar::cadence]),
           core(planes(block::scalars)[scalar::core]),
-          dice(rules, job.first_site + uint32_t(tile) * lanes),
+          rng(rules, job.first_site + uint32_t(tile) * lanes),
           links(job, rules, tile) {}
 
     // Where the four-tick clock shows `beat`.
@@ -76,13 +76,13 @@ struct Sites : Registers {
 
     HOPFLOOM_INLINE void spend(Bytes where, int cost) {
         excitation -= where & splat(cost);
-        books.spent += partial_sums(where & splat(cost));
+        ledger.spent += partial_sums(where & splat(cost));
     }
 
     const Rules& rules;
-    Books& books;
+    Ledger& ledger;
     Bytes &rest, &excitation, &transit, &cadence, &core;
-    Dice dice;
+    Rng rng;
     Links links;
 };
 
@@ -99,7 +99,7 @@ HOPFLOOM_INLINE Bytes add_to_channel(Bytes n, Bytes* bins, Bytes channel) {
 // Sends up to `pairs` from a register into a block, one quantum each way along a random axis. Returns those sent.
 [[gnu::noinline]] inline Bytes emit_pairs(Sites& s, Rule rule, Bytes pairs, Bytes& from, int b) {
     if (!any(pairs)) return pairs;
-    const Bytes axis = pick(s.dice.draws(rule, 0).low, axes);
+    const Bytes axis = pick(s.rng.draws(rule, 0).low, axes);
     Bytes *const bins = s.to_fill(b), sent{};
     for (int a = 0; a < axes; ++a) {
         const Bytes some = min(pairs, room(bins[a]), room(bins[a + axes])) & is(axis, a);
@@ -116,7 +116,7 @@ HOPFLOOM_INLINE void turn_towards(Sites& s, Bytes target, Bytes* bins, int each,
     for (int c = 0; c < channels; ++c) gathered |= bins[c] & is(target, c);
     for (const int c : s.rules.turns) {
         const Bytes turned = move(count(c) & ~is(target, c), bins[c], gathered);
-        s.books.take_up(c, turned, each), s.books.take_up(target, turned, -each);
+        s.ledger.take_up(c, turned, each), s.ledger.take_up(target, turned, -each);
     }
     for (int c = 0; c < channels; ++c) bins[c] = select(is(target, c), gathered, bins[c]);
 }
@@ -127,7 +127,7 @@ struct Neighbour {
 enum Extreme : uint8_t { densest = 0, thinnest = 255 };
 
 [[gnu::noinline]] inline Neighbour neighbour(Sites& s, Extreme extreme) {
-    const Bytes *const crowds = s.links.crowds(), *const rolls = s.dice.rolls(ties);
+    const Bytes *const crowds = s.links.crowds(), *const rolls = s.rng.rolls(ties);
     Bytes best{}, top{}, top_roll{};
     for (int c = channels - 1; c >= 0; --c) {
         const Bytes score = crowds[c] ^ splat(extreme);

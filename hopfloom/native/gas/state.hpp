@@ -1,4 +1,4 @@
-// The registers of every site, and the ways in and out of them.
+// The registers of every site, and the functions that read, write and snapshot them.
 #pragma once
 
 #include <optional>

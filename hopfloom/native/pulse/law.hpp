@@ -12,7 +12,7 @@ namespace hopfloom::pulse {
 using Colour = std::array<uint8_t, 3>;
 enum State : uint8_t { null, dark, lit, fold };
 
-// The same bytes as BODY in worlds/pulse/matter.py. One with no mass is gone, and `sweep` removes it.
+// The same bytes as BODY in worlds/pulse/matter.py. One with no mass is gone, and `compact` removes it.
 struct Body {
     int64_t id;
     Vector at, velocity;
@@ -79,7 +79,7 @@ struct Law : Space {
     void kick(Bodies bodies, Bodies wells, const Deposit* mesh, const double* potential, Kick kick);
     // Returns the places of the bodies that are heavy enough to collapse on a site.
     std::vector<int32_t> merge(Bodies bodies, const Deposit* mesh, double sticking) const;
-    Census sweep(Bodies bodies);
+    Census compact(Bodies bodies);
     void starlight(Bodies bodies, float* planes) const;
 
     // wells.cpp

@@ -3,7 +3,7 @@
 namespace hopfloom::pulse {
 namespace {
 
-constexpr int batch = 2048;  // bodies whose books are summed together, on whichever thread
+constexpr int batch = 2048;  // bodies whose totals are summed together, on whichever thread
 constexpr double merging_density = 8;
 
 // Cloud in cell: calls visit(point, weight) for the four points of the mesh round a position.
@@ -51,10 +51,10 @@ void Law::kick(Bodies bodies, Bodies wells, const Deposit* mesh, const double* p
         return Vector{height(x - 1, y) - height(x + 1, y), height(x, y - 1) - height(x, y + 1)} * (kick.step / 2);
     };
     const double drag = kick.step * kick.viscosity;
-    const auto finish = [=, this](Body& body, Vector velocity, Caps& books) {
+    const auto finish = [=, this](Body& body, Vector velocity, Caps& totals) {
         const Vector own = velocity - kick.mean_velocity;
         body.velocity = kick.mean_velocity + own * kick.cosine + own.turned() * kick.sine;
-        cap(body, books);
+        cap(body, totals);
         body.at = space.wrapped(body.at + body.velocity * (kick.step / 2));
     };
 
@@ -69,16 +69,16 @@ void Law::kick(Bodies bodies, Bodies wells, const Deposit* mesh, const double* p
                 gain[y * space.side + x] = fall(x, y) + here.momentum * (drag / std::max(here.mass, 1e-200));
             }
     });
-    std::vector<Caps> books((bodies.size() + batch - 1) / batch);
-    share_out(int(books.size()), threads, [=, &books](int begin, int end) {
+    std::vector<Caps> totals((bodies.size() + batch - 1) / batch);
+    share_out(int(totals.size()), threads, [=, &totals](int begin, int end) {
         for (size_t part = begin; part < size_t(end); ++part)
             for (Body& body : bodies.subspan(part * batch, std::min<size_t>(batch, bodies.size() - part * batch))) {
                 Vector velocity = body.velocity * (1 - drag);
                 corners(space, body.at, [&](int point, double weight) { velocity += gain[point] * weight; });
-                finish(body, velocity, books[part]);
+                finish(body, velocity, totals[part]);
             }
     });
-    for (const Caps& part : books) caps.speed += part.speed, caps.momentum += part.momentum;
+    for (const Caps& part : totals) caps.speed += part.speed, caps.momentum += part.momentum;
     for (Body& well : wells) {
         Vector velocity = well.velocity;
         corners(space, well.at, [&](int at, double weight) { velocity += fall(at % side, at / side) * weight; });
@@ -117,7 +117,7 @@ std::vector<int32_t> Law::merge(Bodies bodies, const Deposit* mesh, double stick
     return heavy;
 }
 
-Census Law::sweep(Bodies bodies) {
+Census Law::compact(Bodies bodies) {
     Census census;
     for (Body& body : bodies) {
         if (body.mass <= 0) continue;

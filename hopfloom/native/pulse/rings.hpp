@@ -11,7 +11,7 @@ struct Source {
     double x, y, born;
 };
 
-// The same bytes as SIGHTING in worlds/pulse/rings.py.
+// The same bytes as SIGHTING in worlds/pulse/source_rings.py.
 struct Sighting {
     double time, beat;  // when the meeting was last seen
     int32_t cell, depth;

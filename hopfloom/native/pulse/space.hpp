@@ -72,11 +72,4 @@ class Chance {
     uint64_t key_;
 };
 
-// Calls work(begin, end) on an equal share of [0, count) for each thread.
-template <class Work>
-void share_out(int count, int threads, Work work) {
-    const int64_t parts = std::clamp(count, 1, threads);
-    run_parallel(int(parts), [&](int64_t part) { work(int(count * part / parts), int(count * (part + 1) / parts)); });
-}
-
 }  // namespace hopfloom::pulse

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopfloom import _native
-from hopfloom.errors import HopfloomError
+from hopfloom.base.errors import HopfloomError
 
 CHANNELS = _native.gas_velocities()  # shape (18, 3): the hop of each
 CHANNELS.flags.writeable = False
@@ -15,7 +15,7 @@ _WEIGHTS = np.append(np.where(abs(CHANNELS).max(axis=1) == 1, 8, 1), 60)  # thos
 
 
 def nearest_channels(directions: NDArray[np.float64]) -> NDArray[np.intp]:
-    """For each row. Of channels equally near, the lowest."""
+    """The channel that is nearest to each row of vectors. A tie goes to the lowest."""
     return np.einsum("nk,ck->nc", directions, _DIRECTIONS).round(9).argmax(axis=1)
 
 
@@ -24,7 +24,7 @@ def channel_towards(direction: NDArray[np.float64]) -> int:
 
 
 def sound_speed(rest_collides: bool) -> float:
-    """In theory: the root of the mean square velocity along an axis."""
+    """The speed of sound in theory: the root of the mean square velocity along an axis."""
     count = len(CHANNELS) + rest_collides
     return float(np.sqrt(np.average(_WITH_REST[:count, 0] ** 2, weights=_WEIGHTS[:count])))
 

@@ -8,17 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopfloom import _native
-from hopfloom.errors import HopfloomError, refusal
-from hopfloom.worlds import machine
-from hopfloom.worlds.edits import Edit
-from hopfloom.worlds.engine import Register, State
+from hopfloom.base import machine
+from hopfloom.base.errors import HopfloomError, refusal
+from hopfloom.core.edits import Edit
+from hopfloom.core.engine import Register, State
+from hopfloom.core.grid import Grid, Nodes
 from hopfloom.worlds.gas import planes
 from hopfloom.worlds.gas.ledger import INJECTED, PRESENT, READINGS, RUNNING
 from hopfloom.worlds.gas.planes import PLANES
 from hopfloom.worlds.gas.settings import GasSettings
-from hopfloom.worlds.grid import Grid, Nodes
 
 KERNELS = ("auto", "dense", "sparse", "reference")
+AMOUNTS = ("moving", "parked", "photons", "delayed", "rest", "core")
 BYTES_PER_SITE = 520  # if every plane fills: 186 of state, up to 146 of messages, and a copy for a file or a digest
 SITES_A_BATCH = 1_200_000  # ticks of a site, with every rule on and eight collisions
 
@@ -38,7 +39,7 @@ class GasEngine:
     laws: tuple[int, ...] = (1,)
     layout: Mapping[str, Register] = MappingProxyType(
         {
-            **{name: Register(np.uint8, before=numbers.shape) for name, numbers in PLANES.items()},
+            **{name: Register(np.uint8, numbers.shape, amount=name in AMOUNTS) for name, numbers in PLANES.items()},
             "density": Register(np.int32, derived=True),
             "velocity": Register(np.float32, after=(3,), derived=True),
             "momentum": Register(np.int32, after=(3,), derived=True),
@@ -58,13 +59,13 @@ class GasEngine:
         self._reading = np.zeros(len(READINGS), np.int64)
 
     def _adopt(self, settings: GasSettings) -> None:
-        self.settings, self._values = settings, [getattr(settings, p.name) for p in settings.parameters()]
+        self.settings, self._native_settings = settings, _native.GasSettings(vars(settings))
         slowness = {"avx512": 1, "avx2": 2, "baseline": 4}[self.isa] if self.kernel != "reference" else 40
         self.batch = max(1, SITES_A_BATCH // (self._places * slowness * (1 + settings.collisions // 16)))
 
     def advance(self, tick: int, count: int) -> bytes:
         rows = np.zeros((count, len(READINGS)), np.int64)
-        rows[:, INJECTED.stop :] = self.native.advance(tick, count, self._values)
+        rows[:, INJECTED.stop :] = self.native.advance(tick, count, self._native_settings)
         rows[:, RUNNING] = rows[:, RUNNING].cumsum(axis=0) + self._reading[RUNNING]
         self._reading = rows[-1]
         return rows.tobytes()
@@ -145,5 +146,5 @@ class GasEngine:
 
 
 def _ratio(above: NDArray[np.int32], below: NDArray[np.int32]) -> NDArray[np.float32]:
-    """0 where there is nothing to divide among."""
+    """`above / below`, or 0 where both are 0."""
     return np.divide(above, np.maximum(below, 1), dtype=np.float32, order="C")

@@ -1,4 +1,4 @@
-"""The gas's books, and the reading that is kept of them for every tick."""
+"""The gas's ledger, and the reading that records it for every tick."""
 
 from dataclasses import dataclass
 from typing import Generic, TypeVar

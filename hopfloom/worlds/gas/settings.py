@@ -1,16 +1,16 @@
-"""The gas's settings. Their order is that of `Settings` in native/gas/kernel.hpp."""
+"""The gas's settings. native/gas/kernel.hpp lists the same names."""
 
 import numbers
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, ClassVar
 
-from hopfloom.errors import HopfloomError
-from hopfloom.parameters import Checked, Flag, Whole
+from hopfloom.base.errors import HopfloomError
+from hopfloom.base.parameters import Checked, Flag, Whole
 
 RATE, LEVEL, SWITCH = Whole(0, 256), Whole(0, 255), Flag()
 
-# What the Planck Node notes, whose law this is, call our settings.
+# The names that the Planck Node notes, from which this law comes, use for our settings.
 SOURCE_NAMES = {
     "nuscat": "spectral_split",
     "lens": "avoid_crowds, or seek_crowds for a negative value",

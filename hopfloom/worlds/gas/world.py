@@ -1,34 +1,47 @@
 """The gas as a world."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hopfloom import _native
-from hopfloom.parameters import Choice, Several, Whole
-from hopfloom.worlds import machine
-from hopfloom.worlds.edits import Edit
+from hopfloom.base import machine
+from hopfloom.base.parameters import Choice, Several, Whole
+from hopfloom.core.edits import Edit
+from hopfloom.core.grid import Grid, Nodes
+from hopfloom.core.world import World
 from hopfloom.worlds.gas import planes
-from hopfloom.worlds.gas.channels import CHANNELS, sound_speed
+from hopfloom.worlds.gas.channels import CHANNELS, channel_towards, sound_speed
 from hopfloom.worlds.gas.engine import KERNELS, GasEngine
+from hopfloom.worlds.gas.filling import filled
 from hopfloom.worlds.gas.ledger import READINGS, TOTALS, GasLedger, ledger_of
 from hopfloom.worlds.gas.settings import GasSettings
-from hopfloom.worlds.grid import Grid, Nodes
-from hopfloom.worlds.world import World
 
 SIZE, SEED = Several(Whole(4, _native.MAX_SIDE), 3), Whole(0, 2**32 - 1)
 
 
 class Gas(World[GasEngine]):
-    """Whole quanta of mass and light that hop among the sites of `fcc12`. It starts as vacuum.
+    """A lattice gas: whole quanta of mass and light hop among the sites of `fcc12`. It starts as vacuum.
 
-    `size` is `(nx, ny, nz)`, and `boundary` is "periodic", "open" or "wall". `settings` are those of `GasSettings`.
-    `kernel` ("auto", "dense", "sparse" or "reference") and `threads` change the speed and never the result.
+    Args:
+        size: `(nx, ny, nz)`.
+        boundary: "periodic", "open" or "wall".
+        seed: The seed of every random choice.
+        kernel: "auto", "dense", "sparse" or "reference". It changes the speed, and never the result.
+        threads: By default one for each core. They too never change the result.
+        history_mb: The memory that keyframes may take.
+        **settings: Any of those below.
+
+    Example:
+        gas = hl.Gas(rest_collides=True)
+        gas.apply(hl.Pour("ball", radius=10, density=96))
     """
 
     kind, settings_type = "gas", GasSettings
+    style, actions_module = "hopfloom.worlds.gas.drawing.style:STYLE", "hopfloom.worlds.gas.actions"
+    fill_options = ("channel", "swirl", "frequency")
     readout_hidden_at_zero = ("delayed", "core")
     channels: ClassVar[NDArray[np.int32]] = CHANNELS  # shape (18, 3): the hop of each
 
@@ -54,6 +67,10 @@ class Gas(World[GasEngine]):
         )
         super().__init__(engine, history_mb)
 
+    @classmethod
+    def register_names(cls, keys: Mapping[str, Any]) -> Iterable[str]:
+        return planes.PLANES
+
     @property
     def arguments(self) -> dict[str, Any]:
         return {"size": self.grid.size, "boundary": self.grid.boundary, "seed": self.seed}
@@ -77,7 +94,7 @@ class Gas(World[GasEngine]):
 
     @property
     def sound_speed(self) -> float:
-        """In theory, under the present settings, in units of length a tick."""
+        """The speed of sound in theory, under the present settings, in units of length a tick."""
         return sound_speed(self.settings.rest_collides) / self.settings.dwell
 
     def readout(self) -> dict[str, str | float]:
@@ -99,6 +116,14 @@ class Gas(World[GasEngine]):
         with self.lock:
             return self._engine.native.sample(weights, self.tick, most)
 
+    filled = filled
+
+    def flight(self, direction: tuple[float, ...], quanta: int) -> tuple[NDArray[np.int32], dict[str, ArrayLike]]:
+        """For `Throw`."""
+        channel = channel_towards(self.grid.vector("direction", direction))
+        moving = quanta * (np.arange(len(CHANNELS)) == channel)[:, None]
+        return CHANNELS[channel], {"moving": moving, **dict.fromkeys(("rest", "parked", "delayed", "core"), 0)}
+
     def read_planes(self, numbers: NDArray[np.int16], nodes: Nodes | None) -> NDArray[np.uint8]:
         """For actions: some of `planes.PLANES`, in the shape of `numbers` and then of the nodes."""
         with self.lock:
@@ -111,7 +136,7 @@ class Gas(World[GasEngine]):
         return Edit.of({"nodes": nodes, "planes": chosen, "values": rows})
 
     def exported(self, nodes: Nodes | None) -> dict[str, NDArray[Any]]:
-        """A register with channels is summed over them."""
+        """As for any world, and a register that has channels is summed over them."""
         names = [name for name, register in self.layout.items() if register.before]
         with self.lock:
             sums = self.weighed(np.array([planes.weights(**{name: 1}) for name in names]), nodes)

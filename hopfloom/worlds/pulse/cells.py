@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopfloom._native import PulseLaw
-from hopfloom.worlds.pulse.moment import COLDEST, HOTTEST, NOVA_FLIPS
+from hopfloom.worlds.pulse.epochs import COLDEST, HOTTEST, NOVA_FLIPS
 from hopfloom.worlds.pulse.settings import Purpose
 
 Bytes = NDArray[np.uint8]
@@ -18,7 +18,8 @@ PLAIN_COLOUR = (120, 200, 255)
 CORE_RADIUS, NOVA_RADIUS, FULL_HEAT = 0.42, 0.75, 0.4  # in sides of the field
 RIM_WIDTH = 1.5
 FOLD_CHANCE = 1 / 48
-DITHER = np.array([0.7548776662, 0.5698402910])  # so that a flow of under a cell a flip still carries
+# Added to the flow, so that a flow of under one cell a flip still moves things on average.
+DITHER = np.array([0.7548776662, 0.5698402910])
 
 
 class Core(NamedTuple):
@@ -27,7 +28,7 @@ class Core(NamedTuple):
     inside: NDArray[np.bool_]
     walls: Bytes  # the state outside the core
     spin: NDArray[np.float32]  # the flow of the pinpoint
-    burst: NDArray[np.float32]  # and of the nova
+    burst: NDArray[np.float32]  # the flow of the nova
 
 
 @functools.cache
@@ -49,12 +50,12 @@ def wheel_colours(angles: NDArray[np.floating]) -> Bytes:
 
 
 def pulsers(law: PulseLaw, cells: NDArray[np.integer]) -> Bytes:
-    """Lit or dark by chance, since a patch that is all in phase dies."""
+    """A random state for each cell, lit or dark, since a patch that is all in phase would die."""
     return np.where(law.rand(Purpose.PAINT, cells) < 0.5, LIT, DARK).astype(np.uint8)
 
 
 class Cells(NamedTuple):
-    """The arrays never change, so snapshots share them."""
+    """The cells' registers. The arrays are never changed in place, so snapshots can share them."""
 
     state: Bytes
     exposure: Bytes
@@ -97,7 +98,7 @@ class Cells(NamedTuple):
         return self._replace(state=self.state * core(len(self.state)).inside)
 
     def folded(self, folds: NDArray[np.bool_]) -> Self:
-        """With folds in just these cells."""
+        """The same cells, with folds in exactly these places."""
         return self._replace(state=np.maximum(self.state * (self.state != FOLD), folds * np.uint8(FOLD)))
 
     def fill(self) -> float:
@@ -113,7 +114,7 @@ class Cells(NamedTuple):
         return steady + np.float32(0.22 / 255) * (self.exposure * (self.state == NULL))
 
     def colours(self) -> Bytes:
-        """The lineage. A cell with none takes that of the middle row's first lit pulser."""
+        """The colour of each cell's lineage. A cell with none takes that of the middle row's first lit cell."""
         row = len(self.state) // 2
         lit = self.lineage[row, self.state[row] == LIT]
         spare = lit[0] if len(lit) and lit[0].any() else np.array(PLAIN_COLOUR, np.uint8)

@@ -10,25 +10,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopfloom._native import PulseLaw
-from hopfloom.errors import refusal
-from hopfloom.worlds.edits import Edit
-from hopfloom.worlds.engine import Register, State
-from hopfloom.worlds.grid import Grid, Nodes
+from hopfloom.base.errors import refusal
+from hopfloom.core.edits import Edit
+from hopfloom.core.engine import Register, State
+from hopfloom.core.grid import Grid, Nodes
 from hopfloom.worlds.pulse import storing
 from hopfloom.worlds.pulse.arithmetic import ARITHMETIC
-from hopfloom.worlds.pulse.bang import first_bodies
 from hopfloom.worlds.pulse.cells import FOLD, Cells, core
-from hopfloom.worlds.pulse.matter import BOOKS, Matter, cells_of, new_sites
-from hopfloom.worlds.pulse.moment import EPOCHS, NOVA, NOVA_FLIPS, PHYSICAL, PINPOINT, Clock, Moment
-from hopfloom.worlds.pulse.rings import SIGHTING, Records, RingRules
+from hopfloom.worlds.pulse.edits import PulseEdit
+from hopfloom.worlds.pulse.epochs import EPOCHS, NOVA, NOVA_FLIPS, PHYSICAL, PINPOINT, Clock, EpochState
+from hopfloom.worlds.pulse.initial_conditions import first_bodies
+from hopfloom.worlds.pulse.matter import LEDGER, MAX_BODIES, Matter, cells_of, new_sites
 from hopfloom.worlds.pulse.settings import Origin, PulseSettings
+from hopfloom.worlds.pulse.source_rings import SIGHTING, Records, RingRules
 
 COUNTS = ("epoch", "bodies", "wells", "sites", "crystals", "deepest", "heaviest_well")
-READING = np.dtype([*((name, "i8") for name in COUNTS), ("fill", "f8"), ("light_speed", "f8"), *BOOKS.descr])
+READING = np.dtype([*((name, "i8") for name in COUNTS), ("fill", "f8"), ("light_speed", "f8"), *LEDGER.descr])
 
 
 class PulseSnapshot(NamedTuple):
-    moment: Moment
+    epoch_state: EpochState
     cells: Cells
     matter: Matter
     seen: Records
@@ -61,30 +62,30 @@ class PulseEngine:
         self.grid, self.rings = Grid("oct8", (origin.side, origin.side)), RingRules((origin.side, origin.side))
         empty = origin.start == "empty"
         clock = Clock(0, EPOCHS.index(PHYSICAL if empty else PINPOINT), 0, 0.0)
-        self.moment = Moment(origin, settings.completed(origin), clock)
-        self.cells = Cells.empty(origin.side) if empty else Cells.pinpoint(self.loops(), origin.wheel)
+        self.epoch_state = EpochState(origin, settings.completed(origin), clock)
+        self.cells = Cells.empty(origin.side) if empty else Cells.pinpoint(self.kernel(), origin.wheel)
         self.matter = Matter()
         self.seen: Records = np.empty(0, SIGHTING)  # the meetings of rings that are remembered
 
     @property
     def law(self) -> int:
-        return self.moment.law
+        return self.epoch_state.law
 
     @law.setter
     def law(self, version: int) -> None:
-        self.moment = replace(self.moment, law=version)
+        self.epoch_state = replace(self.epoch_state, law=version)
 
     @property
     def settings(self) -> PulseSettings:
-        return self.moment.settings
+        return self.epoch_state.settings
 
     @property
     def batch(self) -> int:
         return max(1, 1_500_000 // ((self.grid.count + len(self.matter.bodies)) * self.settings.substeps + 50_000))
 
-    def loops(self) -> PulseLaw:
-        """The native loops, with this moment's constants and chances, and no caps counted yet."""
-        now = self.moment
+    def kernel(self) -> PulseLaw:
+        """The native loops, with this tick's constants and random numbers, and with no caps counted yet."""
+        now = self.epoch_state
         return PulseLaw(self.origin.side, now.gravity, now.light_speed, self.origin.seed, now.clock.tick, self.threads)
 
     # The law
@@ -97,64 +98,64 @@ class PulseEngine:
         return bytes(readings)
 
     def _flip(self) -> None:
-        self.moment = self.moment.next()
-        law, tick = self.loops(), self.moment.clock.tick
-        if self.moment.epoch == PINPOINT:
+        self.epoch_state = self.epoch_state.next()
+        law, tick = self.kernel(), self.epoch_state.clock.tick
+        if self.epoch_state.epoch == PINPOINT:
             self.cells = self.cells.flipped_in_core(law, tick)
             if self.cells.fill() == 1:
-                self.cells, self.moment = self.cells.unwalled(), self.moment.next_epoch()
-        elif self.moment.epoch == NOVA:
+                self.cells, self.epoch_state = self.cells.unwalled(), self.epoch_state.next_epoch()
+        elif self.epoch_state.epoch == NOVA:
             self.cells = self.cells.flipped(law, tick, core(law.side).burst)
-            if self.moment.age >= NOVA_FLIPS:
-                self.matter.add(law, tick, first_bodies(law, self.cells, self.moment))
+            if self.epoch_state.age >= NOVA_FLIPS:
+                self.matter.add(law, tick, first_bodies(law, self.cells, self.epoch_state))
                 self.matter.add_sites(law.side, tick, new_sites(*np.nonzero(self.cells.state == FOLD)[::-1]))
-                self.moment = self.moment.next_epoch()
+                self.epoch_state = self.epoch_state.next_epoch()
         else:
-            self.matter.flip(law, self.moment)
+            self.matter.flip(law, self.epoch_state)
             flow, folds = law.swirl(self.matter.wells)
             folds.flat[cells_of(self.matter.sites, law.side)] = True
             self.cells = self.cells.flipped(law, tick, flow).folded(folds)
-            if self.moment.life_is_over(len(self.matter.wells)):
-                self.moment = self.moment.next_epoch()
-        self.matter.book_caps(law)
+            if self.epoch_state.life_is_over(len(self.matter.wells)):
+                self.epoch_state = self.epoch_state.next_epoch()
+        self.matter.record_caps(law)
         if len(self.matter.sites) + len(self.matter.wells) + len(self.seen):
             self.seen = self.rings.remember(self.seen, self._depths(), tick)
 
     def _depths(self) -> NDArray[np.int32]:
-        return self.rings.depths(self.matter.sources(), self.moment.clock.tick, self.threads)
+        return self.rings.depths(self.matter.sources(), self.epoch_state.clock.tick, self.threads)
 
     # Readings
 
     def reading(self) -> bytes:
-        matter, seen, tick = self.matter, self.seen, self.moment.clock.tick
+        matter, seen, tick = self.matter, self.seen, self.epoch_state.clock.tick
         counts = (
-            self.moment.clock.epoch,
+            self.epoch_state.clock.epoch,
             *map(len, (matter.bodies, matter.wells, matter.sites)),
             np.count_nonzero(self.rings.are_crystals(seen, tick)),
             (seen["depth"] * (seen["time"] == tick)).max(initial=0),
             matter.wells["mass"].max(initial=0),
         )
-        fill = self.cells.fill() if self.moment.epoch == PINPOINT else 1
-        return np.array((*counts, fill, self.moment.light_speed, *matter.books.item()), READING).tobytes()
+        fill = self.cells.fill() if self.epoch_state.epoch == PINPOINT else 1
+        return np.array((*counts, fill, self.epoch_state.light_speed, *matter.ledger.item()), READING).tobytes()
 
     def read(self, register: str, nodes: Nodes | None) -> NDArray[Any]:
-        _, before, after, derived = self.layout[register]
+        _, before, after, *_, derived = self.layout[register]
         values = self._derived(register) if derived else getattr(self.cells, register)
         values = values.reshape(*before, self.grid.count, *after)
         return values.copy() if nodes is None else values.take(nodes, axis=len(before))
 
     def _derived(self, register: str) -> NDArray[Any]:
-        law, matter, epoch = self.loops(), self.matter, self.moment.epoch
+        law, matter, epoch = self.kernel(), self.matter, self.epoch_state.epoch
         match register:
             case "intensity":
                 return self.cells.intensity()
             case "temperature" if epoch == PINPOINT:
                 return self.cells.temperature()
             case "temperature":
-                return np.full(self.grid.shape, self.moment.afterglow, np.float32)
+                return np.full(self.grid.shape, self.epoch_state.afterglow, np.float32)
             case "glow":
                 return law.glow(matter.clusters())
-            case "flow" if self.moment.has_matter:
+            case "flow" if self.epoch_state.has_matter:
                 return law.swirl(matter.wells)[0]
             case "flow":
                 return core(law.side).spin if epoch == PINPOINT else core(law.side).burst
@@ -172,51 +173,52 @@ class PulseEngine:
             raise refusal("state", "0 (null), 1 (dark), 2 (lit) or 3 (fold)", wrong[0].item())
 
     def write(self, edit: Edit) -> None:
-        """Besides setting registers, an edit may add bodies and sites, and tint or remove those in some cells."""
         if edit.settings:
             settings = self.settings.replace(dict(edit.settings)).completed(self.origin)
-            self.moment = replace(self.moment, settings=settings)
-        arrays, matter = edit.arrays, self.matter
-        law, tick = self.loops(), self.moment.clock.tick
-        registers = {name: arrays[name].reshape(-1, *self.layout[name].after) for name in arrays.keys() & Cells._fields}
+            self.epoch_state = replace(self.epoch_state, settings=settings)
+        change, matter = PulseEdit.of(edit), self.matter
+        law, tick = self.kernel(), self.epoch_state.clock.tick
+        registers = {name: values.reshape(-1, *self.layout[name].after) for name, values in change.registers.items()}
         for name, values in registers.items():
             self.check(name, values)
-        nodes = arrays.get("nodes", slice(None))
+        nodes = slice(None) if change.nodes is None else change.nodes
         self.cells = self.cells.patched(nodes, registers)
-        if "empties" in arrays:
+        if change.empties:
             emptied = np.zeros(self.grid.count, bool)
             emptied[nodes] = True
             matter.empty(law.side, emptied)
             self.seen = self.seen.compress(~emptied[self.seen["cell"]])
-        if "tint" in arrays:
+        if change.tint is not None and change.tinted is not None:
             for group in (matter.bodies, matter.wells):
-                group["color"][np.isin(cells_of(group, law.side), arrays["tinted"], kind="table")] = arrays["tint"]
-        if "new_sites.x" in arrays:
-            matter.add_sites(law.side, tick, storing.new_sites(arrays))
-        if "new.id" in arrays:
-            matter.add(law, tick, storing.new_bodies(arrays, len(matter.bodies) + len(matter.wells)))
-            matter.books["caps"] += arrays.get("caps", 0)
-        if edit.settings or "empties" in arrays:  # light may have slowed, or bodies gone
+                group["color"][np.isin(cells_of(group, law.side), change.tinted, kind="table")] = change.tint
+        if change.new_sites is not None:
+            matter.add_sites(law.side, tick, change.new_sites)
+        if change.new_bodies is not None:
+            total = len(matter.bodies) + len(matter.wells) + len(change.new_bodies)
+            storing.require(total <= 2 * MAX_BODIES, "the number of bodies")  # a big bang may have passed the limit
+            matter.add(law, tick, change.new_bodies)
+            matter.ledger["caps"] += 0 if change.caps is None else change.caps
+        if edit.settings or change.empties:  # light may have slowed, or bodies gone
             matter.settle(law)
-        matter.book_caps(law)
+        matter.record_caps(law)
 
     # The whole state
 
     def state(self) -> State:
-        return storing.to_state(self.moment.clock, self.cells, self.matter, self.seen)
+        return storing.to_state(self.epoch_state.clock, self.cells, self.matter, self.seen)
 
     def load(self, state: State, settings: PulseSettings, reading: bytes) -> None:
-        books = np.frombuffer(reading, READING)[list(BOOKS.names or ())].astype(BOOKS).reshape(())
-        clock, cells, matter, seen = storing.from_state(state, self.origin.side, books)
+        ledger = np.frombuffer(reading, READING)[list(LEDGER.names or ())].astype(LEDGER).reshape(())
+        clock, cells, matter, seen = storing.from_state(state, self.origin.side, ledger)
         self.check("state", cells.state)
-        moment = replace(self.moment, settings=settings.completed(self.origin), clock=clock)
-        self.restore(PulseSnapshot(moment, cells, matter, seen))
+        epoch_state = replace(self.epoch_state, settings=settings.completed(self.origin), clock=clock)
+        self.restore(PulseSnapshot(epoch_state, cells, matter, seen))
 
     def snapshot(self) -> PulseSnapshot:
-        return PulseSnapshot(self.moment, self.cells, self.matter.copy(), self.seen)
+        return PulseSnapshot(self.epoch_state, self.cells, self.matter.copy(), self.seen)
 
     def restore(self, snapshot: PulseSnapshot) -> None:
-        self.moment, self.cells, matter, self.seen = snapshot
+        self.epoch_state, self.cells, matter, self.seen = snapshot
         self.matter = matter.copy()
 
     def sibling(self) -> Self:

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from hopfloom._native import PulseLaw
 from hopfloom.worlds.pulse.arithmetic import Arithmetic
-from hopfloom.worlds.pulse.moment import DECAY, Moment
-from hopfloom.worlds.pulse.rings import SOURCE, Records
+from hopfloom.worlds.pulse.epochs import DECAY, EpochState
 from hopfloom.worlds.pulse.settings import Purpose
+from hopfloom.worlds.pulse.source_rings import SOURCE, Records
 
 Doubles = NDArray[np.float64]
 
@@ -26,7 +26,7 @@ MAX_BODIES, MAX_MASS = 4_000_000, 10**9  # their product is exact in a double
 
 
 def new_bodies(at: NDArray[np.complexfloating], velocity: ArrayLike, mass: ArrayLike, color: ArrayLike) -> Records:
-    """Positions and velocities are x + iy."""
+    """Records of new bodies. Positions and velocities are complex numbers, x + iy."""
     bodies = np.zeros(len(at), BODY)
     bodies["x"], bodies["y"], bodies["vx"], bodies["vy"] = at.real, at.imag, np.real(velocity), np.imag(velocity)
     bodies["mass"], bodies["color"] = mass, color
@@ -47,7 +47,8 @@ def _arrived(things: Records, side: int, tick: int) -> Records:
     things = copied(things)
     things["born"] = tick
     for axis in "xy":
-        things[axis] = things[axis] % side % side  # once can round up to the side
+        # Twice, since the remainder of a tiny negative number rounds up to the side.
+        things[axis] = things[axis] % side % side
     return things
 
 
@@ -65,13 +66,15 @@ def ranked(bodies: Records) -> Records:
 
 @functools.lru_cache(4)
 def green(side: int, gravity: float, softening: float, arithmetic: Arithmetic) -> Doubles:
-    """From the spectrum of a sheet's mass to that of its potential, under the inverse-square law."""
+    """Green's function: it turns the spectrum of a sheet's mass into that of its potential, under the inverse-square
+    law.
+    """
     k = 2 * np.pi * arithmetic.hypot(np.fft.rfftfreq(side), np.fft.fftfreq(side)[:, None])
     return np.divide(-2 * np.pi * gravity * arithmetic.exp(-k * softening), k, out=np.zeros_like(k), where=k > 0)
 
 
 # The running totals, and what is there now.
-BOOKS = np.dtype([
+LEDGER = np.dtype([
     ("injected", "i8"), ("present", "i8"), ("radiated", "i8"), ("stars", "i8"), ("caps", "i8", 4),
     *((f"momentum_{name}", "f8", 2) for name in ("injected", "present", "capped", "radiated")),
 ])  # fmt: skip
@@ -79,23 +82,23 @@ BOOKS = np.dtype([
 
 @dataclass
 class Matter:
-    """The arrays of bodies and wells change in place."""
+    """The bodies, wells and sites, and their ledger. The arrays of bodies and wells are changed in place."""
 
     bodies: Records = field(default_factory=lambda: np.empty(0, BODY))  # without the wells, in order of id
     wells: Records = field(default_factory=lambda: np.empty(0, BODY))  # in order of rank
     sites: Records = field(default_factory=lambda: np.empty(0, SOURCE))
-    books: Records = field(default_factory=lambda: np.zeros((), BOOKS))
+    ledger: Records = field(default_factory=lambda: np.zeros((), LEDGER))
     next_id: int = 0
 
     def copy(self) -> Self:
-        return type(self)(copied(self.bodies), copied(self.wells), self.sites, self.books.copy(), self.next_id)
+        return type(self)(copied(self.bodies), copied(self.wells), self.sites, self.ledger.copy(), self.next_id)
 
     def add(self, law: PulseLaw, tick: int, new: Records) -> None:
         new = _arrived(new, law.side, tick)
         new["id"] = self.next_id + np.arange(len(new))
         self.next_id += len(new)
-        self.books["injected"] += new["mass"].sum()
-        self.books["momentum_injected"] += momentum(new, new["mass"])
+        self.ledger["injected"] += new["mass"].sum()
+        self.ledger["momentum_injected"] += momentum(new, new["mass"])
         self.bodies = np.concatenate([self.bodies, new.compress(~new["well"])])
         self.wells = np.concatenate([self.wells, new.compress(new["well"])])
         self.settle(law)
@@ -107,8 +110,8 @@ class Matter:
         """Take what lies in these cells out of the world, and out of what was injected. `settle` must follow."""
         for group in (self.bodies, self.wells):
             lost = group["mass"] * cells[cells_of(group, side)]
-            self.books["injected"] -= lost.sum()
-            self.books["momentum_injected"] -= momentum(group, lost)
+            self.ledger["injected"] -= lost.sum()
+            self.ledger["momentum_injected"] -= momentum(group, lost)
             group["mass"] -= lost
         self.sites = self.sites.compress(~cells[cells_of(self.sites, side)])
 
@@ -120,48 +123,48 @@ class Matter:
         heavy = [group.compress(group["mass"] >= CLUSTER_MASS) for group in (self.wells, self.bodies)]
         return ranked(np.concatenate(heavy))[:MOST_CLUSTERS]
 
-    def flip(self, law: PulseLaw, moment: Moment) -> None:
+    def flip(self, law: PulseLaw, epoch_state: EpochState) -> None:
         if not len(self.bodies) + len(self.wells):
             return
-        for _ in range(moment.settings.substeps):
-            mesh = self._move(law, moment)
-        heavy = law.merge(self.bodies, mesh, moment.settings.sticking)
-        if len(heavy) and moment.tau < 1:  # later wells would be born as fast as the last one swallows them
-            self._collapse(law.side, moment.clock.tick, heavy)
+        for _ in range(epoch_state.settings.substeps):
+            mesh = self._move(law, epoch_state)
+        heavy = law.merge(self.bodies, mesh, epoch_state.settings.sticking)
+        if len(heavy) and epoch_state.tau < 1:  # later wells would be born as fast as the last one swallows them
+            self._collapse(law.side, epoch_state.clock.tick, heavy)
         law.swallow(self.bodies, self.wells)
         self.wells = ranked(self.wells.compress(self.wells["mass"] > 0))
         law.inspiral(self.wells)
-        if moment.epoch == DECAY:
-            self._radiate(moment)
+        if epoch_state.epoch == DECAY:
+            self._radiate(epoch_state)
         self.settle(law)
 
     def settle(self, law: PulseLaw) -> None:
-        """Drop what is gone, hold the rest to the speed of light, and count it."""
-        bodies, stars, mass, moving = law.sweep(self.bodies)
-        wells, _, well_mass, wells_moving = law.sweep(self.wells)
+        """Remove the bodies that have no mass left, cap the others' speeds at that of light, and update the ledger."""
+        bodies, stars, mass, moving = law.compact(self.bodies)
+        wells, _, well_mass, wells_moving = law.compact(self.wells)
         self.bodies, self.wells = self.bodies[:bodies], ranked(self.wells[:wells])
-        self.books["present"], self.books["stars"] = mass + well_mass, stars
-        self.books["momentum_present"] = np.add(moving, wells_moving)
+        self.ledger["present"], self.ledger["stars"] = mass + well_mass, stars
+        self.ledger["momentum_present"] = np.add(moving, wells_moving)
 
-    def book_caps(self, law: PulseLaw) -> None:
-        """Once for each `law`, when it has done its work."""
-        self.books["caps"] += law.caps
-        self.books["momentum_capped"] += law.capped
+    def record_caps(self, law: PulseLaw) -> None:
+        """Add the kernel's counts of capped speeds to the ledger. Call it once for each kernel, after its work."""
+        self.ledger["caps"] += law.caps
+        self.ledger["momentum_capped"] += law.capped
 
-    def _move(self, law: PulseLaw, moment: Moment) -> Doubles:
+    def _move(self, law: PulseLaw, epoch_state: EpochState) -> Doubles:
         from scipy import fft
 
-        settings, step = moment.settings, 1 / moment.settings.substeps
+        settings, step = epoch_state.settings, 1 / epoch_state.settings.substeps
         mesh, mass, mean_velocity = law.deposit(self.bodies, self.wells, step / 2)
         spectrum = fft.rfft2(mass)
-        spectrum *= green(law.side, law.gravity, settings.softening, moment.arithmetic)
+        spectrum *= green(law.side, law.gravity, settings.softening, epoch_state.arithmetic)
         potential = fft.irfft2(spectrum, overwrite_x=True)
-        turn = moment.arithmetic.scalar_cos_sin(-step * settings.frame_drag * (1 - moment.tau))
+        turn = epoch_state.arithmetic.scalar_cos_sin(-step * settings.frame_drag * (1 - epoch_state.tau))
         law.kick(self.bodies, self.wells, mesh, potential, step, settings.viscosity, turn, mean_velocity)
         return mesh
 
     def _collapse(self, side: int, tick: int, heavy: NDArray[np.int32]) -> None:
-        """`heavy` holds the places of all bodies that are heavy enough to collapse on a site."""
+        """Turn heavy bodies into wells. `heavy` has the indices of all that are heavy enough to collapse on a site."""
         heavy = heavy[np.lexsort((heavy, -self.bodies["mass"][heavy]))]
         heavy = heavy[self.bodies["mass"][heavy] > 0]
         candidates = self.bodies.take(heavy)
@@ -175,14 +178,14 @@ class Matter:
             self.bodies["mass"][heavy[collapsing]] = 0
             self.wells, self.sites = ranked(np.concatenate([self.wells, wells])), np.delete(self.sites, used)
 
-    def _radiate(self, moment: Moment) -> None:
-        flips_left = max(1, moment.settings.decay - moment.age + 1)
-        timeless = PulseLaw(moment.origin.side, 0, 1, moment.origin.seed, 0, 1)
-        gone = timeless.rand(Purpose.DECAY, self.bodies["id"]) < moment.fade
+    def _radiate(self, epoch_state: EpochState) -> None:
+        flips_left = max(1, epoch_state.settings.decay - epoch_state.age + 1)
+        timeless = PulseLaw(epoch_state.origin.side, 0, 1, epoch_state.origin.seed, 0, 1)
+        gone = timeless.rand(Purpose.DECAY, self.bodies["id"]) < epoch_state.fade
         for group, lost in (
             (self.wells, -(-self.wells["mass"] // flips_left)),
             (self.bodies, self.bodies["mass"] * gone),
         ):
-            self.books["radiated"] += lost.sum()
-            self.books["momentum_radiated"] += momentum(group, lost)
+            self.ledger["radiated"] += lost.sum()
+            self.ledger["momentum_radiated"] += momentum(group, lost)
             group["mass"] -= lost

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Annotated, Self
 
-from hopfloom.parameters import Checked, Choice, Flag, Real, Whole
+from hopfloom.base.parameters import Checked, Choice, Flag, Real, Whole
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class PulseSettings(Checked):
     substeps: Annotated[int, Whole(1, 16), "Steps of gravity in a flip."] = 1
 
     def completed(self, origin: Origin) -> Self:
-        """With the default that depends on the size filled in."""
+        """The same settings, with the default of `softening` worked out for this size."""
         return self.replace({"softening": origin.side / 32}) if self.softening is None else self
 
 

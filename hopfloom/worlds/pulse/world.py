@@ -7,13 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopfloom._native import PulseLaw
-from hopfloom.worlds import machine
+from hopfloom.base import machine
+from hopfloom.core.edits import Edit
+from hopfloom.core.grid import Nodes
+from hopfloom.core.world import World
+from hopfloom.worlds.pulse.edits import PulseEdit
 from hopfloom.worlds.pulse.engine import COUNTS, READING, PulseEngine
+from hopfloom.worlds.pulse.epochs import COLDEST, HOTTEST, PINPOINT, EpochState
 from hopfloom.worlds.pulse.matter import BODY, copied
-from hopfloom.worlds.pulse.moment import COLDEST, HOTTEST, PINPOINT, Moment
-from hopfloom.worlds.pulse.rings import Records, RingRules
 from hopfloom.worlds.pulse.settings import Origin, PulseSettings
-from hopfloom.worlds.world import World
+from hopfloom.worlds.pulse.source_rings import Records, RingRules
 
 WELL = np.dtype([*BODY.descr, ("horizon", "f8")])
 STRING = np.dtype([("x", "f8"), ("y", "f8"), ("dx", "f8"), ("dy", "f8"), ("well", "i8")])
@@ -41,7 +44,9 @@ class Ledger:
 
 
 class Caps(NamedTuple):
-    """How often light has bound each speed: a body's, the cells' fall into a well, an orbit, and a well's push."""
+    """How often the speed of light has capped a speed: a body's, the cells' fall into a well, an orbit, or a well's
+    push.
+    """
 
     speed: int
     fall: int
@@ -52,11 +57,23 @@ class Caps(NamedTuple):
 class Pulse(World[PulseEngine]):
     """A toy universe on a torus: a core of cells fills, bursts, condenses into galaxies and ends in a well.
 
-    The field is `4·2**level` cells a side. With `start="empty"` it is a sandbox for matter, which never ages.
-    `settings` are those of `PulseSettings`. `threads` changes the speed and never the result.
+    Args:
+        level: From 4 to 7. The field is `4·2**level` cells a side.
+        seed: The seed of every random choice.
+        start: "pinpoint" for a whole life, or "empty" for a sandbox that never ages.
+        wheel: Whether the first cells are painted as a colour wheel.
+        threads: By default one for each core. They change the speed, and never the result.
+        history_mb: The memory that keyframes may take.
+        **settings: Any of those below.
+
+    Example:
+        pulse = hl.Pulse(level=5, seed=3)
+        pulse.step(400)
     """
 
     kind, settings_type = "pulse", PulseSettings
+    style, actions_module = "hopfloom.worlds.pulse.drawing.style:STYLE", "hopfloom.worlds.pulse.actions"
+    default_lattice, main_array = "oct8", "heat"
 
     def __init__(
         self,
@@ -95,13 +112,16 @@ class Pulse(World[PulseEngine]):
         return self._engine.settings
 
     @property
-    def loops(self) -> PulseLaw:
+    def kernel(self) -> PulseLaw:
         """For actions: this tick's constants and random numbers."""
-        return self._engine.loops()
+        return self._engine.kernel()
 
     @property
     def ring_rules(self) -> RingRules:
         return self._engine.rings
+
+    def cleared(self, nodes: Nodes | None) -> Edit:
+        return PulseEdit.of(super().cleared(nodes))._replace(empties=True).stored()
 
     def shortest(self, offsets: NDArray[np.float64]) -> NDArray[np.float64]:
         """Offsets along an axis, each taken the short way round the torus."""
@@ -110,19 +130,19 @@ class Pulse(World[PulseEngine]):
     # Time and light
 
     @property
-    def moment(self) -> Moment:
+    def epoch_state(self) -> EpochState:
         """All that follows from the time alone, such as `tau`, `fade` and `frame_speed`."""
-        return self._engine.moment
+        return self._engine.epoch_state
 
     @property
     def epoch(self) -> str:
         """One of "pinpoint", "nova", "physical" and "decay"."""
-        return self.moment.epoch
+        return self.epoch_state.epoch
 
     @property
     def done(self) -> bool:
         """Whether everything has faded."""
-        return self.moment.fade == 1
+        return self.epoch_state.fade == 1
 
     @property
     def fill(self) -> float:
@@ -131,16 +151,16 @@ class Pulse(World[PulseEngine]):
 
     @property
     def light_speed(self) -> float:
-        """In cells a flip."""
-        return self.moment.light_speed
+        """The speed of light, in cells a flip."""
+        return self.epoch_state.light_speed
 
     @property
     def scale(self) -> float:
-        return self.moment.scale
+        return self.epoch_state.scale
 
     @property
     def harmonic(self) -> int:
-        return self.moment.harmonic
+        return self.epoch_state.harmonic
 
     # Things
 
@@ -156,7 +176,7 @@ class Pulse(World[PulseEngine]):
         with self.lock:
             wells = np.empty(len(self._engine.matter.wells), WELL)
             wells[list(BODY.names or ())] = self._engine.matter.wells
-            wells["horizon"] = self.loops.horizon(wells["mass"])
+            wells["horizon"] = self.kernel.horizon(wells["mass"])
             return _read_only(wells)
 
     @property
@@ -177,7 +197,7 @@ class Pulse(World[PulseEngine]):
         Records of the start, `x` and `y`; the shortest way to the end, `dx` and `dy`; and the id of the `well` there.
         """
         with self.lock:
-            law, wells, sites = self.loops, self._engine.matter.wells, self._engine.matter.sites
+            law, wells, sites = self.kernel, self._engine.matter.wells, self._engine.matter.sites
             starts = [(x, y, wells[:rank], True) for rank, (x, y) in enumerate(wells[["x", "y"]].tolist())]
             starts += [(x, y, wells, False) for x, y, _ in sites.tolist()]
             tied = [(x, y, 0, 0, law.nearest(x, y, among, by_pull)) for x, y, among, by_pull in starts if len(among)]
@@ -192,23 +212,23 @@ class Pulse(World[PulseEngine]):
         with self.lock:
             return {"bodies": self.bodies, "wells": self.wells, "sites": self.sites, "crystals": self.crystals}
 
-    # Books
+    # The ledger
 
     @property
     def ledger(self) -> Ledger:
         with self.lock:
-            books = self._engine.matter.books
-            momentum = Momentum(*(tuple(books[f"momentum_{name}"].tolist()) for name in Momentum.__annotations__))
-            return Ledger(books["injected"].item(), books["present"].item(), books["radiated"].item(), momentum)
+            ledger = self._engine.matter.ledger
+            momentum = Momentum(*(tuple(ledger[f"momentum_{name}"].tolist()) for name in Momentum.__annotations__))
+            return Ledger(ledger["injected"].item(), ledger["present"].item(), ledger["radiated"].item(), momentum)
 
     @property
     def caps(self) -> Caps:
         with self.lock:
-            return Caps(*self._engine.matter.books["caps"].tolist())
+            return Caps(*self._engine.matter.ledger["caps"].tolist())
 
     def readout(self) -> dict[str, str | float]:
         with self.lock:
-            now, reading = self.moment, self._reading()
+            now, reading = self.epoch_state, self._reading()
         fill = reading["fill"].item()
         return {
             "epoch": now.epoch,

@@ -1,8 +1,0 @@
-"""What the actions that are repeated as feeds share."""
-
-import math
-
-
-def pulse_share(tick: int, period: int | None, swing: float) -> float:
-    """The share of its peak that a pulsing feed lays at this tick."""
-    return 1 - swing * ((1 - math.cos(math.tau * (tick % period) / period)) / 2) if period else 1

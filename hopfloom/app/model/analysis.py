@@ -1,0 +1,90 @@
+"""Names and links the strands on a thread of its own, so that playback never waits for it."""
+
+import base64
+import io
+import re
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from hopfloom.base.errors import HopfloomError
+from hopfloom.core.world import World
+from hopfloom.knots.strands import Topology
+from hopfloom.render.shapes import Colours
+from hopfloom.render.strands import strand_colours
+
+MOST_LISTED, MOST_MAPPED, MOST_NAMED = 10, 256, 1000
+MAP_SIDE = 152
+PANEL, UNLINKED, POSITIVE, NEGATIVE = np.array([(9, 11, 19), (30, 35, 54), (255, 154, 60), (106, 150, 255)])
+
+
+_WORKER = ThreadPoolExecutor(1)
+
+
+class Analyst:
+    def __init__(self, on_done: Callable[[], object]) -> None:
+        self._on_done = on_done
+        self._job: Future[dict[str, Any]] | None = None
+        self._subject: object = None
+        self._next: Callable[[], dict[str, Any]] | None = None
+        self._report: dict[str, Any] = {}
+
+    def study(self, world: World[Any], found: Topology) -> None:
+        if len(found.strands) > MOST_NAMED:
+            self._subject, self._next = None, lambda: {"summary": "too many to name here"}
+        elif (subject := [(strand.nodes[0], strand.spins.tobytes()) for strand in found.strands]) != self._subject:
+            self._subject, self._next = subject, partial(_study, found, strand_colours(world, found))
+
+    def report(self) -> dict[str, Any]:
+        """The latest finished report. It is marked `stale` while a newer one is being worked out."""
+        if self._job and self._job.done():
+            self._report, self._job = self._job.result(), None
+        if self._job is None and self._next:
+            self._job, self._next = _WORKER.submit(self._next), None
+            self._job.add_done_callback(lambda _: self._on_done())
+        return {**self._report, "stale": self._job is not None}
+
+
+def _study(topology: Topology, colours: Colours) -> dict[str, Any]:
+    strands = topology.strands
+    report: dict[str, Any] = {"summary": _plainly(topology.summary)}
+    if len(strands) <= MOST_LISTED:
+        report["strands"] = [
+            [f"#{bytes(colour).hex()}", _plainly(s.label)] for colour, s in zip(colours, strands, strict=True)
+        ]
+    try:
+        if len(strands) > 1 and strands[0].grid.dimensions == 3:
+            report["linking"] = topology.total_linking
+            report["largest"] = int(abs(topology.linking).max())
+            report |= {"links": f"links: {_plainly(topology.link_summary)}"} if topology.groups else {}
+            report |= _heat_map(topology, colours) if len(strands) <= MOST_MAPPED else {}
+    except HopfloomError as error:
+        report["summary"] += f"; {error}"
+    return report
+
+
+def _plainly(label: str) -> str:
+    return re.sub(r"\b0_1\b", "unknot", label)
+
+
+def _heat_map(topology: Topology, colours: Colours) -> dict[str, Any]:
+    """A PNG with a cell for each pair, and a strip of each strand's own colour along the top and the left."""
+    linking, cell = topology.linking[..., None], max(1, MAP_SIDE // len(colours))
+    cells = UNLINKED + (np.where(linking > 0, POSITIVE, NEGATIVE) - UNLINKED) * abs(linking) / max(
+        1, abs(linking).max()
+    )
+    cells, strip = cells.repeat(cell, axis=0).repeat(cell, axis=1), colours.repeat(cell, axis=0)
+    if cell >= 6:
+        cells[::cell] = cells[:, ::cell] = PANEL
+    width = len(strip) // 20 + 1
+    pixels = np.full((2 * width + len(strip),) * 2 + (3,), PANEL, np.uint8)
+    pixels[2 * width :, 2 * width :] = cells
+    pixels[:width, 2 * width :], pixels[2 * width :, :width] = strip, strip[:, None]
+    png = io.BytesIO()
+    Image.fromarray(pixels).save(png, "PNG")
+    matrix = "data:image/png;base64," + base64.b64encode(png.getvalue()).decode()
+    return {"matrix": matrix, "margin": 2 * width / len(pixels), "rows": len(colours)}

@@ -1,0 +1,368 @@
+"""The viewer without a screen: a world, how it is looked at and played, and what the user can do to it."""
+
+import contextlib
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from typing import Any
+
+import numpy as np
+
+from hopfloom.app.model import aiming, forms, steering
+from hopfloom.app.model.drag import Drag, aims_along
+from hopfloom.app.model.inspector import Inspector
+from hopfloom.app.model.library import Library
+from hopfloom.app.model.session import Session
+from hopfloom.app.model.slow_edits import SlowEdit
+from hopfloom.app.model.toolbox import Toolbox
+from hopfloom.app.model.transport import Transport
+from hopfloom.app.runtime.autosave import RECOVERED, Autosaver, state_folder
+from hopfloom.app.runtime.background_tasks import BackgroundTasks
+from hopfloom.app.runtime.command_queue import CommandQueue
+from hopfloom.base.errors import HopfloomError, unknown
+from hopfloom.base.parameters import Choice
+from hopfloom.core.edits import Action
+from hopfloom.core.world import World
+from hopfloom.files.opening import open as open_world
+from hopfloom.render.camera import Camera
+from hopfloom.render.style import Aim, Style, style_of
+from hopfloom.render.view import View, view_of
+from hopfloom.scenes.catalogue import BUILT_IN
+
+TURN_RATE = 14  # degrees a second
+
+
+class Controller:
+    def __init__(self, world: World[Any], name: str = "yours", overrides: Mapping[str, Any] | None = None) -> None:
+        """`overrides` is None unless the world is a built-in scene, for which it may be empty."""
+        self.command_queue = CommandQueue()
+        self.transport, self.background_tasks = Transport(), BackgroundTasks(self.command_queue.refresh)
+        self.library = Library(Autosaver(self.command_queue.say, self.command_queue.refresh))
+        self._brush_libraries: dict[object, Any] = {}
+        self.size, self.dense = (1280, 720), False
+        self.turning = False
+        self.hover: tuple[float, float] | None = None
+        self._toolboxes: dict[object, Toolbox] = {}
+        self.drag: Drag | None = None
+        self._hovered: tuple[object, Aim | None] = None, None
+        self._opening: Future[Session] | None = None
+        self._slow_edit: SlowEdit | None = None
+        self._shown_name: str | None = None
+        self.enter(Session(name, world, overrides))
+
+    @property
+    def world(self) -> World[Any]:
+        return self.session.world
+
+    @property
+    def view(self) -> View:
+        return self.session.view
+
+    @property
+    def style(self) -> Style:
+        return style_of(self.world)
+
+    @property
+    def brushes(self) -> Any:
+        """The library of brushes of this kind of world, which is loaded when it is first needed."""
+        if (make := self.style.brushes) is None:
+            raise HopfloomError(f"a {self.world.kind} has no brushes")
+        if make not in self._brush_libraries:
+            self._brush_libraries[make] = make(state_folder())
+            self.command_queue.attempt(self._brush_libraries[make].load)
+        return self._brush_libraries[make]
+
+    def between_frames(self) -> None:
+        """End an abandoned drag, and autosave. The player calls this between frames."""
+        if self.drag and self.drag.abandoned:
+            self.end_drag()
+        if not self.drag:
+            self.library.autosaver.keep(self.library.sessions.values())
+
+    def catch_up(self) -> None:
+        """Finish the drag and carry out the seek that came before a command, which may be in the same frame."""
+        self.end_drag()
+        self.command_queue.attempt(lambda: self.transport.begin_seek(self.world))
+
+    def close(self) -> None:
+        self.end_drag()
+        self.library.autosaver.close(self.library.sessions.values())
+        self.background_tasks.finish()
+
+    # Worlds
+
+    def enter(self, session: Session) -> None:
+        self.end_drag()
+        self._cancel_slow_edit()
+        another_scene = session.name != self._shown_name
+        self._shown_name = session.name
+        self.library.add(session)
+        self.session, self.inspector = session, Inspector(session, self.command_queue.refresh)
+        world, self._opening = session.world, None
+        self.tools = self._toolboxes.setdefault((world.kind, world.grid.dimensions), Toolbox(world))
+        if another_scene:  # its caption speaks of the first tool
+            self.tools.name = self.tools.first
+        if self.style.brushes:
+            self.brushes.sampled = None
+            usable = [brush["name"] for brush in self.brushes.listed(world.grid.lattice)]
+            self._take_brush(self.brushes.chosen if self.brushes.chosen in usable else self.brushes.default)
+        self.transport.play(int(session.opens_playing))
+
+    def open(
+        self, title: str, make: Callable[[], Session], then: Callable[[Session], None] | None = None
+    ) -> Future[Any]:
+        """Make a session in the background, and then show it. Of several that are asked for, the last is shown."""
+
+        def arrive() -> None:
+            session = opening.result()
+            if self._opening is opening:
+                self.enter(session)
+                if then:
+                    then(session)
+
+        opening = self._opening = self.background_tasks.start(f"Opening {title}", make)
+        opening.add_done_callback(lambda _: self.command_queue.post(arrive))
+        return opening
+
+    def open_scene(self, name: str) -> None:
+        if name in self.library.sessions:
+            self.enter(self.library.sessions[name])
+        else:
+            self._open_built_in(Choice(*BUILT_IN).check("scene", name), {})
+
+    def restart(self, variant: Mapping[str, Any] = {}) -> None:
+        """Open the scene afresh. What was done to it by hand stays in the gallery, as unsaved work.
+
+        A `variant`, such as another lattice, keeps the settings that the user has changed.
+        """
+        if self.session.overrides is None:
+            raise HopfloomError("only a built-in scene can be opened afresh; open its file again")
+        world, variants = self.world, self.style.variants(self.world)
+        chosen = {
+            f"world.{key}": name for key, name in variant.items() if key in variants and name != world.arguments[key]
+        }
+        if variant and not chosen:
+            self._opening = None  # the user has gone back to this one, before another was ready
+            return
+
+        def keep_settings(_: Session) -> None:
+            by_hand = {name for event in world.events if event.by_hand for name, _ in event.edit.settings}
+            settings = {name: getattr(world.settings, name) for name in sorted(by_hand)}
+            if variant and self.world.settings.replace(settings) != self.world.settings:
+                self.configure(settings)
+
+        self._open_built_in(self.session.name, {**self.session.overrides, **chosen}, self.view, keep_settings)
+
+    def close_scene(self, name: str) -> None:
+        """Close a world that is not on show. Its unsaved edits stay in the gallery."""
+        others = self.library.sessions.keys() - {self.session.name}
+        if name not in others:
+            raise unknown("world", name, others)
+        self.library.autosaver.set_aside(self.library.sessions.pop(name))
+
+    def recover(self, key: str) -> None:
+        """Open an autosave, which is unsaved work again, or the kept copy of a save, which is not."""
+        run = self.library.autosaver.find(key)
+        name = self.library.fresh_name(f"{run.name}.hopf" if run.saved else f"{RECOVERED} {run.name}")
+
+        def opened(session: Session) -> None:
+            if not run.saved:
+                self.library.autosaver.adopt(run, session)
+            self.command_queue.say(
+                f"this is {run.name} as it was {run._replace(tick=session.world.tick).holds}", trouble=False
+            )
+
+        self.open(name, lambda: Session(name, open_world(run.path)), opened)
+
+    def _open_built_in(
+        self,
+        name: str,
+        overrides: Mapping[str, Any],
+        view: View | None = None,
+        then: Callable[[Session], None] | None = None,
+    ) -> None:
+        self.open(
+            self.library.built_in[name], lambda: Session(name, open_world(name, overrides), overrides, view), then
+        )
+
+    # Edits
+
+    def edit(self, change: Callable[..., None], /, *arguments: Any, **keys: Any) -> None:
+        self._refuse_during_slow_edit()
+        self.session.edit(lambda: change(*arguments, **keys))
+        self.inspector.forget_future()
+
+    def configure(self, settings: Mapping[str, Any]) -> None:
+        with forms.as_labelled(self.world.settings):
+            self.edit(self.world.configure, **settings)
+
+    def click(self, x: float, y: float) -> None:
+        """Use the chosen tool there. `x` and `y` are shares of the picture from its bottom left."""
+        self.catch_up()
+        tool = self.tools.chosen
+        if tool is None:
+            self.inspector.pick(self._aim_or_miss(x, y))
+        elif tool.reads:
+            self.brushes.sampled = tool.reads(self._aimed(self.aim(x, y)), self.world)
+        elif tool.slow:
+            self._edit_slowly([self._aimed(self.aim(x, y))], lambda slow: self.edit(slow.apply))
+        else:
+            self.edit(self.world.apply, self._aimed(self.aim(x, y)))
+            self.transport.play(1 if not tool.drags else max(0, self.transport.playing))
+
+    def begin_drag(self, x: float, y: float) -> None:
+        self.catch_up()
+        self._refuse_during_slow_edit()
+        self.tools.ready(self.tools.name)
+        self.transport.play(max(0, self.transport.playing))
+        self.drag = Drag(self.world, (x, y), self._dab)
+        self.drag.carry_to((x, y))
+
+    def end_drag(self) -> None:
+        if drag := self.drag:
+            self.drag = None
+            drag.end()
+
+    def _dab(self, place: tuple[float, float], last: Aim | None) -> Aim | None:
+        if aim := self._aim_or_miss(*place, last):
+            for each in aims_along(aim, self.tools[self.tools.name], self.world.grid):
+                self.edit(self.world.apply, self._aimed(each))
+        return aim
+
+    def fill(self, name: str) -> None:
+        if name not in self.style.fills:
+            raise HopfloomError(f"a {self.world.kind} has no {name} command")
+        self.edit(self.world.apply, self.style.fills[name](self.world))
+
+    def weave_alone(self) -> None:
+        """Replace the scene with the weave tool's curves: its matter, its schedule, its caption and its framing."""
+        tool = self.tools.ready(self.tools.first_with(lambda tool: tool.alone, "weave"))
+        assert tool.alone
+        weave, title, caption = tool.alone(tool.action)
+
+        def finish(slow: SlowEdit) -> None:
+            self.edit(slow.apply, unschedule=True)
+            self.session.present_anew(title, caption)
+
+        self._edit_slowly([self.style.fills["clear"](self.world), weave], finish)
+
+    def drop_scheduled(self, name: str) -> None:
+        """Drop what is still to come of that action after the recorded ticks, which all stay as they are."""
+        tick = self.world.tick
+        try:
+            self.world.seek(self.world.last_tick)
+            self.edit(self.world.unschedule, name)
+        finally:
+            self.world.seek(tick)
+
+    def choose_brush(self, name: str) -> None:
+        self.tools.choose(self._take_brush(name))
+
+    def undo(self) -> None:
+        """An edit that is still being worked out is the latest, so that is the one to take back."""
+        if not self._cancel_slow_edit():
+            self.session.undo()
+            self.inspector.forget_future()
+        self.transport.play(0)
+
+    def redo(self) -> None:
+        self._refuse_during_slow_edit()
+        self.session.redo()
+        self.inspector.forget_future()
+        self.transport.play(0)
+
+    def _edit_slowly(self, actions: list[Action], finish: Callable[[SlowEdit], None]) -> None:
+        """The world pauses while the actions are worked out, and plays once `finish` has applied them."""
+        self._refuse_during_slow_edit()
+        self.transport.play(0)
+
+        def arrive() -> None:
+            if self._pending_edit is slow:
+                self._slow_edit = None
+                finish(slow)
+                self.transport.play(1)
+
+        slow = self._slow_edit = SlowEdit(self.world, actions, self.background_tasks)
+        slow.task.add_done_callback(lambda _: self.command_queue.post(arrive))
+
+    @property
+    def _pending_edit(self) -> SlowEdit | None:
+        return None if self._slow_edit is None or self._slow_edit.task.stopped else self._slow_edit
+
+    def _cancel_slow_edit(self) -> bool:
+        """Cancel the edit that is being worked out, and return whether there was one."""
+        slow, self._slow_edit = self._pending_edit, None
+        if slow:
+            self.background_tasks.cancel(slow.task.number)
+        return slow is not None
+
+    def _refuse_during_slow_edit(self) -> None:
+        if slow := self._pending_edit:
+            raise HopfloomError(f"the {slow.verb} is still being worked out; wait for it, or cancel it")
+
+    def _take_brush(self, name: str) -> str:
+        """Give the brush to the tool that takes one, and return that tool's name."""
+        options, tool = self.brushes.options_for(name), self.tools.first_with(lambda t: "brush" in t.options, "brush")
+        self.tools.set_options(options, tool)
+        self.brushes.chosen = name
+        return tool
+
+    def _aimed(self, aim: Aim) -> Action:
+        tool = self.tools.ready(self.tools.name)
+        return tool.action.replace(tool.aimed(tool.action, aim, self.world))
+
+    # The view
+
+    @property
+    def panes(self) -> int:
+        return 1 if self.view.beside is None else 2
+
+    @property
+    def camera(self) -> Camera:
+        """The camera of one pane."""
+        return Camera(self.world, self.view, (self.size[0] // self.panes, self.size[1]))
+
+    def within(self, x: float, y: float) -> tuple[float, float]:
+        """Convert a place in the whole picture to a place in its pane."""
+        return x * self.panes - (self.panes == 2 and x >= 0.5), y
+
+    def aim(self, x: float, y: float, last: Aim | None = None) -> Aim:
+        return aiming.aim(self.world, self.view, self.camera, *self.within(x, y), last)
+
+    def _aim_or_miss(self, x: float, y: float, last: Aim | None = None) -> Aim | None:
+        with contextlib.suppress(aiming.Missed):
+            return self.aim(x, y, last)
+        return None
+
+    def look(self, changes: Mapping[str, Any]) -> None:
+        recentred = {"position": None} if "axis" in changes else {}
+        with forms.as_labelled(self.view):
+            self.session.view = view_of(self.world, {**vars(self.view), **recentred, **changes})
+
+    def look_from(self, preset: str) -> None:
+        if Choice("home", *steering.PRESETS).check("camera", preset) == "home":
+            self.look({name: getattr(view_of(self.world), name) for name in steering.CAMERA_KEYS})
+        else:
+            self.look(dict(zip(steering.CAMERA_KEYS, steering.PRESETS[preset.lower()], strict=False)))
+        self.turning = False
+
+    def turn(self, seconds: float) -> None:
+        self.turning = self.view.mode != "flat"
+        self.look({"azimuth": (self.view.azimuth + self.turning * TURN_RATE * seconds) % 360})
+
+    def move_slice(self, places: int) -> None:
+        if self.view.mode == "slice":
+            axis, position = self.view.plane(self.world.grid)
+            self.look({"position": min(max(position + places, 0), self.world.grid.size[axis] - 1)})
+
+    def now(self, at_rest: bool) -> dict[str, Any]:
+        """The data that is sent with each picture: the readouts, and what is under the pointer."""
+        now = self.inspector.readings(at_rest)
+        subject = self.hover, self.view, self.size, self.session, self.view.mode != "volume" and self.world.revision
+        if subject != self._hovered[0]:
+            self._hovered = subject, self.hover and self._aim_or_miss(*self.hover)
+        if aim := self._hovered[1]:
+            tool, panes = self.tools.chosen, self.panes
+            lines = aiming.footprint(self.view, self.camera, aim, tool.reach(tool.action), tool.flies) if tool else []
+            shifted = [(line + np.array([pane, 0])) / (panes, 1) for pane in range(panes) for line in lines]
+            now |= {"probe": self.inspector.probe(aim), "outlines": [line.round(4).tolist() for line in shifted]}
+        return now

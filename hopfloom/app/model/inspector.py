@@ -1,0 +1,161 @@
+"""The panels' figures about a world. Those that are slow to work out are refreshed less often during playback."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from hopfloom.app.model.analysis import Analyst
+from hopfloom.app.model.session import Session
+from hopfloom.base.parameters import Choice, Whole
+from hopfloom.render.strands import strand_through, traced
+from hopfloom.render.style import Aim, style_of
+
+CHART_POINTS, MOST_MARKS = 300, 200
+CHART_PERIOD = 0.25  # seconds
+WAIT_PER_REFRESH = 8  # after a refresh, wait this many times as long as it took
+
+
+class Throttled:
+    def __init__(self, refresh: Callable[[], None], period: float = 0) -> None:
+        self._refresh, self._period = refresh, period
+        self._subject: object = None
+        self._due = 0.0
+
+    def __call__(self, subject: object, at_once: bool) -> None:
+        start = time.monotonic()
+        if subject != self._subject and (at_once or start >= self._due):
+            self._refresh()
+            self._subject, self._due = subject, start + max(self._period, WAIT_PER_REFRESH * (time.monotonic() - start))
+
+
+class Inspector:
+    def __init__(self, session: Session, on_report: Callable[[], object]) -> None:
+        self._session, self._world, style = session, session.world, style_of(session.world)
+        self._analyst = Analyst(on_report) if session.world.has_strands else None
+        self._charted = style.charted
+        self._figures: dict[str, Any] = {}
+        self._timeline: dict[str, Any] = {}
+        self._refresh_figures = Throttled(self._read_figures)
+        self._refresh_timeline = Throttled(self._read_timeline, CHART_PERIOD)
+        self._read_timeline()
+
+    def readings(self, at_rest: bool) -> dict[str, Any]:
+        world = self._world
+        self._refresh_figures((world.revision, self._session.view.picked), at_rest)
+        edits = world.history.timeline.events
+        subject = world.last_tick, len(edits), edits and id(edits[-1]), len(self._session.cuts), self._charted
+        self._refresh_timeline(subject, at_rest)
+        return {"tick": world.tick, "end": self._world.end_tick, "accounts": _accounts(world.books()), **self._figures}
+
+    def panels(self) -> dict[str, Any]:
+        return {"timeline": self._timeline, "topology": self._analyst and self._analyst.report()}
+
+    def chart(self, name: str) -> None:
+        self._charted = Choice(*self._timeline["names"]).check("series", name)
+
+    def forget_future(self) -> None:
+        session, tick = self._session, self._world.tick
+        session.cuts = {at: since for at, since in session.cuts.items() if at <= tick}
+        session.strands_seen = None
+
+    def probe(self, aim: Aim) -> dict[str, Any]:
+        """The registers of the nearest node. Those with a value for each channel are summed."""
+        world, node = self._world, self._node(aim)
+        values = {name: world.read(name, node) for name in world.registers}
+        shown = {
+            name: f"{value.sum():,}" if value.shape[-1] == 1 else ", ".join(map(str, value.ravel()))
+            for name, value in values.items()
+        }
+        return {"at": ", ".join(f"{round(part, 1):g}" for part in world.grid.points(node)[0]), "registers": shown}
+
+    def pick(self, aim: Aim | None) -> None:
+        """Light the strand there, or none."""
+        if self._analyst:
+            found = traced(self._world)
+            self.pick_strand(aim and strand_through(found, self._node(aim)[0]))
+
+    def pick_strand(self, number: int | None) -> None:
+        strands = traced(self._world).strands
+        again = number is None or number == self._figures.get("picked")
+        node = None if again else int(strands[Whole(0, len(strands) - 1).check("strand", number)].nodes[0])
+        self._session.view = self._session.view.replace({"picked": node})
+
+    def _node(self, aim: Aim) -> Any:
+        grid = self._world.grid
+        return grid.nodes(grid.nearest_site("the pointer", aim.point)[None])
+
+    def _read_figures(self) -> None:
+        session, world = self._session, self._world
+        self._figures = {"readout": {name: _worded(value) for name, value in world.readout().items()}}
+        if self._analyst:
+            found = traced(world)
+            self._analyst.study(world, found)
+            self._figures |= {"strands": len(found.strands), "picked": strand_through(found, session.view.picked)}
+            since, before = session.strands_seen or (world.tick, 0)
+            cut = world.grid.dimensions == 3 and since < world.tick and before > len(found.strands)
+            if cut and not any(since < at <= world.tick for at in session.cuts):
+                session.cuts[world.tick] = since
+            session.strands_seen = world.tick, len(found.strands)
+
+    def _read_timeline(self) -> None:
+        series = {name: values for name, values in self._world.series.items() if values.ndim == 1 and name != "tick"}
+        values = series[self._charted].astype(float)
+        starts = np.unique(np.linspace(0, len(values) - 1, CHART_POINTS).astype(int))
+        peaks, low, high = np.maximum.reduceat(values, starts), values.min(), values.max()
+        heights = (peaks - low) / (high - low) if high > low else 0 * peaks
+        self._timeline = {
+            "names": list(series),
+            "charted": self._charted,
+            "range": f"{_worded(low)} to {_worded(high)}",
+            "points": " ".join(f"{tick},{-height:.3f}" for tick, height in zip(starts, heights, strict=True)),
+            "last": len(values) - 1,
+            "marks": self._marks(),
+            "epochs": self._epochs(),
+        }
+
+    def _epochs(self) -> list[dict[str, Any]]:
+        """The named spans of the timeline. Each lasts `until` the next begins, and the last to the end."""
+        starts = style_of(self._world).epochs(self._world)
+        ends = [*list(starts)[1:], None]
+        return [
+            {"tick": tick, "until": end, "name": name} for (tick, name), end in zip(starts.items(), ends, strict=False)
+        ]
+
+    def _marks(self) -> list[dict[str, Any]]:
+        """The marks on the timeline. A run of like edits is one mark, and so are edits that are too close to tell
+        apart.
+        """
+        marks, latest = {}, dict[str, int]()
+        span = self._world.end_tick // MOST_MARKS + 1
+        for tick, label, *_ in self._world.events:
+            if tick > latest.get(label, -10) + 3:
+                marks[tick // span, False] = {"tick": tick, "label": f"{label.replace('_', ' ')}, tick {tick}"}
+            latest[label] = tick
+        for tick, since in self._session.cuts.items():
+            when = f"at tick {tick}" if since == tick - 1 else f"between ticks {since} and {tick}"
+            marks[tick // span, True] = {"tick": tick, "label": f"a strand was cut {when}", "cut": True}
+        return list(marks.values())
+
+
+def _worded(value: str | float) -> str:
+    if isinstance(value, str):
+        return value
+    return f"{value:,.0f}" if value == round(value) or abs(value) >= 100 else f"{value:.3g}"
+
+
+def _accounts(books: dict[str, float]) -> list[dict[str, Any]]:
+    """The ledger as tables, with a vector's parts in one row. The three rows after `injected` also make a bar."""
+    accounts: dict[str, dict[str, list[float]]] = {}
+    for name, value in books.items():
+        parts = [part for part in name.split(".") if part not in "xyz"]
+        accounts.setdefault(" ".join(parts[:-1]), {}).setdefault(parts[-1], []).append(value)
+    return [
+        {
+            "name": name,
+            "rows": {row: " · ".join(_worded(round(part, 2)) for part in parts) for row, parts in rows.items()},
+            "shares": [max(0, parts[0]) for parts in [*rows.values()][1:4] if len(parts) == 1],
+        }
+        for name, rows in accounts.items()
+    ]

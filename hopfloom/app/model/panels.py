@@ -1,0 +1,87 @@
+"""The controller as plain data, for the page to show."""
+
+from typing import Any
+
+from hopfloom.app.model import downloads, forms
+from hopfloom.app.model.commands import COMMANDS, help_for
+from hopfloom.app.model.controller import Controller
+from hopfloom.app.model.library import shelves
+from hopfloom.app.model.steering import PRESETS
+from hopfloom.app.model.toolbox import ORBIT
+from hopfloom.render.view import AXES, MODES, View
+
+CONSTANTS = {
+    "commands": {name: {"title": command.title, "key": command.key} for name, command in COMMANDS.items()},
+    "gallery": shelves(),
+    "axes": list(AXES),
+    "presets": ["home", *PRESETS],
+    "speeds": [1, 5, 15, 30, 60, 120, 480],
+}
+
+
+def describe(controller: Controller) -> dict[str, Any]:
+    session, world, view, style = controller.session, controller.world, controller.view, controller.style
+    variants = style.variants(world) if session.built_in else {}
+    own_options = [parameter.name for parameter in view.parameters()[len(View.parameters()) :]]
+    return {
+        **controller.inspector.panels(),
+        **_tools(controller),
+        "playing": controller.transport.playing,
+        "speed": controller.transport.speed,
+        "help": help_for(controller),
+        "turning": controller.turning,
+        "background_tasks": controller.background_tasks.running,
+        "scene": {
+            "name": session.name,
+            "title": world.notes.title,
+            "about": world.notes.about,
+            "box": str(world.grid),
+            "built_in": session.built_in,
+            "unsaved": session.unsaved,
+            "fills": list(style.fills),
+            "variants": {key: {"options": names, "value": world.arguments[key]} for key, names in variants.items()},
+        },
+        "missing_actions": list(world.missing_actions),
+        "yours": controller.library.yours(),
+        "unsaved": controller.library.autosaver.offered,
+        "downloads": downloads.offered(session),
+        "modes": MODES[world.grid.dimensions],
+        "colors": list(style.colourings),
+        "view": {"mode": view.mode, "color": view.color, "beside": view.beside or ""},
+        "legends": [legend(controller, color) for color in (view.color, view.beside) if color],
+        "slice": _slice(controller) if view.mode == "slice" else None,
+        "looks": forms.controls(view, own_options),
+        "settings": forms.grouped(world.settings),
+        "trame__title": f"{world.notes.title} · hopfloom",
+    }
+
+
+def legend(controller: Controller, color: str) -> dict[str, Any]:
+    title, colours, labels = controller.style.colourings[color].legend(controller.world, controller.view)
+    return {"title": title, "stops": "#" + colours.tobytes().hex(" ", 3).replace(" ", ",#"), "labels": labels}
+
+
+def _slice(controller: Controller) -> dict[str, Any]:
+    view, grid = controller.view, controller.world.grid
+    axis, position = view.plane(grid)
+    return {"axis": view.axis, "position": position, "last": grid.size[axis] - 1, "slab": view.slab}
+
+
+def _tools(controller: Controller) -> dict[str, Any]:
+    tools, tool = controller.tools, controller.tools.chosen
+    brushes: Any = controller.style.brushes and controller.brushes
+    names = tool.options if tool else ()
+    refused = {name: each.value for name, each in tools.refused.get(tools.name, {}).items()}
+    lattice = controller.world.grid.lattice
+    sampled = brushes.sampled if tool and tool.reads else None
+    return {
+        "tools": {ORBIT: "Drag to orbit." + " Click a strand to light it." * controller.world.has_strands}
+        | {name: tool.help for name, tool in tools.all.items()},
+        "tool": tools.name,
+        "options": forms.controls(tool.action, [name for name in names if name != "brush"], refused) if tool else [],
+        "brushes": brushes.listed(lattice) if "brush" in names else [],
+        "removed_brush": brushes.last_removed(lattice) if "brush" in names else None,
+        "brush": brushes and brushes.chosen,
+        "alone": bool(tool and tool.alone),
+        "sampled": sampled and {name: f"{round(total, 2):,}" for name, total in sampled.totals.items()},
+    }

@@ -1,0 +1,85 @@
+"""A world that is open in the viewer."""
+
+import dataclasses
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from hopfloom.core.world import Notes, World
+from hopfloom.files.formats import formats_for
+from hopfloom.render.view import View, view_of
+
+FRAMING = ("zoom", "pan", "picked")  # the view's options that suit only what is in the box
+
+
+class Session:
+    def __init__(
+        self, name: str, world: World[Any], overrides: Mapping[str, Any] | None = None, view: View | None = None
+    ) -> None:
+        """`name` is that of its scene or its file. Only a built-in scene has `overrides`, even if there are none."""
+        self.name, self.world, self.overrides = name, world, overrides
+        self.view = view or view_of(world)
+        self.exports = formats_for(world)  # asked once, since a pulse copies all its bodies to answer
+        self.edits = 0  # made in the viewer, undoing included
+        self.saved_edits = 0  # how many of them the user has saved
+        self.strands_seen: tuple[int, int] | None = None  # the tick of the last count, and that count
+        self.cuts: dict[int, int] = {}  # ticks seen with fewer strands, each with the tick that was seen before it
+        # For each edit that changed the caption and the framing, by its depth in the undo stack: those to switch to on
+        # undo or redo.
+        self._presentations: dict[int, tuple[Notes, dict[str, Any]]] = {}
+
+    @property
+    def built_in(self) -> bool:
+        return self.overrides is not None
+
+    @property
+    def unsaved(self) -> bool:
+        return self.edits != self.saved_edits
+
+    @property
+    def state(self) -> object:
+        """A cache key for all that `copy` gives: the edits, the ticks and the view."""
+        return self.edits, self.world.tick, self.world.last_tick, self.view
+
+    @property
+    def opens_playing(self) -> bool:
+        """A saved run opens paused at any tick, and so does a world that a program has already stepped."""
+        return self.built_in or not (self.world.tick or self.world.history.keyframes.latest(0).from_file)
+
+    def edit(self, change: Callable[[], None]) -> None:
+        depth = self._undo_depth
+        change()
+        self._presentations = {at: kept for at, kept in self._presentations.items() if at <= depth}
+        self.edits += 1
+
+    def undo(self) -> None:
+        self.world.undo()
+        self._swap_presentation(self._undo_depth + 1)
+        self.edits += 1
+
+    def redo(self) -> None:
+        self.world.redo()
+        self._swap_presentation(self._undo_depth)
+        self.edits += 1
+
+    def present_anew(self, title: str, about: str) -> None:
+        """The last edit replaced the scene, so replace its caption and its framing too, until that edit is undone."""
+        view = {key: value for key, value in self.world.notes.view.items() if key not in FRAMING}
+        notes = dataclasses.replace(self.world.notes, title=title, about=about, view=view)
+        self._presentations[self._undo_depth] = notes, {key: getattr(type(self.view), key) for key in FRAMING}
+        self._swap_presentation(self._undo_depth)
+
+    @property
+    def _undo_depth(self) -> int:
+        return len(self.world.history.done)
+
+    def _swap_presentation(self, depth: int) -> None:
+        if depth in self._presentations:
+            notes, framing = self._presentations[depth]
+            self._presentations[depth] = self.world.notes, {key: getattr(self.view, key) for key in FRAMING}
+            self.world.notes, self.view = notes, self.view.replace(framing)
+
+    def copy(self) -> World[Any]:
+        """The world as it is now, which opens with this view, for another thread to work on."""
+        twin = self.world.fork()
+        twin.notes = dataclasses.replace(twin.notes, view=self.view.plain())
+        return twin

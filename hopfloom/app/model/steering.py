@@ -1,0 +1,47 @@
+"""Camera moves. Each gives the keys of the view that change. Distances are shares of the picture."""
+
+from typing import Any
+
+import numpy as np
+
+from hopfloom.render.camera import Camera
+from hopfloom.render.view import ELEVATION, PAN, ZOOM, View
+
+Changes = dict[str, Any]
+
+PRESETS: dict[str, tuple[float, float]] = {  # azimuth and elevation
+    "top": (-90, 90),
+    "front": (-90, 0),
+    "right": (0, 0),
+    "back": (90, 0),
+    "left": (180, 0),
+    "bottom": (-90, -90),
+}
+CAMERA_KEYS = ("azimuth", "elevation", "zoom", "pan")
+
+
+def orbit(view: View, camera: Camera, right: float, up: float) -> Changes:
+    """Turn the camera round the world. The flat view cannot turn, so it pans."""
+    if view.mode == "flat":
+        return pan(view, camera, right, up)
+    return {"azimuth": (view.azimuth - 270 * right) % 360, "elevation": ELEVATION.clamp(view.elevation - 180 * up)}
+
+
+def pan(view: View, camera: Camera, right: float, up: float) -> Changes:
+    height, (x, y) = 2 * camera.slope * camera.distance / camera.radius, view.pan
+    return {"pan": (PAN.clamp(x - right * height * camera.aspect), PAN.clamp(y - up * height))}
+
+
+def zoom(view: View, camera: Camera, factor: float, x: float, y: float) -> Changes:
+    """A flat view zooms about that place. Others keep their middle, which they orbit."""
+    level = ZOOM.clamp(view.zoom * factor)
+    drift = view.zoom / level - 1 if view.mode == "flat" else 0
+    return {"zoom": level, **pan(view, camera, (x - 0.5) * drift, (y - 0.5) * drift)}
+
+
+def planes_dragged(view: View, camera: Camera, right: float, up: float) -> float:
+    """How many planes a drag moves the slice along its axis. If the axis points at the eye, up is nearer."""
+    axis, _ = view.plane(camera.grid)
+    along = np.array([camera.right[axis], camera.up[axis]])
+    along = along if np.hypot(*along) > 0.3 else np.array([0, np.sign(camera.back[axis])])
+    return float(np.multiply((right, up), camera.size) @ along / (along @ along) / camera.pixels_a_unit)

@@ -1,0 +1,55 @@
+"""The files that the user gives the viewer: a run, a scene, a palette or curves."""
+
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import hopfloom as hl
+from hopfloom.app.model.controller import Controller
+from hopfloom.app.model.session import Session
+from hopfloom.app.runtime.command_queue import collecting_notes
+from hopfloom.base.errors import HopfloomError
+from hopfloom.base.paths import confined_to
+from hopfloom.core.registry import KINDS
+from hopfloom.files.opening import is_run
+from hopfloom.render.style import style_of
+
+
+def take(controller: Controller, path: Path, palette: bool) -> Future[Any] | None:
+    """Open an uploaded file. `path` has the user's name for it, and must exist until the result is done."""
+    if palette:
+        with _as_named(path):
+            added = controller.brushes.take_in(path)
+        controller.command_queue.say(controller.brushes.report(added, controller.world.grid.lattice), trouble=False)
+        return None
+    name = controller.library.fresh_name(path.name)
+
+    def read() -> Session:
+        with _as_named(path), collecting_notes() as notes:
+            session = Session(name, _world(path))
+        if notes:
+            controller.command_queue.say("; ".join(notes).replace(str(path), path.name), trouble=False)
+        return session
+
+    return controller.open(name, read)
+
+
+@contextmanager
+def _as_named(path: Path) -> Iterator[None]:
+    """A refusal names the file as the user knows it, without the temporary folder."""
+    try:
+        yield
+    except HopfloomError as error:
+        raise HopfloomError(str(error).replace(str(path), path.name)) from error
+
+
+def _world(path: Path) -> hl.World[Any]:
+    with confined_to(path):
+        if path.suffix.lower() == ".toml" or is_run(path):
+            return hl.open(path)
+        for kind in KINDS.values():
+            if from_curves := style_of(kind).from_curves:
+                return from_curves(path)
+    raise HopfloomError(f"{path} is no scene and no saved run")

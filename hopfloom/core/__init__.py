@@ -1,0 +1,1 @@
+"""What all worlds share: the grid, edits, the history and the registry. It knows no kind of world."""

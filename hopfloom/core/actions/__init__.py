@@ -1,0 +1,1 @@
+"""The actions that suit any kind of world."""

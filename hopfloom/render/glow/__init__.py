@@ -1,0 +1,1 @@
+"""The renderer that draws shapes as light on a dark background."""

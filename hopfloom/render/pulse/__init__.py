@@ -1,1 +1,0 @@
-"""How a pulse universe is coloured, and what is drawn over it."""

@@ -1,0 +1,111 @@
+"""What a world looks like, as plain data. A kind of world makes shapes, and a renderer draws them in their order.
+
+Points are in the world's coordinates, with two columns in a 2D world, whether it is shown flat or on the torus.
+Colours are RGB from 0 to 255.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hopfloom.core.grid import Nodes
+
+Array = NDArray[Any]
+Colours = NDArray[np.uint8]
+
+
+class Fade(NamedTuple):
+    """How light falls off with distance from the eye, which shows depth."""
+
+    at_middle: float  # the share of the light that is left at the middle of the world
+    slope: float  # the share that is lost over one radius of the world
+    least: float
+
+
+class Lines(NamedTuple):
+    points: Array
+    colours: Array  # at each point
+    following: NDArray[np.int32]  # the index of the point that each is joined to, or -1
+    brightness: Array | float = 1.0
+    width: float = 1.0  # in the camera's line widths
+    fade: Fade | None = None
+    lift: Array | float = 0.0  # the height above a torus, in its major radii
+
+
+class Glows(NamedTuple):
+    """Soft spots in a 3D world, whose light adds up."""
+
+    points: Array
+    colours: Array
+    radii: Array
+    fade: Fade | None = None
+
+
+class Stars(NamedTuple):
+    """Sharp points of light on a 2D world."""
+
+    points: Array
+    colours: Colours
+    sizes: Array  # 1 is about a line's width
+    brightness: Array
+    lift: Array
+
+
+class Gems(NamedTuple):
+    """Octahedra that stand on a 2D world."""
+
+    points: Array
+    colours: Colours
+    sizes: Array  # their radii, in the camera's line widths
+
+
+class Balls(NamedTuple):
+    """Opaque balls on nodes. They hide the fog and the lines that follow them in a drawing."""
+
+    nodes: Nodes
+    radii: NDArray[np.float32]
+    colours: Colours  # what they reflect
+    glow: Colours  # what they give off
+
+
+class Fog(NamedTuple):
+    """A glowing volume."""
+
+    colours: Colours  # of every node
+    gain: float  # the light that white gives along one unit of length
+
+
+class Panel(NamedTuple):
+    """A picture on a rectangle in a 3D world."""
+
+    corners: Array  # shape (2, 2, 3), in the order of the picture's rows and columns
+    picture: Colours
+
+
+class Skin(NamedTuple):
+    """The surface of a 2D world."""
+
+    paint: Callable[[Nodes | None], Colours]  # of some nodes or all, so that only what is in sight is coloured
+    rolled: int = 0  # the rows by which `paint` has already applied the camera's shift
+    ambient: float = 1.0  # the light on its dark parts
+    shows_cells: bool = True  # whether cells have sharp edges once they are large enough
+
+
+class CellGrid(NamedTuple):
+    """Lines between the cells of a flat, square world."""
+
+
+class CellLabels(NamedTuple):
+    """Numbers in the cells of a flat, square world."""
+
+    lines: Sequence[Array]  # for each line of a label, an array with the grid's shape
+
+
+Shape = Lines | Glows | Stars | Gems | Balls | Fog | Panel | Skin | CellGrid | CellLabels
+
+
+class Drawing(NamedTuple):
+    shapes: Sequence[Shape]
+    bloom: float = 0.0  # the strength of the halo round bright things

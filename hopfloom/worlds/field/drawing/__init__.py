@@ -1,0 +1,1 @@
+"""How a field is drawn, and the viewer's tools for it."""

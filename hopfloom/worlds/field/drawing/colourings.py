@@ -1,0 +1,105 @@
+"""Ways to colour the nodes of a field, each with its legend. To add one, add it to COLOURINGS."""
+
+import functools
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hopfloom._native import BURST, DEADLOCK, VACUUM_HEAT
+from hopfloom.core.grid import Nodes
+from hopfloom.core.world import World
+from hopfloom.render.colours import count_colouring, glow_table
+from hopfloom.render.shapes import Colours
+from hopfloom.render.strands import hues, strand_colours, traced
+from hopfloom.render.style import Colouring, Legend
+from hopfloom.render.view import View
+
+SLATE = (0x1A, 0x24, 0x3A)  # deadlocked matter is as cold as vacuum, and would not show
+LOOSE = (84, 90, 108)
+
+
+def occupancy(world: World[Any], nodes: Nodes | None) -> NDArray[np.uint16]:
+    return np.add(world.read("quanta", nodes), world.read("buffer", nodes), dtype=np.uint16)
+
+
+def kelvin_of(heat: NDArray[np.integer]) -> NDArray[np.float64]:
+    excess = np.maximum(heat.astype(float) - VACUUM_HEAT, 0)
+    return np.minimum(20_000, 800 + excess + excess**2 / 2500)
+
+
+@functools.cache
+def heat_table() -> Colours:
+    """A colour for each of the 65,536 values of heat."""
+    heat = np.arange(8192)  # neither colour nor brightness changes beyond this
+    brightness = -np.expm1(-((np.maximum(heat - VACUUM_HEAT, 0) / 600) ** 1.25))
+    return glow_table(kelvin_of(heat), brightness).take(np.arange(65_536), axis=0, mode="clip")
+
+
+def _paint_heat(world: World[Any], _: View, nodes: Nodes | None) -> Colours:
+    colours = heat_table().take(world.read("heat", nodes), axis=0)
+    colours[np.flatnonzero(occupancy(world, nodes) > DEADLOCK)] = SLATE
+    return colours
+
+
+def _heat_legend(*_: object) -> Legend:
+    heat = np.rint(np.linspace(0, 1, 61) ** 2 * 6000).astype(int) + VACUUM_HEAT
+    labels = [f"{round(kelvin, -2):,.0f} K" for kelvin in kelvin_of(heat[::20])]
+    return Legend("Heat, as a blackbody", heat_table()[heat], labels).with_swatch("rock", SLATE)
+
+
+def _entropy(world: World[Any], nodes: Nodes | None) -> NDArray[np.uint16]:
+    """Heat and buffered quanta for each quantum of mass. An undisturbed strand has about 18."""
+    disorder = world.read("heat", nodes) - np.float32(VACUUM_HEAT) + np.float32(18) * world.read("buffer", nodes)
+    return np.minimum(disorder / (occupancy(world, nodes) + np.float32(1)), 1800).astype(np.uint16)
+
+
+def _wheel(turns: NDArray[np.float64]) -> NDArray[np.float64]:
+    """A cyclic map of nearly even lightness."""
+    return np.array([172, 160, 172]) + np.array([83, 72, 83]) * np.cos(2 * np.pi * turns[:, None] - [0.3, 2.7, 4.4])
+
+
+def _paint_phase(world: World[Any], _: View, nodes: Nodes | None) -> Colours:
+    hops = world.grid.directions
+    # In 3D, ports that climb are paler and those that sink are darker.
+    tints = _wheel(np.arctan2(hops[:, 1], hops[:, 0]) / (2 * np.pi)) + 75 * hops[:, 2:].sum(axis=1, keepdims=True)
+    tints[0], tints[BURST] = LOOSE, 255
+    table = np.clip([0.2 * tints, tints], 0, 255).astype(np.uint8).reshape(-1, 3)
+    table[0] = 0
+    return table.take(world.read("spin", nodes) + np.uint8(16) * (occupancy(world, nodes) > 0), axis=0)
+
+
+def _phase_legend(*_: object) -> Legend:
+    colours = _wheel(np.linspace(0, 1, 61)).astype(np.uint8)
+    wheel = Legend("Phase: the way of the spin, dim if empty", colours, ["+x", "+y", "−x", "−y", "+x"])
+    return wheel.with_swatch("inert", LOOSE).with_swatch("burst", (255, 255, 255))
+
+
+def _paint_strands(world: World[Any], _: View, nodes: Nodes | None) -> Colours:
+    colours = np.outer(occupancy(world, nodes) > 0, LOOSE).astype(np.uint8)
+    found = traced(world)
+    if found.strands:
+        on_strands, painted = found.nodes, strand_colours(world, found)[found.owners]
+        wanted, order = np.arange(world.grid.count) if nodes is None else nodes, on_strands.argsort()
+        nearest = order.take(np.searchsorted(on_strands[order], wanted), mode="clip")
+        hit = on_strands[nearest] == wanted
+        colours[hit] = painted[nearest[hit]]
+    return colours
+
+
+def _strand_legend(*_: object) -> Legend:
+    colours = np.vstack([np.array([LOOSE], np.uint8), hues(range(5))]).repeat(10, axis=0)
+    return Legend("A colour for each strand", colours, ["loose", "", "closed", ""])
+
+
+COLOURINGS = {
+    "heat": Colouring(_paint_heat, _heat_legend),
+    "mass": count_colouring("Mass, in quanta a node", occupancy, "viridis", 255),
+    "phase": Colouring(_paint_phase, _phase_legend),
+    "entropy": count_colouring("Entropy: heat and buffer for each quantum", _entropy, "magma", 1800),
+    "tension": count_colouring("Tension", lambda world, nodes: world.read("tension", nodes), "cividis", 255),
+    "buffer": count_colouring(
+        "Buffer, in quanta a node", lambda world, nodes: world.read("buffer", nodes), "plasma", 255
+    ),
+    "strand": Colouring(_paint_strands, _strand_legend),
+}

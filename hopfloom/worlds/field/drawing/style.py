@@ -1,0 +1,102 @@
+"""How a field is drawn and pointed at."""
+
+import secrets
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hopfloom.core.actions.clear import Clear
+from hopfloom.core.actions.throw import Throw
+from hopfloom.core.grid import Points
+from hopfloom.core.world import Notes
+from hopfloom.render.strands import with_pick
+from hopfloom.render.style import Aim, Style, Tool
+from hopfloom.render.view import View
+from hopfloom.worlds.field.actions.foam import Foam
+from hopfloom.worlds.field.actions.stamp import Stamp
+from hopfloom.worlds.field.actions.weave import Weave
+from hopfloom.worlds.field.drawing.colourings import COLOURINGS
+from hopfloom.worlds.field.drawing.shapes import draw
+from hopfloom.worlds.field.painting.library import BrushLibrary
+from hopfloom.worlds.field.painting.patches import sample
+from hopfloom.worlds.field.world import Field
+
+
+def _inside_the_box(weave: Weave, aim: Aim, field: Field) -> dict[str, Any]:
+    reach = np.minimum((weave.radius or 0) + 2, field.grid.center)
+    return {"center": np.clip(aim.point, reach, field.grid.extent - reach).round(2)}
+
+
+def _along_the_stroke(stamp: Stamp, aim: Aim, field: Field) -> dict[str, Any]:
+    if aim.previous is None:
+        return {"at": aim.point.round(2)}
+    return {"at": aim.previous.round(2), "through": [aim.point.round(2)], "joined": True}
+
+
+def _middle_to_the_front(field: Field, view: View) -> Points:
+    """The shift that brings the middle of a field to the front of the torus, where it would otherwise lie in
+    the hole.
+    """
+    return (
+        field.grid.extent * (np.array([View.azimuth, View.elevation]) / 360 - 0.5)
+        if view.mode == "torus"
+        else np.zeros(2)
+    )
+
+
+def _loom_with(curve_file: Path) -> Field:
+    loom = Field()
+    loom.apply(Weave(curve_file, quanta=140))
+    loom.clear_undo()
+    loom.notes = Notes(curve_file.stem, "Your curves, woven. With the Throw tool, click to throw a ball at them.")
+    return loom
+
+
+THROW = Tool(
+    "Click to throw a ball at that place.",
+    Throw((0, 0), (1, 0)),
+    ("radius", "quanta"),
+    lambda _, aim, __: {"target": aim.point.round(2), "direction": aim.direction.round(4)},
+    flies=True,
+)
+WEAVE = Tool(
+    "Click to weave a knot there.",
+    Weave("4_1", 140, radius=16),
+    ("curves", "radius", "quanta", "overwrite"),
+    _inside_the_box,
+    alone=lambda weave: (weave.replace({"radius": None}), weave.curves, "Woven alone in an emptied box."),
+    slow=True,
+)
+PAINT = Tool(
+    "Drag to paint. A right drag orbits.",
+    Stamp("fluid", (0, 0)),
+    ("brush", "radius", "density_dose", "heat_dose", "spin_dose"),
+    _along_the_stroke,
+    drags=True,
+    draws_lines=True,
+    reach=lambda stamp: getattr(stamp.brush, "radius", stamp.radius),
+)
+SAMPLE = Tool(
+    "Click to total a region, and to copy it as a brush.",
+    Stamp("erase", (0, 0), radius=12),
+    ("radius",),
+    _along_the_stroke,
+    reads=lambda stamp, field: sample(field, stamp.at, stamp.radius),
+)
+
+STYLE = Style(
+    view=View,
+    colourings={name: with_pick(colouring) for name, colouring in COLOURINGS.items()},
+    draw=draw,
+    shelves={3: ("The loom", "smash"), 2: ("The skin", "comets")},
+    tools={"throw": THROW, "weave": WEAVE._replace(dimensions=(3,)), "paint": PAINT, "sample": SAMPLE},
+    charted="mean_heat",
+    matter=Field.occupied,
+    fills={"clear": lambda _: Clear(), "random": lambda _: Foam(seed=secrets.randbelow(10**6))},
+    variants=lambda field: {"lattice": ("oct8", "hex6")} if field.grid.dimensions == 2 else {},
+    shift=_middle_to_the_front,
+    brushes=BrushLibrary,
+    from_curves=_loom_with,
+    first_tool={2: "paint"},
+)
