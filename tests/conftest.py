@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +15,7 @@ from hopfloom.render.gl import working_gl
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 expect.set_options(timeout=10_000)
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs start with Ctrl-C ignored
 
 
 @pytest.fixture(scope="session")

@@ -77,7 +77,8 @@ class Registry(LazyTable[type[Item]]):
 
 def _subclasses(base: type) -> Iterator[Any]:
     """In the order of their definition, so that a class that a notebook has defined again comes last."""
-    for cls in base.__subclasses__():
+    children: list[type] = base.__subclasses__()
+    for cls in children:
         yield cls
         yield from _subclasses(cls)
 

@@ -4,6 +4,7 @@ import csv
 import io
 import logging
 import os
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +26,9 @@ def test_reports_and_messages_show_control_characters_as_escapes(capsys, caplog,
     out, err = capsys.readouterr()
     assert (out.count(ESCAPED), err.count(ESCAPED), err.count("\n")) == (2, 2, 2)
     assert (out + err).replace("\n", "").isprintable()
-    logging.getLogger("hopfloom").warning("%s", FORGED)
+    monkeypatch.setattr("hopfloom.open", lambda *_: logging.getLogger("hopfloom").warning("%s", FORGED) or sys.exit())
+    with pytest.raises(SystemExit):
+        main(["run", "trefoil"])
     assert caplog.messages == [ESCAPED]
 
 
