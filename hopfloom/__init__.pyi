@@ -42,6 +42,7 @@ from .render.textures import plain_skin as plain_skin
 from .render.textures import texture as texture
 from .render.view import View as View
 from .sweeps import sweep as sweep
+from .worlds.automaton.world import Automaton as Automaton
 from .worlds.field.actions.beam import Beam as Beam
 from .worlds.field.actions.foam import Foam as Foam
 from .worlds.field.actions.lanes import Lanes as Lanes

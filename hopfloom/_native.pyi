@@ -16,8 +16,10 @@ MAX_COORDINATE: int
 MAX_CHAIN_COORDINATE: int
 MAX_LINKED: int
 MAX_CROSSINGS: int
-MAX_FLUX: int
-DEADLOCK: int
+MAX_FLOW_CAP: int
+MAX_PHASE_LOCK: int
+LAW_TILE: int
+LAW_KERNEL: str
 BURST: int
 VACUUM_HEAT: int
 FULL_MASS: int
@@ -39,7 +41,17 @@ class FieldSnapshot:
 class FieldEngine:
     def __init__(self, grid: Grid, instruction_set: str, threads: int, /) -> None: ...
     def advance(
-        self, tick: int, count: int, dissipation: int, thermal_limit: int, redshift: int, tension: bool, /
+        self,
+        tick: int,
+        count: int,
+        dissipation: int,
+        thermal_limit: int,
+        redshift: int,
+        flow_cap: int,
+        deadlock: int,
+        phase_lock: int,
+        tension: bool,
+        /,
     ) -> NDArray[np.int64]: ...
     def census(self) -> NDArray[np.int64]: ...
     def flow(self) -> NDArray[np.int64]: ...
@@ -50,6 +62,28 @@ class FieldEngine:
     def live_tiles(self) -> int: ...
     def snapshot(self) -> FieldSnapshot: ...
     def restore(self, snapshot: FieldSnapshot, /) -> None: ...
+
+def trace(grid: Grid, spins: _Bytes, occupied: NDArray[np.int32], /) -> list[NDArray[np.int32]]: ...
+
+class LawProgram:
+    def __init__(
+        self,
+        kernel: object,
+        passes: Sequence[tuple[list[int], list[int], list[int]]],
+        sums: int,
+        scalars: NDArray[np.int32],
+        keeps_vacuum: bool,
+        /,
+    ) -> None: ...
+
+class LawEngine:
+    def __init__(self, grid: Grid, registers: Sequence[tuple[int, int]], threads: int, /) -> None: ...
+    def offsets(self) -> list[int]: ...
+    def plane(self, number: int, /) -> tuple[_Bytes, NDArray[np.uint64]]: ...
+    def advance(
+        self, program: LawProgram, tick: int, count: int, /
+    ) -> tuple[_Doubles, tuple[int, int, int] | None]: ...
+    def take_readings(self, program: LawProgram, /) -> tuple[_Doubles, tuple[int, int, int] | None]: ...
 
 def gas_velocities() -> NDArray[np.int32]: ...
 

@@ -40,6 +40,10 @@ class Domain(ABC):
         """The value, with the name of any file in it taken to be relative to a scene's folder."""
         return value
 
+    def inlined(self, name: str, value: Any) -> Any:
+        """A setting's value with the contents of any file that it names, so that it no longer needs the file."""
+        return value
+
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(map(repr, vars(self).values()))})"
 
@@ -214,6 +218,16 @@ class Checked:
         return tuple(_declared(cls, field, hints[field.name]) for field in dataclasses.fields(cls))
 
     @classmethod
+    def for_keys(cls, keys: Mapping[str, Any]) -> type[Self]:
+        """The class that takes these keys. It is another only where one key's value declares the other fields."""
+        return cls
+
+    @classmethod
+    def inlined(cls, keys: Mapping[str, Any]) -> dict[str, Any]:
+        """Unchecked keys, with the contents of the files that they name."""
+        return {**keys, **{n: d.inlined(n, keys[n]) for n, d, *_ in cls.parameters() if keys.get(n) is not None}}
+
+    @classmethod
     def refuse_unknown(cls, keys: Iterable[str], what: str, *others: str) -> None:
         known = [*others, *(parameter.name for parameter in cls.parameters())]
         for key in keys:
@@ -223,11 +237,12 @@ class Checked:
     @classmethod
     def from_keys(cls, values: Mapping[str, Any], what: str = "key") -> Self:
         """Like the constructor, for keys that a user typed."""
-        cls.refuse_unknown(() if cls.open_ended else values, what)
-        for name, *_, default in cls.parameters():
+        kind = cls.for_keys(values)
+        kind.refuse_unknown(() if kind.open_ended else values, what)
+        for name, *_, default in kind.parameters():
             if default is MISSING and name not in values:
                 raise HopfloomError(f"the {what} {name!r} is missing")
-        return cls(**values)
+        return kind(**values)
 
     def option(self, name: str) -> tuple[Parameter, Any]:
         """The declaration of one field, and its value."""
@@ -241,6 +256,10 @@ class Checked:
             for (name, domain, _, default), value in values
             if not isinstance(value, Hashable) or type(value) is not type(default) or value != default
         }
+
+    def digested(self) -> dict[str, Any]:
+        """The settings that a world's digest covers."""
+        return vars(self)
 
     def replace(self, changes: Mapping[str, Any], what: str = "key") -> Self:
         return self.from_keys({**vars(self), **changes}, what)

@@ -17,7 +17,7 @@ Options = argparse.Namespace
 Commands = Any  # what `add_subparsers` returns
 
 # Keys whose values are text even where they look like a number, as 8_19 does.
-TEXT_KEYS = ("curves", "title", "about", "name", "what")
+TEXT_KEYS = ("curves", "title", "about", "name", "what", ".law")
 NESTED = re.compile(r"^[\[(]\s*[\[(]")  # a list of points
 
 

@@ -9,6 +9,7 @@ from hopfloom.cli.common import Commands, Options, add, print_table
 
 def add_to(commands: Commands) -> None:
     add(commands, _scenes, source=False).add_argument("--json", action="store_true", help="list as JSON")
+    add(commands, _laws, source=False).add_argument("name", nargs="?", help="the law to print")
     add(commands, _doctor, source=False)
 
 
@@ -20,6 +21,17 @@ def _scenes(options: Options) -> None:
         print(json.dumps(catalogue()))
     else:
         print_table({scene["name"]: scene["about"] for scene in catalogue()})
+
+
+def _laws(options: Options) -> None:
+    """list the built-in laws, or print one to copy and change"""
+    from hopfloom.laws.declarations import read_law
+    from hopfloom.laws.settings import BUILT_IN, built_in_text
+
+    if options.name is None:
+        print_table({name: read_law(built_in_text(name)).about.partition("\n")[0] for name in BUILT_IN})
+    else:
+        sys.stdout.buffer.write(built_in_text(options.name).encode())  # a .law file is UTF-8 in any locale
 
 
 def _doctor(options: Options) -> None:

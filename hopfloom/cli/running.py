@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -108,7 +107,7 @@ def _report(world: "hl.World[Any]", as_json: bool) -> None:
 
     (found, strands), readout = strands_left(world), world.readout()
     if as_json:
-        report = {"tick": world.tick, "digest": world.digest(), "ledger": asdict(world.ledger)}
+        report = {"tick": world.tick, "digest": world.digest(), "ledger": world.accounts()}
         knots = names_for_json(found) if found else {}
         print(json.dumps(report | strands | knots | ({"readout": readout} if readout else {})))
     else:

@@ -92,6 +92,10 @@ class Action(Checked, ABC):
         if self.worlds and not any(getattr(cls, "kind", None) in self.worlds for cls in type(world).__mro__):
             raise HopfloomError(f"{self.verb()} acts on a {' or a '.join(self.worlds)}, and not on a {world.kind}")
 
+    def self_contained(self, world: Any) -> Self:
+        """The action as a history keeps it: with the contents of any file that only `world` knows how to read."""
+        return self
+
     def is_missing(self) -> bool:
         """Whether this only stands in for a saved action whose class is not defined here."""
         return False

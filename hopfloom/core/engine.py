@@ -6,11 +6,20 @@ from typing import Any, NamedTuple, Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from hopfloom.base.errors import HopfloomError
 from hopfloom.base.parameters import Checked
 from hopfloom.core.edits import Edit
 from hopfloom.core.grid import Grid, Nodes
 
 State = Mapping[str, NDArray[Any]]
+
+
+class LawFailed(HopfloomError):
+    """An engine could not work out a tick, and its state is now undefined."""
+
+    def __init__(self, tick: int, cause: str) -> None:
+        super().__init__(f"the law failed on the way to tick {tick}: {cause}")
+        self.tick = tick
 
 
 class Register(NamedTuple):

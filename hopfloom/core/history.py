@@ -11,7 +11,7 @@ from typing import NamedTuple
 from hopfloom.base.errors import HopfloomError
 from hopfloom.base.interrupts import HeldInterrupt
 from hopfloom.core.edits import Action, Edit
-from hopfloom.core.engine import Engine
+from hopfloom.core.engine import Engine, LawFailed
 from hopfloom.core.keyframes import Keyframe, Keyframes, PackedState
 from hopfloom.core.packing import MALFORMED, digest_of
 from hopfloom.core.timeline import Event, Future, Scheduled, Timeline
@@ -197,7 +197,7 @@ class History:
         interval = self.engine.keyframe_interval
         next_keyframe = (self.tick // interval + 1) * interval
         stop = min(target, next_keyframe, self.tick + self.engine.batch, self.timeline.next_stop(self.tick))
-        readings = self.engine.advance(self.tick, stop - self.tick)
+        readings = self._run_law(stop - self.tick)
         self.tick = stop
         if stop > self.timeline.last_tick:
             self.timeline.extend(readings)
@@ -206,6 +206,16 @@ class History:
         self._replay_edits()
         if keyframe and self._matches_record():
             self.keyframes.add(keyframe)
+
+    def _run_law(self, count: int) -> bytes:
+        """If the law fails, the world is left at the last tick that it could work out."""
+        try:
+            return self.engine.advance(self.tick, count)
+        except LawFailed as failure:
+            self._reload(self.tick)
+            if self.tick < failure.tick - 1:
+                self._advance(failure.tick - 1)
+            raise
 
     def _replay_edits(self, which: slice = slice(None)) -> None:
         self.revision = object()
@@ -242,7 +252,7 @@ class History:
         """Replay up to a keyframe from a file, and warn if this machine's law does not arrive at the same state."""
         while self.tick < keyframe.tick - 1:
             self._advance(keyframe.tick - 1)
-        self.engine.advance(self.tick, 1)
+        self._run_law(1)
         self.tick = keyframe.tick
         self._replay_edits(slice(keyframe.edits))
         if digest_of(self.engine.state()) != digest:

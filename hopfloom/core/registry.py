@@ -21,6 +21,7 @@ BUILT_IN_KINDS = {
     "field": "hopfloom.worlds.field.world:Field",
     "gas": "hopfloom.worlds.gas.world:Gas",
     "pulse": "hopfloom.worlds.pulse.world:Pulse",
+    "automaton": "hopfloom.worlds.automaton.world:Automaton",
 }
 
 Item = TypeVar("Item")

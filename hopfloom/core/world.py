@@ -136,7 +136,8 @@ class World(ABC, Generic[EngineT]):
             action: What to do, such as `Throw(...)`.
         """
         with self.lock:
-            self._history.edit(self._resolve(self._an_action(action)), action.verb(), action)
+            action = self._an_action(action)
+            self._history.edit(self._resolve(action), action.verb(), action)
 
     def schedule(self, action: Action, tick: int, every: int | None = None, until: int | None = None) -> None:
         """Edit the world at a later tick, once or repeatedly.
@@ -245,12 +246,14 @@ class World(ABC, Generic[EngineT]):
         except ValueError as error:
             given = f"shape {values.shape}" if isinstance(values, np.ndarray) else "that shape"
             raise HopfloomError(f"{register} has shape {shape}, to which {given} does not broadcast") from error
+        whole = issubclass(dtype, np.integer)
+        limits: Any = (np.iinfo if whole else np.finfo)(cast(Any, dtype))
+        wanted = f"whole numbers from {limits.min} to {limits.max:,}" if whole else "finite numbers"
         if array.dtype.kind not in "biuf":
-            raise refusal(register, "whole numbers", values)
-        limits = np.iinfo(dtype)
-        fits = (array >= limits.min) & (array <= limits.max) & (array.dtype.kind != "f" or array == np.floor(array))
-        if not fits.all():
-            raise refusal(register, f"whole numbers from {limits.min} to {limits.max:,}", array[~fits].flat[0].item())
+            raise refusal(register, wanted, values)
+        fits = (array >= limits.min) & (array <= limits.max)
+        if not (fits := fits & (array == np.floor(array)) if whole and array.dtype.kind == "f" else fits).all():
+            raise refusal(register, wanted, array[~fits].flat[0].item())
         typed = array.astype(dtype)
         self._engine.check(register, typed)
         return np.broadcast_to(typed, shape)
@@ -262,9 +265,9 @@ class World(ABC, Generic[EngineT]):
         return self._engine.grid
 
     @property
-    def registers(self) -> Mapping[str, type[np.integer]]:
+    def registers(self) -> Mapping[str, type[np.number]]:
         """The arrays that hold the state and can be set, with their types."""
-        return {name: cast(Any, register.dtype) for name, register in self.layout.items() if not register.derived}
+        return {name: register.dtype for name, register in self.layout.items() if not register.derived}
 
     @property
     def layout(self) -> Mapping[str, Register]:
@@ -309,12 +312,16 @@ class World(ABC, Generic[EngineT]):
     @property
     @abstractmethod
     def ledger(self) -> Any:
-        """The exact totals of what has been put in, what is present and what has left, as a dataclass."""
+        """The exact totals of what has been put in, what is present and what has left, as attributes."""
+
+    def accounts(self) -> dict[str, Any]:
+        """The ledger as nested dicts."""
+        return asdict(self.ledger)
 
     def books(self) -> dict[str, float]:
         """The ledger as one flat row, with names such as `present` or `momentum.present.x`."""
         with self.lock:
-            return dict(_flattened("", asdict(self.ledger)))
+            return dict(_flattened("", self.accounts()))
 
     def readout(self) -> dict[str, str | float]:
         """Other figures of this tick, by name, for people to read."""
@@ -370,7 +377,7 @@ class World(ABC, Generic[EngineT]):
     def digest(self) -> str:
         """A hash of all the state that the law reads."""
         with self.lock:
-            grid, settings = self.grid, sorted(vars(self.settings).items())
+            grid, settings = self.grid, sorted(self.settings.digested().items())
             digest = hashlib.sha256(repr((grid.lattice, grid.size, grid.boundary, settings)).encode())
             digest.update(self._engine.clock(self.tick).to_bytes(8, "little"))
             for values in self._engine.state().values():
@@ -396,7 +403,7 @@ class World(ABC, Generic[EngineT]):
         if not isinstance(action, Action):
             raise refusal("an action", "one such as hl.Weave(...), hl.Throw(...) or hl.Fill(...)", action)
         action.check(self)
-        return action
+        return action.self_contained(self)
 
 
 def _flattened(name: str, value: Any) -> Iterator[tuple[str, float]]:

@@ -29,7 +29,7 @@ from hopfloom.core.packing import MALFORMED, PackedArray
 
 Record = dict[str, Any]
 
-FORMAT, VERSION = "hopfloom run", 1
+FORMAT, VERSION = "hopfloom run", 2
 RECORD, FRAMES, CHECKSUMS, STATE = "run.json", "arrays.zst", "SHA256SUMS", "state/"
 ARRAY = "$array"
 MOST_DEFLATION = 1032  # the most that a deflate stream can grow by when it is unpacked

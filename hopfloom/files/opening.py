@@ -10,7 +10,7 @@ from hopfloom.base.parameters import Text
 from hopfloom.base.paths import located, looks_like_a_path
 from hopfloom.core.world import World
 from hopfloom.files import runs
-from hopfloom.render.view import view_of
+from hopfloom.render.view import still_valid, view_of
 from hopfloom.scenes.catalogue import BUILT_IN
 from hopfloom.scenes.loader import Heading, load, refuse_second_key
 
@@ -61,7 +61,7 @@ def open_run(file: Path | BinaryIO, overrides: Mapping[str, Any]) -> World[Any]:
     notes = {key: value for key, value in asdict(world.notes).items() if key in HEADINGS}
     unwanted = tables[""].pop("unschedule", None)
     heading = Heading.from_keys(notes | {"start_tick": world.tick} | tables[""])
-    view = {**world.notes.view, **tables["view"]}
+    view = {**still_valid(world, world.notes.view), **tables["view"]}
     world.notes = replace(world.notes, title=heading.title, about=heading.about, ticks=heading.ticks, view=view)
     world.seek(heading.start_tick)
     for name in [] if unwanted is None else Text().check("unschedule", unwanted).split(","):

@@ -15,7 +15,7 @@ from numpy.lib import format as npy
 from hopfloom.base.errors import HopfloomError
 from hopfloom.base.machine import require_memory
 from hopfloom.base.parameters import Checked, Flag, Text, Whole
-from hopfloom.base.paths import destination, replacing
+from hopfloom.base.paths import confined_to, destination, replacing
 from hopfloom.core.edits import Action, Edit, stored_once
 from hopfloom.core.engine import Engine, State
 from hopfloom.core.history import History
@@ -70,9 +70,12 @@ def read(file: Path | BinaryIO, resources: Mapping[str, Any] = {}) -> World[Any]
             raise damaged("its state does not match its digest")
         _check_size(record["arguments"].get("size", []), state)
         keys = record["arguments"] | record["keyframes"][0]["settings"] | {"history_mb": record["history_mb"]}
-        world = KINDS.find(record["kind"])(**unpacked(keys) | resources)
-        _follow_law(record, world.history.engine)
-        _adopt(world, record, state)
+        with confined_to():  # a run holds all that it needs, and may be someone else's
+            world = KINDS.find(record["kind"])(**unpacked(keys) | resources)
+            _follow_law(record, world.history.engine)
+            if record["version"] == 1:
+                _widen_readings(record, world.history.engine.reading_type)
+            _adopt(world, record, state)
         title, about, ticks, view = (unpacked(record["notes"][key]) for key in ("title", "about", "ticks", "view"))
         world.notes = Notes(
             Text().check("title", title), Text().check("about", about), TICK.check("ticks", ticks), dict(view)
@@ -149,6 +152,20 @@ def _follow_law(record: Record, engine: Engine) -> None:
         raise HopfloomError(f"{made}, and this release has version {law}; upgrade hopfloom")
     if record["law"] < law:
         logging.getLogger("hopfloom").warning("%s; replays and new ticks follow version %d", made, law)
+
+
+def _widen_readings(record: Record, reading_type: np.dtype[np.void]) -> None:
+    """In version 1, a field's readings had no room at their end for the sums of a law's text."""
+    old = record["readings"][0].dtype
+    if old == reading_type or old.descr != reading_type.descr[: len(old.descr)]:
+        return
+    require_memory(sum(math.prod(block.shape) for block in record["readings"]) * reading_type.itemsize, "its series")
+    for number, block in enumerate(record["readings"]):
+        rows = np.zeros(block.shape, reading_type)
+        rows[list(old.names)] = block.unpack()
+        record["readings"][number] = PackedArray.of(rows)
+    for keyframe in [record["present"], *record["keyframes"]]:
+        keyframe["reading"] += "00" * (reading_type.itemsize - old.itemsize)
 
 
 def _check_size(size: list[int], state: State) -> None:

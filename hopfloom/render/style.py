@@ -78,7 +78,7 @@ class Style(NamedTuple):
     colourings: Mapping[str, Colouring]  # the first is the default
     draw: Callable[[Any, Any, Camera], Drawing]  # from a world, a view and the camera, which sets the level of detail
     tools: Mapping[str, Tool]  # the first is the default, and digits choose them in order
-    charted: str  # the series that the timeline's chart shows at first
+    charted: str  # the series that the timeline's chart shows at first, if the world has it
     # Gives the nodes that the pointer can hit in a volume.
     matter: Callable[[Any], Nodes] = lambda world: np.empty(0, np.int32)
     # Gives how far a periodic 2D world is scrolled in the picture.
@@ -94,10 +94,13 @@ class Style(NamedTuple):
     brushes: Callable[[Path], Any] | None = None  # from the user's state folder, the library of its tools' brushes
     from_curves: Callable[[Path], World[Any]] | None = None  # a new world that holds the curves of a user's file
     first_tool: Mapping[int, str] = {}  # by dimensions, where the default is not the first
+    # Gives the fields that differ for one world, since they depend on its law.
+    adapted: Callable[[Any], Mapping[str, Any]] = lambda world: {}
 
 
 _resolved = functools.cache(pkgutil.resolve_name)
 
 
 def style_of(world: World[Any] | type[World[Any]]) -> Style:
-    return _resolved(world.style)
+    style: Style = _resolved(world.style)
+    return style._replace(**changes) if isinstance(world, World) and (changes := style.adapted(world)) else style

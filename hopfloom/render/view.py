@@ -38,6 +38,14 @@ class View(Checked):
         return axis, grid.size[axis] // 2 if self.position is None else self.position
 
 
+def still_valid(world: World[Any], keys: Mapping[str, Any]) -> dict[str, Any]:
+    """A view's keys, with defaults in place of the colourings that a change of law has taken away."""
+    colourings = style_of(world).colourings
+    defaults = {"color": next(iter(colourings)), "beside": None}
+    gone = [key for key in defaults if keys.get(key) and str(keys[key]).strip().lower() not in colourings]
+    return {**keys, **{key: defaults[key] for key in gone}}
+
+
 def view_of(world: World[Any], changes: Mapping[str, Any] = {}) -> View:
     """The view that the world's scene asks for, with `changes`, checked against that world."""
     grid, style = world.grid, style_of(world)

@@ -42,12 +42,28 @@ def read(source: str | os.PathLike[str]) -> Table:
     path = _locate(source)
     with blaming(f"scene {os.fspath(source)}"):
         scene = {"title": path.stem, **read_table(path)}
+        kind = scene["world"].get("kind", "field")
+        settings = (
+            make.settings_type if isinstance(kind, str) and (make := KINDS.get(kind.strip().lower())) else Checked
+        )
+        for table in settings_tables(scene):
+            _find_files(table, settings, path.parent)
         for table in scene["actions"]:
             if isinstance(verb := table.get("do"), str) and (action := ACTIONS.get(verb.strip().lower())):
-                table |= {
-                    n: domain.in_folder(table[n], path.parent) for n, domain, *_ in action.parameters() if n in table
-                }
+                _find_files(table, action, path.parent)
         return scene
+
+
+def settings_tables(scene: Table) -> list[Table]:
+    """The tables that hold settings of the world: its own, and those of the actions that change them."""
+    return [
+        scene["world"],
+        *(table["settings"] for table in scene["actions"] if isinstance(table.get("settings"), dict)),
+    ]
+
+
+def _find_files(table: Table, checked: type[Checked], folder: Path) -> None:
+    table |= {name: domain.in_folder(table[name], folder) for name, domain, *_ in checked.parameters() if name in table}
 
 
 def overridden(scene: Table, overrides: Mapping[str, Any]) -> Table:
@@ -64,7 +80,7 @@ def overridden(scene: Table, overrides: Mapping[str, Any]) -> Table:
     with blaming("[world]"):
         make = KINDS.find(scene["world"].setdefault("kind", "field"))
         arguments = [p.name for p in inspect.signature(make).parameters.values() if p.kind != p.VAR_KEYWORD]
-        make.settings_type.refuse_unknown(scene["world"], "key", "kind", *arguments)
+        make.settings_type.for_keys(scene["world"]).refuse_unknown(scene["world"], "key", "kind", *arguments)
     for number, table in enumerate(scene["actions"], 1):
         with blaming(f"action {number}"):
             action, registers = action_class(table), make.register_names(scene["world"])

@@ -47,7 +47,9 @@ class Plan:
         if isinstance(source, World) or opening.is_run(source):
             world = source if isinstance(source, World) else opening.open(source)
             names = opening.run_overrides({**fixed, **self.axes})["world"]
-            world.settings_type.refuse_unknown(names, "setting", *opening.RESOURCES)
+            for law in self.axes.get("world.law", [names.get("law")]):
+                settings = world.settings.for_keys(vars(world.settings) | ({"law": law} if law else {}))
+                settings.refuse_unknown(names, "setting", *opening.RESOURCES)
             self._world = world
             runs.write(world, file := io.BytesIO())
             self.saved, self.title, self._origin = file.getvalue(), world.notes.title, _origin(world)
@@ -66,19 +68,23 @@ class Plan:
             raise unknown("column of numbers", name, columns)
 
     def _example_worlds(self) -> Iterator[World[Any]]:
-        """A world with each set of columns that the runs have. Those depend only on the kind and the lattice."""
+        """A world with each set of columns that the runs have. Those depend only on the kind, lattice and law."""
         if self.saved:
             yield self._world
             return
         tables = (run.recipe["world"] for run in self.runs if not isinstance(run.recipe, str))
-        shapes = ({key: table[key] for key in ("kind", "lattice") if key in table} for table in tables)
+        shapes = ({key: table[key] for key in ("kind", "lattice", "law") if key in table} for table in tables)
         for keys in {str(shape): shape for shape in shapes}.values():
             with suppress(HopfloomError):  # a bad value fails only its own runs
                 yield KINDS.find(keys.pop("kind"))(**keys)
 
     def _run(self, values: tuple[Any, ...], fixed: Mapping[str, Any]) -> Run:
         changes = {**fixed, **dict(zip(self.axes, values, strict=True))}
-        recipe = changes if self.saved else self._self_contained(loader.overridden(self._scene, changes))
+        if self.saved:
+            files = self._world.settings_type.inlined(opening.run_overrides(changes)["world"])
+            recipe: Any = {key: files.get(key.removeprefix("world."), value) for key, value in changes.items()}
+        else:
+            recipe = self._self_contained(loader.overridden(self._scene, changes))
         tick = changes.get("ticks")
         return Run(fingerprint(_decisive([RELEASE, self._origin, recipe, tick]))[:32], values, recipe, tick)
 
@@ -87,6 +93,9 @@ class Plan:
         message.
         """
         try:
+            settings = KINDS.find(scene["world"]["kind"]).settings_type
+            for table in loader.settings_tables(scene):
+                table |= settings.inlined(table)
             for table in scene["actions"]:
                 domains = {name: domain for name, domain, *_ in loader.action_class(table).parameters()}
                 for name, domain in domains.items():

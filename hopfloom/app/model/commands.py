@@ -144,6 +144,8 @@ COMMANDS = {
         Command("forget_brush", "Remove from the palette", None, _forget_brush),
         Command("restore_brush", "Restore the last removed sample", None, _restore_brush),
         Command("configure", "Law", None, Controller.configure),
+        Command("apply_law", "Apply", None, Controller.apply_law),
+        Command("start_law", "New world", None, Controller.start_law),
         Command("unschedule", "Drop a scheduled action", None, Controller.drop_scheduled),
         Command("cancel", "Cancel", None, lambda c, number: c.background_tasks.cancel(number)),
     )

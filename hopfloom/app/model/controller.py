@@ -1,6 +1,7 @@
 """The viewer without a screen: a world, how it is looked at and played, and what the user can do to it."""
 
 import contextlib
+import functools
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from typing import Any
@@ -10,6 +11,7 @@ import numpy as np
 from hopfloom.app.model import aiming, forms, steering
 from hopfloom.app.model.drag import Drag, aims_along
 from hopfloom.app.model.inspector import Inspector
+from hopfloom.app.model.law_editor import LawEditor, world_under
 from hopfloom.app.model.library import Library
 from hopfloom.app.model.session import Session
 from hopfloom.app.model.slow_edits import SlowEdit
@@ -20,12 +22,14 @@ from hopfloom.app.runtime.background_tasks import BackgroundTasks
 from hopfloom.app.runtime.command_queue import CommandQueue
 from hopfloom.base.errors import HopfloomError, unknown
 from hopfloom.base.parameters import Choice
+from hopfloom.base.paths import confined_to
 from hopfloom.core.edits import Action
 from hopfloom.core.world import World
 from hopfloom.files.opening import open as open_world
+from hopfloom.laws.world import LawWorld
 from hopfloom.render.camera import Camera
 from hopfloom.render.style import Aim, Style, style_of
-from hopfloom.render.view import View, view_of
+from hopfloom.render.view import View, still_valid, view_of
 from hopfloom.scenes.catalogue import BUILT_IN
 
 TURN_RATE = 14  # degrees a second
@@ -38,6 +42,7 @@ class Controller:
         self.transport, self.background_tasks = Transport(), BackgroundTasks(self.command_queue.refresh)
         self.library = Library(Autosaver(self.command_queue.say, self.command_queue.refresh))
         self._brush_libraries: dict[object, Any] = {}
+        self.law_editor = LawEditor(self.background_tasks, self.command_queue)
         self.size, self.dense = (1280, 720), False
         self.turning = False
         self.hover: tuple[float, float] | None = None
@@ -93,12 +98,15 @@ class Controller:
     def enter(self, session: Session) -> None:
         self.end_drag()
         self._cancel_slow_edit()
+        self.law_editor.forget()
         another_scene = session.name != self._shown_name
         self._shown_name = session.name
         self.library.add(session)
         self.session, self.inspector = session, Inspector(session, self.command_queue.refresh)
         world, self._opening = session.world, None
-        self.tools = self._toolboxes.setdefault((world.kind, world.grid.dimensions), Toolbox(world))
+        self.tools = self._toolboxes.setdefault(
+            (world.kind, world.grid.dimensions, *world.registers.items()), Toolbox(world)
+        )
         if another_scene:  # its caption speaks of the first tool
             self.tools.name = self.tools.first
         if self.style.brushes:
@@ -146,7 +154,7 @@ class Controller:
 
         def keep_settings(_: Session) -> None:
             by_hand = {name for event in world.events if event.by_hand for name, _ in event.edit.settings}
-            settings = {name: getattr(world.settings, name) for name in sorted(by_hand)}
+            settings = {name: getattr(world.settings, name) for name in sorted(by_hand & vars(world.settings).keys())}
             if variant and self.world.settings.replace(settings) != self.world.settings:
                 self.configure(settings)
 
@@ -192,8 +200,29 @@ class Controller:
         self.inspector.forget_future()
 
     def configure(self, settings: Mapping[str, Any]) -> None:
-        with forms.as_labelled(self.world.settings):
+        with forms.as_labelled(self.world.settings), confined_to():  # the browser may name no file on this machine
             self.edit(self.world.configure, **settings)
+
+    def apply_law(self, text: str) -> None:
+        """Run this law from the tick that the world has reached once it has compiled."""
+        if not isinstance(world := self.world, LawWorld):
+            raise HopfloomError(f"a {world.kind} has no law to edit")
+
+        def compiled(law: str) -> str:
+            world.compile({"law": law})
+            return law
+
+        def apply(law: str) -> None:
+            self.catch_up()
+            if law != world.settings.law_text:
+                self.edit(world.configure, law=law)
+
+        self.law_editor.compile(text, compiled, apply)
+
+    def start_law(self, text: str, name: str = "law") -> None:
+        """Open an empty world under this law."""
+        make = functools.partial(world_under, like=self.world)
+        self.law_editor.compile(text, make, lambda world: self.enter(Session(self.library.fresh_name(name), world)))
 
     def click(self, x: float, y: float) -> None:
         """Use the chosen tool there. `x` and `y` are shares of the picture from its bottom left."""
@@ -340,7 +369,12 @@ class Controller:
 
     def look_from(self, preset: str) -> None:
         if Choice("home", *steering.PRESETS).check("camera", preset) == "home":
-            self.look({name: getattr(view_of(self.world), name) for name in steering.CAMERA_KEYS})
+            self.look(
+                {
+                    name: getattr(view_of(self.world, still_valid(self.world, self.world.notes.view)), name)
+                    for name in steering.CAMERA_KEYS
+                }
+            )
         else:
             self.look(dict(zip(steering.CAMERA_KEYS, steering.PRESETS[preset.lower()], strict=False)))
         self.turning = False

@@ -7,6 +7,7 @@ from typing import Any
 
 from hopfloom.base.errors import HopfloomError
 from hopfloom.base.parameters import Checked, Choice, Flag, Parameter, Real, Several, Whole
+from hopfloom.laws.settings import LawText
 
 Control = dict[str, Any]
 
@@ -50,6 +51,8 @@ def _control(parameter: Parameter, value: Any) -> Control:
     control = {"name": name, "help": line, "value": value}
     if isinstance(domain, Whole | Real):
         return control | {"type": "number", "min": domain.low, "max": domain.high, "whole": isinstance(domain, Whole)}
+    if isinstance(domain, LawText):  # it has an editor of its own
+        return control
     if isinstance(domain, Flag):
         return control | {"type": "checkbox"}
     if isinstance(domain, Choice):

@@ -65,7 +65,9 @@ class Inspector:
         world, node = self._world, self._node(aim)
         values = {name: world.read(name, node) for name in world.registers}
         shown = {
-            name: f"{value.sum():,}" if value.shape[-1] == 1 else ", ".join(map(str, value.ravel()))
+            name: f"{value.sum():,{'.4g' * (value.dtype.kind == 'f')}}"
+            if value.shape[-1] == 1
+            else ", ".join(map(str, value.ravel()))
             for name, value in values.items()
         }
         return {"at": ", ".join(f"{round(part, 1):g}" for part in world.grid.points(node)[0]), "registers": shown}
@@ -101,7 +103,9 @@ class Inspector:
 
     def _read_timeline(self) -> None:
         series = {name: values for name, values in self._world.series.items() if values.ndim == 1 and name != "tick"}
-        values = series[self._charted].astype(float)
+        if self._charted not in series:  # a user's law has its own series, or none
+            self._charted = next(reversed(series), "")
+        values = np.nan_to_num(series.get(self._charted, np.zeros(self._world.last_tick + 1)).astype(float))
         starts = np.unique(np.linspace(0, len(values) - 1, CHART_POINTS).astype(int))
         peaks, low, high = np.maximum.reduceat(values, starts), values.min(), values.max()
         heights = (peaks - low) / (high - low) if high > low else 0 * peaks
@@ -149,13 +153,13 @@ def _accounts(books: dict[str, float]) -> list[dict[str, Any]]:
     """The ledger as tables, with a vector's parts in one row. The three rows after `injected` also make a bar."""
     accounts: dict[str, dict[str, list[float]]] = {}
     for name, value in books.items():
-        parts = [part for part in name.split(".") if part not in "xyz"]
+        parts = [part for part in name.split(".") if part not in ("x", "y", "z")] or [name]
         accounts.setdefault(" ".join(parts[:-1]), {}).setdefault(parts[-1], []).append(value)
     return [
         {
             "name": name,
             "rows": {row: " · ".join(_worded(round(part, 2)) for part in parts) for row, parts in rows.items()},
-            "shares": [max(0, parts[0]) for parts in [*rows.values()][1:4] if len(parts) == 1],
+            "shares": [max(0, parts[0]) for parts in [*rows.values()][1:4] if len(parts) == 1 and "injected" in rows],
         }
         for name, rows in accounts.items()
     ]

@@ -52,6 +52,7 @@ def describe(controller: Controller) -> dict[str, Any]:
         "slice": _slice(controller) if view.mode == "slice" else None,
         "looks": forms.controls(view, own_options),
         "settings": forms.grouped(world.settings),
+        "law": controller.law_editor.panel(world),
         "trame__title": f"{world.notes.title} · hopfloom",
     }
 

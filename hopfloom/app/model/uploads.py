@@ -1,4 +1,4 @@
-"""The files that the user gives the viewer: a run, a scene, a palette or curves."""
+"""The files that the user gives the viewer: a run, a scene, a law, a palette or curves."""
 
 from collections.abc import Iterator
 from concurrent.futures import Future
@@ -14,6 +14,8 @@ from hopfloom.base.errors import HopfloomError
 from hopfloom.base.paths import confined_to
 from hopfloom.core.registry import KINDS
 from hopfloom.files.opening import is_run
+from hopfloom.laws import settings as laws
+from hopfloom.laws.declarations import read_law
 from hopfloom.render.style import style_of
 
 
@@ -23,6 +25,15 @@ def take(controller: Controller, path: Path, palette: bool) -> Future[Any] | Non
         with _as_named(path):
             added = controller.brushes.take_in(path)
         controller.command_queue.say(controller.brushes.report(added, controller.world.grid.lattice), trouble=False)
+        return None
+    if path.suffix.lower() == laws.SUFFIX:
+        with _as_named(path):
+            law = read_law(laws.LAW.check("law", path))
+        registers = {name: register.dtype for name, register in law.registers.items()}
+        if registers == controller.world.registers:
+            controller.apply_law(law.text)
+        else:
+            controller.start_law(law.text, path.name)
         return None
     name = controller.library.fresh_name(path.name)
 

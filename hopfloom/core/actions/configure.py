@@ -1,7 +1,8 @@
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from hopfloom.base.parameters import Table
+from hopfloom.base.paths import confined_to
 from hopfloom.core.edits import Action, Edit
 from hopfloom.core.world import World
 
@@ -12,5 +13,9 @@ class Configure(Action):
 
     settings: Annotated[dict[str, Any], Table(), "The settings that change, with their new values."]
 
+    def self_contained(self, world: World[Any]) -> Self:
+        return self.replace({"settings": world.settings_type.inlined(self.settings)})
+
     def resolve(self, world: World[Any]) -> Edit:
-        return world.reconfigured(self.settings)
+        with confined_to():  # one from a saved run is someone else's
+            return world.reconfigured(self.settings)

@@ -70,6 +70,7 @@ inline Pixels pixels_of(const Array<uint8_t>& array, uint8_t* data) {
 }
 
 void bind_field(py::module_&);
+void bind_laws(py::module_&);
 void bind_gas(py::module_&);
 void bind_pulse(py::module_&);
 void bind_topology(py::module_&);

@@ -36,10 +36,18 @@ void write(SharedEngine& self, Register which, const Nodes& nodes, const py::arr
 }  // namespace
 
 void bind_field(py::module_& module) {
-    module.attr("MAX_FLUX") = max_flux;
-    module.attr("DEADLOCK") = deadlock;
+    module.attr("MAX_FLOW_CAP") = max_flow_cap;
+    module.attr("MAX_PHASE_LOCK") = max_phase_lock;
     module.attr("BURST") = burst;
     module.attr("VACUUM_HEAT") = vacuum_heat;
+
+    module.def("trace", [](const Grid& grid, const Array<uint8_t>& spins, const Array<NodeId>& occupied) {
+        const auto nodes = to_vector(occupied);
+        require(spins.size() == grid.nodes(), "there must be a spin for each node");
+        require(std::ranges::all_of(nodes, [&](NodeId id) { return id >= 0 && id < grid.nodes(); }), "no such node");
+        return to_arrays(trace(
+            grid, [&](Site site) { return spins.data()[grid.node(site)]; }, nodes));
+    });
 
     py::class_<Snapshot>(module, "FieldSnapshot").def_property_readonly("nbytes", [](const Snapshot& self) {
         return self.bytes();
@@ -49,11 +57,12 @@ void bind_field(py::module_& module) {
         .def(py::init<const Grid&, const std::string&, int>())
         .def("advance",
              [](SharedEngine& self, int64_t tick, int count, int dissipation, int thermal_limit, int redshift,
-                bool tension) {
+                int flow_cap, int deadlock, int phase_lock, bool tension) {
                  auto rows = readings<Tally>(count);
                  const std::span out(reinterpret_cast<Tally*>(rows.mutable_data()), count);
                  self.use([&](FieldEngine& e) {
-                     e.advance({tick, dissipation, thermal_limit, redshift, tension}, out);
+                     e.advance({tick, dissipation, thermal_limit, redshift, flow_cap, deadlock, phase_lock, tension},
+                               out);
                  });
                  return rows;
              })

@@ -14,6 +14,7 @@ PYBIND11_MODULE(_native, module) {
         .def_property_readonly("ports", [](const Grid& grid) { return to_array(grid.ports); });
 
     bind_field(module);
+    bind_laws(module);
     bind_gas(module);
     bind_pulse(module);
     bind_topology(module);

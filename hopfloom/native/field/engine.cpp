@@ -22,6 +22,9 @@ void FieldEngine::advance(Rules rules, std::span<Tally> tallies) {
     require(rules.dissipation >= 0 && rules.dissipation <= 255, "dissipation out of range");
     require(rules.thermal_limit >= 0 && rules.thermal_limit <= 65535, "thermal limit out of range");
     require(rules.redshift >= 0 && rules.redshift <= 32, "redshift out of range");
+    require(rules.flow_cap >= 1 && rules.flow_cap <= max_flow_cap, "flow cap out of range");
+    require(rules.deadlock >= 1 && rules.deadlock <= 254, "deadlock level out of range");
+    require(rules.phase_lock >= 0 && rules.phase_lock <= max_phase_lock, "phase lock out of range");
 
     state.allow_tension(rules.tension);
     const auto planned = [&](std::optional<Scheduler>& scheduler, Stage stage) {

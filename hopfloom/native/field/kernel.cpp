@@ -87,11 +87,12 @@ HOPFLOOM_INLINE Lanes activity(const Node<Lanes>& node) {
 }
 
 template <class Lattice, bool Tension, bool Bursts>
-[[gnu::flatten]] void emit(const LayerJob& layer, int16_t edge_crowd, int16_t* signals) {
+[[gnu::flatten]] void emit(const LayerJob& layer, const Rules& rules, int16_t edge_crowd, int16_t* signals) {
     const LayerJob job = layer;
+    const Law<Lattice, Tension, Bursts, Lanes> law(rules);
     for (int word = 0; word < job.chosen_words; ++word)
         for_each_vector(job.chosen[word], word, [&](int64_t tile, int lane) {
-            const auto signal = Law<Lattice, Tension, Bursts, Lanes>::signal(load_node(job.tiles[tile], lane));
+            const auto signal = law.signal(load_node(job.tiles[tile], lane));
             int16_t* at = signals + tile * tile_nodes + lane;
             store(at, signal.beam);
             store(at + job.plane, signal.crowd | (~load(job.real[tile].at + lane) & edge_crowd));
@@ -155,7 +156,7 @@ template <class Lattice, bool Tension, bool Bursts>
     return live_count;
 }
 
-void emit_owed(const LayerJob& job, int16_t, int16_t* signals) {
+void emit_owed(const LayerJob& job, const Rules&, int16_t, int16_t* signals) {
     for (int word = 0; word < job.chosen_words; ++word)
         for_each_vector(job.chosen[word], word, [&](int64_t tile, int lane) {
             store(signals + tile * tile_nodes + lane, load(job.owed[tile].at + lane));

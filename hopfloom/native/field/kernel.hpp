@@ -7,8 +7,10 @@
 
 namespace hopfloom {
 
-inline constexpr int16_t max_flux = 160, deadlock = 200, burst = 15, vacuum_heat = 2;
+inline constexpr int16_t burst = 15, vacuum_heat = 2;
 inline constexpr int16_t deadlock_signal = -256;
+// Beyond these, a port's score would not fit in 16 bits.
+inline constexpr int max_flow_cap = 170, max_phase_lock = 16;
 
 // A tile is the unit of storage and of skipping: 32 nodes that follow one another in a layer.
 inline constexpr int tile_nodes = 32;
@@ -25,7 +27,7 @@ struct Tile {
 
 struct Rules {
     int64_t tick;
-    int dissipation, thermal_limit, redshift;
+    int dissipation, thermal_limit, redshift, flow_cap, deadlock, phase_lock;
     bool tension;
 };
 
@@ -48,7 +50,7 @@ struct LayerJob {
 
 // One pass over the box: every layer emits signals, and is then updated from those of its neighbours.
 struct Pass {
-    void (*emit)(const LayerJob&, int16_t edge_crowd, int16_t* signals);
+    void (*emit)(const LayerJob&, const Rules&, int16_t edge_crowd, int16_t* signals);
     // Sets the bits of `live` for the tiles that are not quiet afterwards, and returns their number.
     int (*update)(const LayerJob&, const Rules&, const int16_t* const* around, uint64_t* live, Tally&);
 };

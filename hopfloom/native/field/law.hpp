@@ -72,6 +72,9 @@ class Law {
         : dissipation_(all(rules.dissipation)),
           thermal_limit_(all(rules.thermal_limit)),
           redshift_(all(rules.redshift)),
+          flow_cap_(all(rules.flow_cap)),
+          deadlock_(all(rules.deadlock)),
+          phase_lock_(all(rules.phase_lock)),
           dither_(all(159 * (rules.tick % 256) % 256)),
           tie_break_(all(rules.tick % 2 ? 0 : 15)),
           rank_step_((all(2) ^ tie_break_) - (all(1) ^ tie_break_)),
@@ -80,13 +83,13 @@ class Law {
         for (int p = 0; p < degree; ++p) address_[p] = address(all(p + 1)) | full;
     }
 
-    HOPFLOOM_INLINE static Signal<Lane> signal(const Node<Lane>& n) {
+    HOPFLOOM_INLINE Signal<Lane> signal(const Node<Lane>& n) const {
         const Lane occupancy = n.occupancy();
         return {
-            is_bursting(n) ? every_address | divide<degree>(occupancy) : address(n.spin) | min(n.quanta, all(max_flux)),
-            occupancy > deadlock   ? all(deadlock_signal)
-            : occupancy > max_flux ? occupancy << 4
-                                   : none,
+            is_bursting(n) ? every_address | divide<degree>(occupancy) : address(n.spin) | min(n.quanta, flow_cap_),
+            occupancy > deadlock_   ? all(deadlock_signal)
+            : occupancy > flow_cap_ ? occupancy << 4
+                                    : none,
             heat_share(n.heat),
             (aim_of(n) > 0 ? n.tension << 8 : none) | tension_share(n.tension),
         };
@@ -96,7 +99,7 @@ class Law {
     // A lane that is not `real` stands for no node, and takes nothing in.
     template <class Around>
     HOPFLOOM_INLINE Inflow<Lane> gather(const Node<Lane>& n, Lane real, Around around) const {
-        const Lane shut = (deadlock - n.occupancy()) >> 15;
+        const Lane shut = (deadlock_ - n.occupancy()) >> 15;
         const auto reversed = n.spin > axes;
         const Lane own_axis = reversed ? n.spin - axes : n.spin;
 
@@ -142,7 +145,7 @@ class Law {
         const Lane ready = aim > 0 ? n.quanta : none;
         const Lane stalled = in.ahead < 0 ? ready : none;
         const Lane sprayed = all(degree) * divide<degree>(n.occupancy());
-        const Lane sent = bursting ? sprayed : min(ready - stalled, all(max_flux));
+        const Lane sent = bursting ? sprayed : min(ready - stalled, flow_cap_);
         const Lane kept = bursting ? none : n.quanta - sent;
         const Lane backlog = bursting ? none : n.buffer;
         const Lane remainder = bursting ? n.occupancy() - sprayed : none;
@@ -154,7 +157,7 @@ class Law {
         if constexpr (Tension) {
             sheared = in.tightest >> 4 > n.tension ? in.arrived >> 4 : none;
             out.owed = address(picked(in.tightest)) | sheared;
-            const Lane strain = n.occupancy() > deadlock ? n.occupancy() >> 4 : none;
+            const Lane strain = n.occupancy() > deadlock_ ? n.occupancy() >> 4 : none;
             const Lane spread = n.tension - degree * tension_share(n.tension) + in.tension;
             next.tension = min(max(spread - ((n.tension + 31) >> 5) + strain, none), full);
         }
@@ -177,12 +180,12 @@ class Law {
         const Lane headroom = square_root(all(255 * 255) - load * load);
         const Lane cooling = dissipation_ + scaled(hot, min_unsigned(scaled(hot, dissipation_), all(128)));
         const Lane cooled = max_unsigned(subtract_saturating(hot, scaled(cooling, headroom)), all(vacuum_heat));
-        next.heat = next.occupancy() > deadlock ? all(vacuum_heat) : cooled;
+        next.heat = next.occupancy() > deadlock_ ? all(vacuum_heat) : cooled;
 
         // 6. Spin, from the last rule to the first, so that the first that applies wins.
         const auto holds = next.quanta > 0;
         const auto unwinds = (holds ? subtract_saturating(hot, thermal_limit_) : none) != 0;
-        next.spin = 2 * in.own >= push ? aim : picked(in.dominant);                    // phase lock
+        next.spin = phase_lock_ * in.own >= push ? aim : picked(in.dominant);          // phase lock
         next.spin = push == 0 ? (holds ? none : aim) : next.spin;                      // silence
         next.spin = (holds ? in.jam : none) > 15 ? picked(in.jam) : next.spin;         // congestion gravity
         next.spin = stalled > 0 ? (aim > axes ? aim - axes : aim + axes) : next.spin;  // deadlock mirror
@@ -231,8 +234,8 @@ class Law {
         else return subtract_saturating(real & full & ~shut, ~beam & address_[port]);
     }
 
-    Lane dissipation_, thermal_limit_, redshift_, dither_, tie_break_, rank_step_, half_turn_, last_rank_,
-        address_[degree];
+    Lane dissipation_, thermal_limit_, redshift_, flow_cap_, deadlock_, phase_lock_, dither_, tie_break_, rank_step_,
+        half_turn_, last_rank_, address_[degree];
 };
 
 }  // namespace hopfloom::HOPFLOOM_ISA

@@ -47,14 +47,14 @@ void Scheduler::plan(int threads) {
 void Scheduler::run(const Rules& rules, Tally& tally) {
     run_parallel(slab_count_, [&](int s) {
         Slab& slab = slabs_[s];
-        emit(slab, slab.begin);
-        if (slab.end - 1 > slab.begin) emit(slab, slab.end - 1);
+        emit(slab, slab.begin, rules);
+        if (slab.end - 1 > slab.begin) emit(slab, slab.end - 1, rules);
     });
     run_parallel(slab_count_, [&](int s) {
         Slab& slab = slabs_[s];
         slab.tally = {};
         for (int layer = slab.begin; layer < slab.end; ++layer) {
-            if (layer + 2 < slab.end) emit(slab, layer + 1);
+            if (layer + 2 < slab.end) emit(slab, layer + 1, rules);
             update(s, layer, rules);
         }
     });
@@ -68,7 +68,7 @@ Scheduler::Signals& Scheduler::seen_from(int s, int layer) {
     return slabs_[neighbor % slab_count_].of((layer + layout_.layers) % layout_.layers);
 }
 
-void Scheduler::emit(Slab& slab, int layer) {
+void Scheduler::emit(Slab& slab, int layer, const Rules& rules) {
     Signals& signals = slab.of(layer);
     const Summary& summary = state_.summaries[layer];
     const TileSet& live = summary.live;
@@ -79,7 +79,7 @@ void Scheduler::emit(Slab& slab, int layer) {
     signals.live.unite(live);
     signals.live.intersect(layout_.all_tiles);
     int16_t* const start = origin(signals);
-    stage_.passes[state_.may_burst].emit(state_.job(layer, signals.live, plane_), edge_crowd_, start);
+    stage_.passes[state_.may_burst].emit(state_.job(layer, signals.live, plane_), rules, edge_crowd_, start);
     signals.live.clear();
     signals.live.unite(live);
     signals.any_live = any_live;

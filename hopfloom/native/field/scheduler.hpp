@@ -43,7 +43,7 @@ class Scheduler {
     Signals outside() const;
     int16_t* origin(Signals& signals) const { return signals.words.data()->at + layout_.margin * tile_nodes; }
     Signals& seen_from(int slab, int layer);
-    void emit(Slab& slab, int layer);
+    void emit(Slab& slab, int layer, const Rules& rules);
     void update(int slab, int layer, const Rules& rules);
 
     State& state_;

@@ -7,13 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hopfloom._native import DEADLOCK, VACUUM_HEAT
+from hopfloom._native import VACUUM_HEAT
 from hopfloom.base import machine
 from hopfloom.core.actions.fill import Fill
 from hopfloom.core.edits import Edit
 from hopfloom.core.grid import Grid, Nodes
-from hopfloom.core.world import World
-from hopfloom.worlds.field.engine import READINGS, FieldEngine, FieldSettings
+from hopfloom.laws.declarations import read_law
+from hopfloom.laws.settings import LAW
+from hopfloom.laws.world import SEED, LawWorld
+from hopfloom.worlds.field.engine import FieldEngine, has_field_registers
+from hopfloom.worlds.field.settings import DEADLOCK, FieldSettings
+from hopfloom.worlds.field.steppers import REGISTERS
 
 HEAT_PER_QUANTUM = 18  # about what a strand settles at, so that new matter is visible at once
 
@@ -29,13 +33,14 @@ class Ledger:
     unwound: int
 
 
-class Field(World[FieldEngine]):
+class Field(LawWorld[FieldEngine]):
     """An integer automaton in which quanta flow along their nodes' spins. It starts as vacuum.
 
     Args:
         lattice: "fcc12" (the 3D loom), "oct8" or "hex6".
         size: `(nx, ny)` or `(nx, ny, nz)`.
         boundary: "periodic" (the default in 2D), "open" (the default in 3D) or "wall".
+        seed: The seed of `random()` in a `law` of your own.
         threads: By default one for each core. They change the speed, and never the result.
         history_mb: The memory that keyframes may take.
         **settings: Any of those below.
@@ -48,6 +53,7 @@ class Field(World[FieldEngine]):
     kind, settings_type = "field", FieldSettings
     style, actions_module = "hopfloom.worlds.field.drawing.style:STYLE", "hopfloom.worlds.field.actions"
     has_strands, main_array, discrete_arrays = True, "heat", ("spin", "direction")
+    can_run = staticmethod(has_field_registers)
 
     def __init__(
         self,
@@ -55,30 +61,42 @@ class Field(World[FieldEngine]):
         size: Sequence[int] | None = None,
         boundary: str | None = None,
         *,
+        seed: int = 0,
         threads: int | None = None,
         history_mb: float = 256,
         **settings: Any,
     ) -> None:
         rules = FieldSettings.from_keys(settings, "setting")
-        super().__init__(FieldEngine(Grid(lattice, size, boundary), rules, machine.thread_count(threads)), history_mb)
+        grid = Grid(lattice, size, boundary)
+        super().__init__(FieldEngine(grid, rules, SEED.check("seed", seed), machine.thread_count(threads)), history_mb)
 
     @classmethod
     def register_names(cls, keys: Mapping[str, Any]) -> Iterable[str]:
-        return FieldEngine.layout
+        return REGISTERS if keys.get("law") is None else read_law(LAW.check("law", keys["law"])).registers
 
     @property
     def arguments(self) -> dict[str, Any]:
-        return {"lattice": self.grid.lattice, "size": self.grid.size, "boundary": self.grid.boundary}
+        box = {"lattice": self.grid.lattice, "size": self.grid.size, "boundary": self.grid.boundary}
+        return box | ({"seed": seed} if (seed := self._engine.seed) else {})
+
+    @property
+    def settings(self) -> FieldSettings:
+        return self._engine.settings
 
     @property
     def ledger(self) -> Ledger:
         reading = self._reading()
         return Ledger(**{name: reading[name] for name in Ledger.__annotations__})
 
+    def accounts(self) -> dict[str, Any]:
+        with self.lock:
+            return super().accounts() | ({"law": tallies} if (tallies := self.tallies()) else {})
+
     def readout(self) -> dict[str, str | float]:
         """`phase alignment` is the length of the aimed quanta's mean direction: 1 in a beam, and 0 in a ring."""
         with self.lock:
-            reading, by_port = self._reading(), self._engine.native.flow()
+            reading, by_port = self._reading(), self._engine.stepper.flow()
+            of_the_law = super().readout()
         moving, momentum = int(by_port.sum()), by_port @ self.grid.directions[1 : len(by_port) + 1]
         return {
             "mean heat": VACUUM_HEAT + reading["excess_heat"] / self.grid.count,
@@ -86,15 +104,8 @@ class Field(World[FieldEngine]):
             "live nodes": reading["live"],
             "moving share": moving / max(1, reading["present"]),
             "phase alignment": round(float(np.linalg.norm(momentum)) / max(1, moving), 9),
+            **of_the_law,
         }
-
-    def patch(self, nodes: Nodes | None, values: Mapping[str, ArrayLike]) -> Edit:
-        """As for any world, but a constant is stored once, and not for each node."""
-        shape = self.shape_of("quanta", nodes)
-        arrays = {
-            name: self.checked(name, given, () if np.isscalar(given) else shape) for name, given in values.items()
-        }
-        return Edit.of(arrays if nodes is None else {"nodes": nodes, **arrays})
 
     def filled(self, fill: Fill, nodes: Nodes, rng: np.random.Generator) -> Edit:
         """For `Fill`: new quanta are laid warm, unless their heat is given."""
@@ -111,12 +122,12 @@ class Field(World[FieldEngine]):
     def occupied(self) -> Nodes:
         """The nodes with quanta or a buffer, in order."""
         with self.lock:
-            return self._engine.native.occupied()
+            return self._engine.stepper.occupied()
 
     def strand_paths(self) -> list[tuple[Nodes, NDArray[np.uint8]]]:
         """A strand is a closed path of three or more aimed nodes that holds some quanta."""
         with self.lock:
-            return [(nodes, self.read("spin", nodes)) for nodes in self._engine.native.trace()]
+            return [(nodes, self.read("spin", nodes)) for nodes in self._engine.stepper.trace()]
 
     def exported(self, nodes: Nodes | None) -> dict[str, NDArray[Any]]:
         arrays = super().exported(nodes)
@@ -124,11 +135,15 @@ class Field(World[FieldEngine]):
 
     def _reading(self) -> dict[str, int]:
         with self.lock:
-            return dict(zip(READINGS, np.frombuffer(self._engine.reading(), np.int64).tolist(), strict=True))
+            return self._engine.counts()
 
     def _series(self, readings: NDArray[np.void]) -> dict[str, NDArray[Any]]:
         counts = {name: readings[name].copy() for name in (*Ledger.__annotations__, "live", "peak_heat")}
-        return {**counts, "mean_heat": VACUUM_HEAT + readings["excess_heat"] / self.grid.count}
+        return {
+            **counts,
+            "mean_heat": VACUUM_HEAT + readings["excess_heat"] / self.grid.count,
+            **super()._series(readings),
+        }
 
 
 def warm(quanta: NDArray[Any] | int) -> NDArray[np.uint16]:

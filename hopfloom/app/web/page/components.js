@@ -1,4 +1,5 @@
 // The small parts of which page.html is made.
+import { editor } from "./editor.js";
 
 const ICONS = {
   rewind: "M6 6v12M18 6v12l-9-6z",
@@ -32,6 +33,8 @@ const OTHER_TOOL = "M12 4a8 8 0 100 16 8 8 0 000-16M12 8v8M8 12h8";
 const WIDE = 100; // a range beyond this gets a slider that is finer at its low end
 
 export const components = {
+  "x-editor": editor,
+
   "x-icon": {
     props: ["name"],
     computed: { shape: ({ name }) => ICONS[name] ?? OTHER_TOOL },
@@ -66,7 +69,7 @@ export const components = {
       span: ({ control }) => control.max - control.min,
       notches: ({ control, span, power }) => (control.whole && power === 1 ? span : null), // so that an arrow key moves it by one
       power: ({ span }) => (span > WIDE ? 3 : 1),
-      slides: ({ control, span }) => control.type === "number" && span < 100_000 && control.min >= 0 && (control.whole || span >= 1),
+      slides: ({ control, span }) => control.type === "number" && span < 100_000 && span > 0 && (control.min >= 0 || span <= WIDE),
     },
     methods: {
       send(value) {
@@ -83,7 +86,8 @@ export const components = {
       },
       slid({ value }) {
         const exact = this.control.min + this.span * (value / (this.notches ?? 1)) ** this.power;
-        return this.control.whole ? Math.round(exact) : +exact.toPrecision(2);
+        const rounded = this.control.whole ? Math.round(exact) : +exact.toPrecision(this.span < 1 ? 3 : 2);
+        return Math.min(Math.max(rounded, this.control.min), this.control.max);
       },
     },
     template: `

@@ -6,7 +6,7 @@ import { watchAim, watchKeys } from "./keys.js";
 import { showFrames, watchPointer } from "./picture.js";
 
 // What belongs to this tab alone. `now` comes with each picture.
-const ui = Vue.reactive({ now: {}, toast: null, refusals: 0, offer: null, inspecting: false, stalled: false });
+const ui = Vue.reactive({ now: {}, toast: null, refusals: 0, offer: null, inspecting: false, editing: false, drafts: {}, stalled: false });
 const SETTLE = 600; // milliseconds after the user has moved a slider, before it follows the server again
 const sliders = new WeakMap();
 let trame, toastTimer;
@@ -18,6 +18,7 @@ const toggle = (id) => document.getElementById(id).togglePopover();
 const PAGE_KEYS = {
   A: ["Aim with the arrow keys", () => document.getElementById("aim").focus()],
   G: ["The gallery", () => toggle("gallery")],
+  L: ["The law editor", () => (ui.editing = !ui.editing)],
   "Ctrl+O": ["Open a file", () => page.choose()],
   "Ctrl+S": ["Save the run", () => page.download(".hopf")],
   "?": ["This list", () => toggle("help")],

@@ -10,7 +10,7 @@ from hopfloom.core.actions.region import DISTANCE, Placed
 from hopfloom.core.edits import Edit
 from hopfloom.core.grid import Grid, Nodes
 from hopfloom.core.world import MAX_TICK
-from hopfloom.worlds.field.engine import FieldEngine
+from hopfloom.worlds.field.steppers import REGISTERS
 from hopfloom.worlds.field.world import Field, matter
 
 
@@ -59,5 +59,5 @@ def _front(beam: Beam, grid: Grid) -> tuple[Nodes, int]:
 @functools.lru_cache(maxsize=512)
 def _feed(nodes: bytes, spins: bytes, quanta: int) -> Edit:
     values = matter(quanta, np.frombuffer(spins, np.uint8))
-    typed = {name: np.array(values[name], kind.dtype) for name, kind in FieldEngine.layout.items()}
+    typed = {name: np.array(values[name], kind.dtype) for name, kind in REGISTERS.items()}
     return Edit.of({"nodes": np.frombuffer(nodes, np.int32), **typed})

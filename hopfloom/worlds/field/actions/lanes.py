@@ -3,7 +3,6 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from hopfloom._native import MAX_FLUX
 from hopfloom.base.errors import HopfloomError
 from hopfloom.base.machine import require_memory
 from hopfloom.base.parameters import Real, Several, Whole
@@ -12,6 +11,7 @@ from hopfloom.core.edits import Action, Edit
 from hopfloom.core.grid import Grid, Points
 from hopfloom.core.sites import landing
 from hopfloom.worlds.field.painting.tracks import follow
+from hopfloom.worlds.field.settings import MAX_FLUX
 from hopfloom.worlds.field.world import Field, matter
 
 

@@ -5,13 +5,13 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from hopfloom._native import MAX_FLUX
 from hopfloom.base.errors import HopfloomError
 from hopfloom.base.machine import require_memory
 from hopfloom.base.parameters import Choice, Direction, Real, Whole
 from hopfloom.core.actions.region import Placed
 from hopfloom.core.edits import Edit
 from hopfloom.core.grid import Grid
+from hopfloom.worlds.field.settings import MAX_FLUX
 from hopfloom.worlds.field.world import Field, matter
 
 TAIL = 0.05  # the share of a comet's quanta that its stream holds far behind it

@@ -7,7 +7,6 @@ from typing import Annotated, Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from hopfloom._native import MAX_FLUX
 from hopfloom.base.errors import HopfloomError
 from hopfloom.base.parameters import MAX_DISTANCE, POINT, Domain, Flag, Real, Several, Text, Whole
 from hopfloom.base.paths import beside
@@ -19,6 +18,7 @@ from hopfloom.knots.names import fibre_count, is_name
 from hopfloom.knots.selecting import FRAME, ChainName, CurveSpec
 from hopfloom.knots.strands import topology
 from hopfloom.knots.table import primes
+from hopfloom.worlds.field.settings import MAX_FLUX
 from hopfloom.worlds.field.world import Field, warm
 
 BETWEEN_BEADS = 0.2  # the share of a bead's quanta that the strand holds between beads

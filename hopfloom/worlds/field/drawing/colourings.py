@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hopfloom._native import BURST, DEADLOCK, VACUUM_HEAT
+from hopfloom._native import BURST, VACUUM_HEAT
 from hopfloom.core.grid import Nodes
 from hopfloom.core.world import World
 from hopfloom.render.colours import count_colouring, glow_table
@@ -14,6 +14,7 @@ from hopfloom.render.shapes import Colours
 from hopfloom.render.strands import hues, strand_colours, traced
 from hopfloom.render.style import Colouring, Legend
 from hopfloom.render.view import View
+from hopfloom.worlds.field.world import Field
 
 SLATE = (0x1A, 0x24, 0x3A)  # deadlocked matter is as cold as vacuum, and would not show
 LOOSE = (84, 90, 108)
@@ -36,9 +37,9 @@ def heat_table() -> Colours:
     return glow_table(kelvin_of(heat), brightness).take(np.arange(65_536), axis=0, mode="clip")
 
 
-def _paint_heat(world: World[Any], _: View, nodes: Nodes | None) -> Colours:
+def _paint_heat(world: Field, _: View, nodes: Nodes | None) -> Colours:
     colours = heat_table().take(world.read("heat", nodes), axis=0)
-    colours[np.flatnonzero(occupancy(world, nodes) > DEADLOCK)] = SLATE
+    colours[np.flatnonzero(occupancy(world, nodes) > world.settings.deadlock)] = SLATE
     return colours
 
 

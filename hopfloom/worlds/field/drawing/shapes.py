@@ -12,6 +12,7 @@ from hopfloom.render.style import style_of
 from hopfloom.render.textures import plain_skin
 from hopfloom.render.view import View
 from hopfloom.worlds.field.drawing.colourings import occupancy
+from hopfloom.worlds.field.settings import MAX_FLUX
 from hopfloom.worlds.field.world import Field
 
 SMOOTHING_PASSES = 24  # raw lattice paths look like crumpled wire
@@ -32,7 +33,7 @@ def draw(field: Field, view: View, camera: Camera) -> Drawing:
     nodes, passes = (nodes, 0) if crowded else (_with_gaps(field, nodes), SMOOTHING_PASSES)
     points, following = _native.join_streamlines(field.grid.native, nodes, field.read("spin", nodes), passes)
     colours = style_of(field).colourings[view.color].paint(field, view, nodes)
-    density = np.minimum(1, occupancy(field, nodes) / np.float32(_native.MAX_FLUX))
+    density = np.minimum(1, occupancy(field, nodes) / np.float32(MAX_FLUX))
     kept = slab_light(field.grid, view, points, camera) if sliced else np.ones(len(nodes), np.float32)
     lines = Lines(points, colours, following, kept * (0.8 + 0.2 * density), 0.8 if crowded else 1, FADE)
 

@@ -1,5 +1,6 @@
 """How a field is drawn and pointed at."""
 
+import functools
 import secrets
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from hopfloom.core.actions.clear import Clear
 from hopfloom.core.actions.throw import Throw
 from hopfloom.core.grid import Points
 from hopfloom.core.world import Notes
+from hopfloom.render.quantities import quantity_colourings
 from hopfloom.render.strands import with_pick
 from hopfloom.render.style import Aim, Style, Tool
 from hopfloom.render.view import View
@@ -20,6 +22,7 @@ from hopfloom.worlds.field.drawing.colourings import COLOURINGS
 from hopfloom.worlds.field.drawing.shapes import draw
 from hopfloom.worlds.field.painting.library import BrushLibrary
 from hopfloom.worlds.field.painting.patches import sample
+from hopfloom.worlds.field.steppers import REGISTERS
 from hopfloom.worlds.field.world import Field
 
 
@@ -85,6 +88,14 @@ SAMPLE = Tool(
     reads=lambda stamp, field: sample(field, stamp.at, stamp.radius),
 )
 
+
+@functools.lru_cache(maxsize=16)
+def _with_quantities(names: tuple[str, ...]) -> dict[str, Any]:
+    """A user's law may add registers and derived quantities to the field's own."""
+    added = names[len(REGISTERS) :]
+    return {"colourings": quantity_colourings(added, STYLE.colourings)} if added else {}
+
+
 STYLE = Style(
     view=View,
     colourings={name: with_pick(colouring) for name, colouring in COLOURINGS.items()},
@@ -99,4 +110,5 @@ STYLE = Style(
     brushes=BrushLibrary,
     from_curves=_loom_with,
     first_tool={2: "paint"},
+    adapted=lambda field: _with_quantities(tuple(field.layout)),
 )

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Mapping
 from types import MappingProxyType
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from hopfloom._native import BURST, VACUUM_HEAT
 from hopfloom.base.machine import require_memory
 from hopfloom.core.grid import Grid
 from hopfloom.core.sites import Sites
-from hopfloom.worlds.field.engine import FieldSettings
 from hopfloom.worlds.field.painting.injection import Doses, Registers
 from hopfloom.worlds.field.painting.lane_brush import lane
 from hopfloom.worlds.field.painting.stroke import Mark, Stroke, divided
@@ -49,7 +48,7 @@ def _cryo(stroke: Stroke) -> Mark:
     field = stroke.field
     nodes, _, rim = stroke.cover()
     registers = {name: field.read(name, nodes) for name in field.registers}
-    burning = (registers["spin"] == BURST) | (registers["heat"] > cast(FieldSettings, field.settings).thermal_limit)
+    burning = (registers["spin"] == BURST) | (registers["heat"] > field.settings.thermal_limit)
     kept = {name: values * ~burning for name, values in registers.items()}
     return Mark(nodes, kept | {"heat": VACUUM_HEAT}, {"rim": rim})
 

@@ -10,7 +10,7 @@ from hopfloom._native import BURST, MAX_SIDE, VACUUM_HEAT
 from hopfloom.base.errors import HopfloomError, refusal
 from hopfloom.base.parameters import POINT, Checked, Choice, Domain, Real
 from hopfloom.core.grid import LATTICES, Grid
-from hopfloom.worlds.field.engine import FieldEngine
+from hopfloom.worlds.field.steppers import REGISTERS
 from hopfloom.worlds.field.world import Field
 
 RADIUS = Real(0, 1000)
@@ -79,7 +79,7 @@ class Patch(Checked):
 
     @property
     def registers(self) -> dict[str, NDArray[Any]]:
-        return {name: getattr(self, name) for name in FieldEngine.layout}
+        return {name: getattr(self, name) for name in REGISTERS}
 
     @property
     def radius(self) -> float:

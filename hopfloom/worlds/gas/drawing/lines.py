@@ -1,6 +1,5 @@
 """The thin things in a picture of a gas: sparks for quanta in flight, arrows of flow, and the edges of the box."""
 
-import itertools
 import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -8,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hopfloom.core.grid import Grid
 from hopfloom.worlds.gas import planes
 from hopfloom.worlds.gas.channels import CHANNELS
 from hopfloom.worlds.gas.drawing.colourings import FULL, SPECTRUM, heading
@@ -18,20 +16,11 @@ from hopfloom.worlds.gas.world import Gas
 MOST_SPARKS = 3000  # of mass, and as many of light
 MOST_ARROWS = 420
 SPARK = (130, 200, 255)
-EDGE = (40, 50, 78)
 
 
 class Segments(NamedTuple):
     ends: NDArray[np.floating]  # shape (n, 2, 3)
     light: NDArray[np.floating]  # RGB at each end, from 0 to 255
-
-
-def box_edges(grid: Grid) -> Segments:
-    corners = np.array(list(itertools.product(*([-0.5, side - 0.5] for side in grid.size))))
-    edges = np.array([(a, b) for a, b in itertools.combinations(corners, 2) if (a != b).sum() == 1])
-    cuts = edges[:, :1] + np.linspace(0, 1, 25)[:, None] * np.diff(edges, axis=1)  # so that a ball can hide a part
-    ends = np.stack([cuts[:, :-1], cuts[:, 1:]], axis=2).reshape(-1, 2, 3)
-    return Segments(ends, np.broadcast_to(EDGE, ends.shape))
 
 
 def mass_sparks(gas: Gas, by_heading: bool) -> Segments:

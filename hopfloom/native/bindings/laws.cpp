@@ -1,0 +1,72 @@
+#include "bindings/arrays.hpp"
+#include "laws/engine.hpp"
+
+namespace hopfloom {
+namespace {
+
+using SharedLaw = Shared<laws::Engine>;
+using Columns = std::vector<int>;
+constexpr const char* kernel_name = "hopfloom law kernel";
+
+laws::Program make_program(const py::capsule& kernel, const std::vector<std::tuple<Columns, Columns, Columns>>& passes,
+                           int sums, const Array<int32_t>& scalars, bool keeps_vacuum) {
+    require(kernel.name() && std::string(kernel.name()) == kernel_name, "not a law's kernel");
+    require(sums >= 0 && sums <= laws::max_sums, "too many sums");
+    laws::Program program{reinterpret_cast<laws::Kernel>(kernel.get_pointer()), {}, sums, {0}, keeps_vacuum};
+    program.scalars.insert(program.scalars.end(), scalars.data(), scalars.data() + scalars.size());
+    for (const auto& [stores, totals, peaks] : passes) program.passes.push_back({stores, totals, peaks});
+    return program;
+}
+
+// The rows of sums, and None or the failure as (ticks finished, pass, tile).
+template <class Work>
+py::tuple rows_from(SharedLaw& self, const laws::Program& program, int count, Work work) {
+    require(count >= 0 && count <= 1 << 20, "too many ticks at once");
+    Array<double> rows({count, program.sums});
+    const std::span out(rows.mutable_data(), rows.size());
+    std::ranges::fill(out, 0);
+    const auto failure = self.use([&](laws::Engine& engine) { return work(engine, out); });
+    if (!failure) return py::make_tuple(rows, py::none());
+    return py::make_tuple(rows, py::make_tuple(failure->tick, failure->pass, failure->tile));
+}
+
+}  // namespace
+
+void bind_laws(py::module_& module) {
+    module.attr("LAW_TILE") = laws::tile_places;
+    module.attr("LAW_KERNEL") = kernel_name;
+
+    py::class_<laws::Program>(module, "LawProgram").def(py::init(&make_program));
+
+    py::class_<SharedLaw>(module, "LawEngine")
+        .def(py::init<const Grid&, const std::vector<std::pair<int, uint32_t>>&, int>())
+        .def("offsets",
+             [](SharedLaw& self) {
+                 std::vector<int64_t> offsets;
+                 for (const Site port : self.engine.padding.grid.ports)
+                     offsets.push_back(self.engine.padding.offset(port));
+                 return offsets;
+             })
+        .def("plane",  // views of its bytes and of its tiles' masks, which hold until the next tick
+             [](const py::object& owner, int number) {
+                 const auto [bytes, size, live, tiles] = owner.cast<SharedLaw&>().use([&](laws::Engine& engine) {
+                     laws::Plane& plane = engine.plane(number);
+                     const auto count = py::ssize_t(plane.live.size());
+                     return std::tuple(plane.data(), count * laws::tile_places * plane.bytes, plane.live.data(), count);
+                 });
+                 return py::make_tuple(Array<uint8_t>(size, bytes, owner), Array<laws::Mask>(tiles, live, owner));
+             })
+        .def("advance",
+             [](SharedLaw& self, laws::Program program, int32_t tick, int count) {
+                 program.scalars[0] = tick;
+                 return rows_from(self, program, count, [&](laws::Engine& engine, auto rows) {
+                     return engine.advance(program, count, rows);
+                 });
+             })
+        .def("take_readings", [](SharedLaw& self, const laws::Program& program) {
+            return rows_from(self, program, 1,
+                             [&](laws::Engine& engine, auto row) { return engine.take_readings(program, row); });
+        });
+}
+
+}  // namespace hopfloom

@@ -1,0 +1,217 @@
+#include "laws/engine.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <numeric>
+#include <utility>
+
+#include "common/pool.hpp"
+
+namespace hopfloom::laws {
+namespace {
+
+// With fewer tiles than this each, threads would spend more time meeting than working.
+constexpr int tiles_per_thread = 200;
+constexpr size_t seams_per_thread = 2000;
+
+template <class Work>
+void with_values(const Plane& plane, Work work) {
+    if (plane.bytes == 1) work(plane.data());
+    else if (plane.bytes == 2) work(reinterpret_cast<uint16_t*>(plane.data()));
+    else work(reinterpret_cast<uint32_t*>(plane.data()));
+}
+
+void unite(std::vector<Mask>& masks, const std::vector<Mask>& others) {
+    std::ranges::transform(masks, others, masks.begin(), std::bit_or{});
+}
+
+uint32_t fixed_value(const Grid& grid, Fixed which, NodeId id, Site site) {
+    if (which != edges) return which == node ? id + 1 : site[which - x];
+    uint32_t flags = 1 << 15;
+    for (int p = 0; p < grid.degree() && grid.boundary != Boundary::periodic; ++p)
+        flags |= uint32_t{!grid.contains(site + grid.ports[p])} << p;
+    return flags;
+}
+
+}  // namespace
+
+Plane::Plane(int bytes_each, int tiles, int number)
+    : bytes(bytes_each), skew(number * 7 % 64 * 64), pages(size_t(bytes) * tiles * tile_places + skew), live(tiles) {}
+
+Engine::Engine(const Grid& grid, const std::vector<std::pair<int, uint32_t>>& registers, int threads)
+    : padding(grid),
+      threads_(threads),
+      register_count_(int(registers.size())),
+      occupied_(padding.tiles),
+      awake_(padding.tiles) {
+    require(threads >= 1 && threads <= max_threads, "threads out of range");
+    require(!registers.empty() && registers.size() <= max_registers, "too many registers, or none");
+    for (const auto& [bytes, vacuum] : registers) {
+        require(bytes == 1 || bytes == 2 || bytes == 4, "a register has 1, 2 or 4 bytes");
+        const int number = 2 * int(planes_.size());
+        const auto fill = [&, bits = vacuum](auto* values) {
+            if (bits) std::fill_n(values, size_t(padding.tiles) * tile_places, bits);
+        };
+        with_values(planes_.emplace_back().emplace(bytes, padding.tiles, number), fill);
+        with_values(spares_.emplace_back(bytes, padding.tiles, number + 1), fill);
+    }
+    planes_.resize(register_count_ + fixed_count);
+    plane(register_count_ + edges);
+}
+
+Plane& Engine::plane(int number) {
+    require(number >= 0 && number < int(planes_.size()), "no such plane");
+    if (planes_[number]) return *planes_[number];
+    const Grid& grid = padding.grid;
+    const auto which = Fixed(number - register_count_);
+    Plane& made = planes_[number].emplace(which == edges ? 2 : 4, padding.tiles, 2 * number);
+    with_values(made, [&](auto* values) {
+        for (NodeId id = 0; id < grid.nodes();) {
+            Site site = grid.site(id);
+            for (auto* value = values + padding.place(site); site[0] < grid.size[0]; site[0] += grid.stride)
+                *value++ = fixed_value(grid, which, id++, site);
+        }
+    });
+    return made;
+}
+
+void Engine::prepare(Program& program) {
+    const auto all_below = [](const std::vector<int>& numbers, int end) {
+        return std::ranges::all_of(numbers, [&](int number) { return number >= 0 && number < end; });
+    };
+    require(program.sums >= 0 && program.sums <= max_sums && !program.passes.empty(), "not a program");
+    require(!program.scalars.empty() && program.scalars.size() <= max_scalars, "too many scalars, or none");
+    for (const Pass& pass : program.passes)
+        require(all_below(pass.stores, register_count_) && all_below(pass.totals, program.sums) &&
+                    all_below(pass.peaks, program.sums),
+                "a pass names no register or sum");
+    sums_.resize(size_t(padding.tiles) * program.sums);
+
+    std::vector<int32_t> settings(program.scalars.begin() + 1, program.scalars.end());
+    if (program.kernel != counted_by_ || settings != counted_with_) counted_.assign(padding.tiles, 1);
+    counted_by_ = program.kernel, counted_with_ = std::move(settings);
+    for (const Site port : padding.grid.ports) program.scalars.push_back(int32_t(padding.offset(port)));
+}
+
+std::optional<Failure> Engine::advance(Program program, int count, std::span<double> rows) {
+    prepare(program);
+    require(count >= 0 && program.scalars[0] <= INT32_MAX - count, "tick out of range");
+    const int stages = int(program.passes.size()) - 1;
+    for (int tick = 0; tick < count; ++tick, ++program.scalars[0]) {
+        double* const row = rows.data() + size_t(tick) * program.sums;
+        for (int which = 0; which <= stages; ++which) {
+            const int tile = which < stages ? run_stage(program, which, row) : run_readings(program, row);
+            if (tile >= 0) return Failure{tick, which, tile};
+        }
+    }
+    return {};
+}
+
+std::optional<Failure> Engine::take_readings(Program program, std::span<double> row) {
+    prepare(program);
+    std::vector<int> registers(register_count_);
+    std::iota(registers.begin(), registers.end(), 0);
+    wrap(registers);
+    const int tile = run_readings(program, row.data());
+    return tile < 0 ? std::nullopt : std::optional(Failure{0, int(program.passes.size()) - 1, tile});
+}
+
+// The places that hold anything but vacuum, or are beside one that does. Where most do, it is quicker to take all.
+void Engine::find_awake(bool keeps_vacuum) {
+    if (keeps_vacuum) {
+        occupied_ = planes_[0]->live;
+        for (int r = 1; r < register_count_; ++r) unite(occupied_, planes_[r]->live);
+    }
+    if (!keeps_vacuum || std::ranges::count(occupied_, 0) < padding.tiles / 2) {
+        std::ranges::fill(awake_, ~Mask{0});
+        return;
+    }
+    awake_ = occupied_;
+    chosen_.clear();
+    for (int tile = padding.first_tile; tile < padding.end_tile; ++tile)
+        if (occupied_[tile]) chosen_.push_back(tile);
+    for (const Site port : padding.grid.ports) {
+        const int64_t offset = padding.offset(port), bits = offset & (tile_places - 1);
+        Mask* const shifted = awake_.data() + (offset - bits) / tile_places;
+        for (const int tile : chosen_)
+            shifted[tile] |= occupied_[tile] << bits, shifted[tile + 1] |= occupied_[tile] >> 1 >> (63 - bits);
+    }
+}
+
+int Engine::run_stage(const Program& program, int which, double* row) {
+    const Pass& pass = program.passes[which];
+    find_awake(program.keeps_vacuum);
+    for (const int r : pass.stores) unite(awake_, spares_[r].live);  // what is left of an earlier tick must go
+    std::fill_n(awake_.begin(), padding.first_tile, 0), std::fill(awake_.begin() + padding.end_tile, awake_.end(), 0);
+    if (const int tile = run(program, which); tile >= 0) {
+        for (const int r : pass.stores) std::ranges::fill(spares_[r].live, ~Mask{0});
+        return tile;
+    }
+    for (const int r : pass.stores) std::swap(*planes_[r], spares_[r]), planes_[r]->live = awake_;
+    wrap(pass.stores);
+    for (const int column : pass.totals) {
+        double total = 0;
+        for (const int tile : chosen_) total += sums_[size_t(tile) * program.sums + column];
+        row[column] += total;
+    }
+    return -1;
+}
+
+// Every tile's readings are summed in order, so the result does not depend on which were skipped, or on the threads.
+int Engine::run_readings(const Program& program, double* row) {
+    const Pass& pass = program.passes.back();
+    if (pass.totals.empty() && pass.peaks.empty()) return -1;
+    find_awake(true);
+    for (int tile = 0; tile < padding.tiles; ++tile)
+        awake_[tile] = std::exchange(counted_[tile], awake_[tile] != 0) || awake_[tile] ? ~Mask{0} : 0;
+    if (const int tile = run(program, int(program.passes.size()) - 1); tile >= 0) return counted_by_ = nullptr, tile;
+
+    const auto fold = [&](int column, auto combine) {
+        double parts[4]{};  // four at a time, since each step waits for the one before it
+        const double* const first = sums_.data() + column;
+        for (size_t tile = padding.first_tile; tile < size_t(padding.end_tile); ++tile)
+            parts[tile % 4] = combine(parts[tile % 4], first[tile * program.sums]);
+        row[column] = combine(combine(parts[0], parts[1]), combine(parts[2], parts[3]));
+    };
+    for (const int column : pass.totals) fold(column, std::plus{});
+    for (const int column : pass.peaks) fold(column, [](double a, double b) { return std::max(a, b); });
+    return -1;
+}
+
+// Runs a pass over the tiles that are awake, and returns the first in which it failed, or -1.
+int Engine::run(const Program& program, int which) {
+    chosen_.clear();
+    for (int tile = padding.first_tile; tile < padding.end_tile; ++tile)
+        if (awake_[tile]) chosen_.push_back(tile);
+    std::array<void*, 2 * (max_registers + fixed_count)> pointers{};
+    for (size_t k = 0; k < planes_.size(); ++k) pointers[k] = planes_[k] ? planes_[k]->data() : nullptr;
+    for (size_t k = 0; k < spares_.size(); ++k) pointers[planes_.size() + k] = spares_[k].data();
+
+    std::atomic<uint32_t> failed = UINT32_MAX;  // -1 comes last among unsigned numbers
+    const int count = int(chosen_.size());
+    share_out(count, std::clamp(count / tiles_per_thread, 1, threads_), [&](int begin, int end) {
+        const uint32_t tile = program.kernel(which, pointers.data(), program.scalars.data(), chosen_.data() + begin,
+                                             end - begin, awake_.data(), sums_.data());
+        for (uint32_t first = failed; tile < first && !failed.compare_exchange_weak(first, tile);) continue;
+    });
+    return int32_t(failed.load());
+}
+
+// A stage leaves vacuum in the border, so only the seams that come from live places are copied.
+void Engine::wrap(std::span<const int> registers) {
+    const int count = padding.seams.empty() ? 0 : int(registers.size());
+    const int threads = padding.seams.size() < seams_per_thread ? 1 : threads_;
+    share_out(count, threads, [&](int begin, int end) {
+        for (const int r : registers.subspan(begin, end - begin))
+            with_values(*planes_[r], [&, live = planes_[r]->live.data()](auto* values) {
+                for (const Padding::Seam& seam : padding.seams) {
+                    if (!(live[seam.from / tile_places] & seam.mask(seam.from))) continue;
+                    live[seam.to / tile_places] |= seam.mask(seam.to);
+                    if (seam.length == 1) values[seam.to] = values[seam.from];
+                    else std::copy_n(values + seam.from, seam.length, values + seam.to);
+                }
+            });
+    });
+}
+
+}  // namespace hopfloom::laws

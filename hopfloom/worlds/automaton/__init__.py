@@ -1,0 +1,1 @@
+"""The automaton: a world that is nothing but a law that a user wrote."""

@@ -1,0 +1,112 @@
+"""How an automaton is drawn and pointed at. Its colourings and brushes follow from its law."""
+
+import functools
+import secrets
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+
+from hopfloom.base.parameters import Real
+from hopfloom.core.actions.clear import Clear
+from hopfloom.core.actions.fill import Fill
+from hopfloom.core.engine import Register
+from hopfloom.core.grid import Nodes
+from hopfloom.render.camera import Camera
+from hopfloom.render.fog import box_edges, fog_of, joined
+from hopfloom.render.quantities import QuantityView, quantity_colourings, scale_of
+from hopfloom.render.shapes import Array, Balls, Drawing
+from hopfloom.render.slicing import slab_light, slice_shapes
+from hopfloom.render.style import Aim, Style, Tool, style_of
+from hopfloom.render.textures import plain_skin
+from hopfloom.render.view import view_of
+from hopfloom.worlds.automaton.world import Automaton
+
+BLOOM, SLICE_BLOOM = 0.3, 0.15
+BALL = 1.05  # the radius at which the balls on neighbouring sites merge into a surface
+
+
+@dataclass(frozen=True)
+class AutomatonView(QuantityView):
+    surface: Annotated[
+        float | None,
+        Real(0, 1),
+        "In 3D, what lies beyond this share of the colour bar is solid. Without it, all glows.",
+    ] = None
+
+
+def draw(world: Automaton, view: AutomatonView, camera: Camera) -> Drawing:
+    if (grid := world.grid).dimensions == 2:
+        return plain_skin(world, view, camera)
+    shapes, sliced = slice_shapes(world, view), view.mode == "slice"
+    paint = functools.partial(style_of(world).colourings[view.color].paint, world, view)
+    if view.surface is None:
+        shapes.append(fog_of(grid, paint(None), view, camera))
+    elif not (sliced and view.slab == 1):
+        excess = _strength(world, view) - view.surface
+        nodes = np.flatnonzero(excess > 0).astype(np.int32)
+        nodes = nodes[slab_light(grid, view, grid.points(nodes), camera) == 1] if sliced else nodes
+        # A ball grows as its value passes the level, so the surface moves smoothly and not by whole sites.
+        radii, colours = BALL * np.minimum(1, 0.55 + 3 * excess[nodes]).astype(np.float32), paint(nodes)
+        shapes.append(Balls(nodes, radii, colours, colours // 8))
+    return Drawing([*shapes, joined(box_edges(grid))], SLICE_BLOOM if sliced else BLOOM)
+
+
+def _strength(world: Automaton, view: QuantityView) -> Array:
+    """How far each node is from vacuum in the view's colouring, from 0 to 1."""
+    name = next(name for name in world.layout if name.lower() == view.color)
+    return abs(scale_of(world, view, name).shares(world.read(name, None)))
+
+
+def _matter(world: Automaton) -> Nodes:
+    view: Any = view_of(world, {"color": _painted(world), "beside": None})
+    return np.flatnonzero(_strength(world, view) > 0.5).astype(np.int32)
+
+
+def _painted(world: Automaton) -> str:
+    """The register that the brush sets at first: the one that the scene shows, or else the first."""
+    return next(
+        (name for name in world.registers if name == world.notes.view.get("color")), next(iter(world.registers))
+    )
+
+
+def _unlike_vacuum(register: Register) -> float:
+    if issubclass(register.dtype, np.integer):
+        return 1 if register.vacuum == 0 else 0
+    return register.vacuum / 2 or 0.5
+
+
+def _centered(_: object, aim: Aim, __: Automaton) -> dict[str, Any]:
+    return {"center": aim.point.round(2)}
+
+
+def _scattered(world: Automaton) -> Fill:
+    value = _unlike_vacuum(world.layout[name := _painted(world)])
+    return Fill(chance=0.3, seed=secrets.randbelow(10**6), values={name: value})
+
+
+@functools.lru_cache(maxsize=16)
+def _style_for(layout: tuple[tuple[str, Register], ...], painted: str) -> dict[str, Any]:
+    registers = {name: register for name, register in layout if not register.derived}
+    values = {name: register.vacuum for name, register in registers.items()}
+    brush = Fill("ball", radius=4, values=values | {painted: _unlike_vacuum(registers[painted])})
+    options = ("radius", "chance", *(name for name in registers if name not in vars(brush)))
+    tools = {
+        "paint": Tool("Click or drag to set the registers to these values.", brush, options, _centered, drags=True),
+        "erase": Tool("Click or drag to make vacuum.", Clear("ball", radius=8), ("radius",), _centered, drags=True),
+    }
+    return {"colourings": quantity_colourings(dict(layout)), "tools": tools}
+
+
+STYLE = Style(
+    view=AutomatonView,
+    colourings={},
+    draw=draw,
+    tools={},
+    charted="",
+    matter=_matter,
+    continuous=True,
+    fills={"clear": lambda _: Clear(), "random": _scattered},
+    shelves={3: ("Your own law", ""), 2: ("Your own law", "gray-scott")},
+    adapted=lambda world: _style_for(tuple(world.layout.items()), _painted(world)),
+)

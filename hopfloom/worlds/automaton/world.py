@@ -1,0 +1,98 @@
+"""A law's text as a world."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from types import SimpleNamespace
+from typing import Any
+
+from hopfloom.base import machine
+from hopfloom.base.errors import HopfloomError
+from hopfloom.core.edits import Edit
+from hopfloom.core.grid import Grid
+from hopfloom.core.registry import KINDS
+from hopfloom.laws.declarations import read_law
+from hopfloom.laws.engine import LawEngine
+from hopfloom.laws.settings import BUILT_IN, LAW, LawSettings
+from hopfloom.laws.world import SEED, LawWorld
+
+
+class Ledger(SimpleNamespace):
+    """The running total of each of the law's tallies."""
+
+
+class Automaton(LawWorld[LawEngine]):
+    """A world under a law that you write. It starts as vacuum. A law with the field's five registers gives a `Field`.
+
+    Args:
+        law: The name of a built-in law, the path of a .law file, or the text itself.
+        lattice: "fcc12" (in 3D), "oct8" or "hex6".
+        size: `(nx, ny)` or `(nx, ny, nz)`.
+        boundary: "periodic", "open" or "wall".
+        seed: The seed of the law's `random()`.
+        threads: By default one for each core. They change the speed, and never the result.
+        history_mb: The memory that keyframes may take.
+        **settings: Any of those that the law declares.
+
+    Example:
+        dish = hl.Automaton("gray-scott", "hex6", feed=0.035)
+        dish.apply(hl.Fill("ball", radius=6, u=0.5, v=0.25))
+    """
+
+    kind, settings_type, style = "automaton", LawSettings, "hopfloom.worlds.automaton.style:STYLE"
+
+    def __new__(
+        cls,
+        law: str | os.PathLike[str] | None = None,
+        lattice: str = "fcc12",
+        size: Sequence[int] | None = None,
+        boundary: str = "periodic",
+        seed: int = 0,
+        threads: int | None = None,
+        history_mb: float = 256,
+        **settings: Any,
+    ) -> Any:
+        field: Any = KINDS["field"]
+        if law is None or cls is not Automaton or not field.can_run(read_law(LAW.check("law", law))):
+            return super().__new__(cls)
+        return field(lattice, size, boundary, law=law, seed=seed, threads=threads, history_mb=history_mb, **settings)
+
+    def __init__(
+        self,
+        law: str | os.PathLike[str] | None = None,
+        lattice: str = "fcc12",
+        size: Sequence[int] | None = None,
+        boundary: str = "periodic",
+        seed: int = 0,
+        threads: int | None = None,
+        history_mb: float = 256,
+        **settings: Any,
+    ) -> None:
+        rules = LawSettings.from_keys({"law": _given(law), **settings}, "setting")
+        grid = Grid(lattice, size, boundary)
+        super().__init__(LawEngine(grid, rules, SEED.check("seed", seed), machine.thread_count(threads)), history_mb)
+
+    @classmethod
+    def register_names(cls, keys: Mapping[str, Any]) -> Iterable[str]:
+        return read_law(LAW.check("law", _given(keys.get("law")))).registers
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        grid = self.grid
+        return {"lattice": grid.lattice, "size": grid.size, "boundary": grid.boundary, "seed": self._engine.seed}
+
+    @property
+    def ledger(self) -> Ledger:
+        return Ledger(**self.tallies())
+
+    def accounts(self) -> dict[str, Any]:
+        return self.tallies()
+
+    def reconfigured(self, settings: Mapping[str, Any]) -> Edit:
+        _given(settings.get("law", self.settings.law))
+        return super().reconfigured(settings)
+
+
+def _given(law: Any) -> Any:
+    if law is None:
+        raise HopfloomError(f"an automaton needs a law: the path of a .law file, or one of {', '.join(BUILT_IN)}")
+    return law
