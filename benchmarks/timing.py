@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable
 from statistics import median
 
+from yardstick.plain_field import PlainField
+
 import hopfloom as hl
 
 
@@ -16,6 +18,15 @@ def seconds(work: Callable[[], object]) -> float:
 def report(jobs: dict[str, Callable[[], object]]) -> None:
     for label, job in jobs.items():
         print(f"{label}: {median(seconds(job) for _ in range(5)) * 1e3:.2f} ms")
+
+
+def plain_twin(field: hl.Field) -> PlainField:
+    """The yardstick, with a field's settings and state."""
+    grid, rules = field.grid, ("dissipation", "thermal_limit", "tension", "redshift")
+    plain = PlainField(grid.lattice, grid.shape, grid.boundary, *(getattr(field.settings, name) for name in rules))
+    for name in field.registers:
+        plain.nodes[name] = field[name]
+    return plain
 
 
 def half_filled(lattice: str, **options: object) -> hl.Field:

@@ -70,7 +70,6 @@ class LawProgram:
         self,
         kernel: object,
         passes: Sequence[tuple[list[int], list[int], list[int]]],
-        sums: int,
         scalars: NDArray[np.int32],
         keeps_vacuum: bool,
         /,

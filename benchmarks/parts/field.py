@@ -6,8 +6,7 @@ from statistics import median
 from unittest import mock
 
 import numpy as np
-from timing import half_filled, seconds
-from yardstick.plain_field import PlainField
+from timing import half_filled, plain_twin, seconds
 
 import hopfloom as hl
 from hopfloom import _native
@@ -22,7 +21,7 @@ def _against_yardstick(
         with mock.patch.dict(os.environ, HOPFLOOM_ISA=name):
             fields |= {(name, threads): half_filled(lattice, threads=threads, **options) for threads in (1, 2)}
     first = fields[sets[0], 1]
-    plain = PlainField(lattice, first.grid.shape, first.grid.boundary, **vars(first.settings))
+    plain = plain_twin(first)
     plain.step()  # compiles it
     plain_times, times = [], {key: [] for key in fields}
     for _ in range(rounds):  # in turn, and from the same state, so that drift in the machine touches all alike

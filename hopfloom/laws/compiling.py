@@ -10,11 +10,8 @@ from llvmlite import binding, ir
 from numba import types
 from numba.extending import intrinsic
 
-from hopfloom._native import LAW_KERNEL
-
 ENTRY = "hopfloom_law"
 SIGNATURE = types.int32(types.int32, *[types.voidptr] * 3, types.int32, *[types.voidptr] * 2)
-_CAPSULE_NAME = LAW_KERNEL.encode()
 _new_capsule = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_void_p)(
     ("PyCapsule_New", ctypes.pythonapi)
 )
@@ -39,8 +36,8 @@ def _run_assembly(_: Any, assembly: Any, arguments: Any) -> Any:
 
 
 @functools.cache
-def compiled(assembly: str) -> tuple[object, object]:
-    """A capsule of the machine code for the native engine, and the object that keeps that code in memory."""
+def compiled(assembly: str, capsule_name: bytes) -> tuple[object, object]:
+    """A capsule of the machine code for the native engine, and what keeps that code and its name in memory."""
 
     def run(which: Any, planes: Any, scalars: Any, tiles: Any, count: Any, live: Any, sums: Any) -> Any:
         return _run_assembly(assembly, (which, planes, scalars, tiles, count, live, sums))
@@ -51,4 +48,4 @@ def compiled(assembly: str) -> tuple[object, object]:
         function = numba.cfunc(SIGNATURE, cache=True)(run)
     except Exception:  # a cache that is damaged, full or read-only costs only time
         function = numba.cfunc(SIGNATURE)(run)
-    return _new_capsule(function.address, _CAPSULE_NAME, None), function
+    return _new_capsule(function.address, capsule_name, None), (function, capsule_name)

@@ -2,13 +2,13 @@
 
 import functools
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hopfloom import _native
-from hopfloom._native import LAW_TILE
+from hopfloom._native import LAW_KERNEL, LAW_TILE
 from hopfloom.base import machine
 from hopfloom.base.errors import HopfloomError
 from hopfloom.base.parameters import Real
@@ -73,9 +73,13 @@ def _compiled(law: Law, box: Box, flags: tuple[tuple[str, bool], ...], isa: str,
     interface = llvm.Interface(_plane_types(law), vacuum, ["tick", "seed", *law.settings, *range(len(box.ports))], sums)
     from hopfloom.laws import compiling  # only now, so that a mistake in the law is reported without the wait
 
-    assembly = llvm.assembly([*program.stages, program.readings], interface, isa, compiling.ENTRY)
-    cost = sum(20 + len(in_order(work.values)) for work in [*program.stages, program.readings])
-    return Compiled(program, sums, cost, *compiling.compiled(assembly))
+    passes = [*program.stages, program.readings]
+    loaded = {leaf.data[0] for work in passes for leaf in work.leaves if leaf.op == "load"}
+    fixed = sum(1 << bit for bit, plane in enumerate(FIXED_PLANES) if plane in loaded)
+    widths = "".join(str(np.dtype(register.dtype).itemsize) for register in law.all_registers.values())
+    expects = f"{LAW_KERNEL} {len(sums)} {len(box.ports)} {widths} {fixed} {1 + len(law.settings)}"
+    machine_code = compiling.compiled(llvm.assembly(passes, interface, isa, compiling.ENTRY), expects.encode())
+    return Compiled(program, sums, sum(20 + len(in_order(work.values)) for work in passes), *machine_code)
 
 
 def _plane_types(law: Law) -> dict[str, Any]:
@@ -101,27 +105,23 @@ class Runner:
     def configure(self, settings: Mapping[str, Any]) -> None:
         compiled = compile_law(self.law, self.grid, settings, self._census)
         self.program, self.sums = compiled.program, compiled.sums
+        derived: dict[str, Any] = {name: work.stores[name].type for name, work in self.program.derived.items()}
         self.layout: Mapping[str, Register] = {
             **{name: Register(dtype, vacuum=vacuum) for name, (dtype, vacuum) in self.law.registers.items()},
-            **{
-                name: Register(cast(Any, work.stores[name].type), derived=True)
-                for name, work in self.program.derived.items()
-            },
+            **{name: Register(dtype, derived=True) for name, dtype in derived.items()},
         }
         self._scalars: dict[str, Any] = {"seed": np.uint32(self._seed).view(INT)}
         for name, parameter in self.law.settings.items():
             self._scalars[name] = (REAL if isinstance(parameter.domain, Real) else INT)(settings[name])
         self._passes = [*self.program.stages, self.program.readings]
         self.batch = min(max(1, OPERATIONS_A_BATCH // (self.grid.count * compiled.cost)), 1024)
-        for plane in {leaf.data[0] for work in self._passes for leaf in work.leaves if leaf.op == "load"}:
-            self._plane(plane)  # a fixed plane is filled in on first use
         passes = [
             ([*map(self._numbers.__getitem__, stores)], [*map(self.sums.index, totals)], [*map(self.sums.index, peaks)])
             for stores, totals, peaks, _ in self._passes
         ]
         scalars = np.array([value.view(INT) for value in self._scalars.values()])
         self.skips_vacuum = self.program.keeps_vacuum(self.law, self._scalars)
-        self._program = _native.LawProgram(compiled.kernel, passes, len(self.sums), scalars, self.skips_vacuum)
+        self._program = _native.LawProgram(compiled.kernel, passes, scalars, self.skips_vacuum)
 
     # Stepping
 

@@ -8,7 +8,11 @@ import itertools
 import numpy as np
 import pytest
 
+import hopfloom as hl
 from hopfloom import _native as native
+from hopfloom.laws.declarations import read_law
+from hopfloom.laws.runner import compile_law
+from hopfloom.laws.settings import built_in_text
 from hopfloom.worlds.gas.planes import MASS
 from hopfloom.worlds.gas.settings import GasSettings
 from hopfloom.worlds.pulse.matter import BODY
@@ -59,11 +63,14 @@ def gas(grid=GRID, kernel="auto", isa=ISA, threads=2, seed=0):
 def exercise(thing):
     """Whatever a call made or changed must still work."""
     if isinstance(thing, native.FieldEngine):
-        thing.advance(0, 2, 15, 20_000, 3, True)
+        thing.advance(0, 2, 15, 20_000, 3, 160, 200, 2, True)
         assert set(thing.read("spin", None).tolist()) <= {*range(13), native.BURST}
         thing.trace()
     elif isinstance(thing, native.GasEngine):
         thing.advance(0, 2, GAS_RULES)
+    elif isinstance(thing, native.LawProgram):
+        with contextlib.suppress(ValueError):
+            native.LawEngine(GRID, [(1, 1)], 2).advance(thing, 0, 2)
     elif isinstance(thing, native.Rings):
         thing.depths(records(SOURCE, 5), 9.0, 2)
 
@@ -82,6 +89,11 @@ def valid_calls():
     bodies, wells, mesh = records(BODY, 20), records(BODY, 3), noise((SIDE, SIDE, 3), float)
     cells = (noise((SIDE, SIDE), below=4), noise((SIDE, SIDE)), noise((SIDE, SIDE, 3)))
     colours, a_field, a_gas = noise((len(nodes), 3)), field(), gas()
+    life = compile_law(
+        read_law(built_in_text("life")), hl.Grid("fcc12", (8, 6, 4)), dict.fromkeys(("birth", "fewest", "most"), 3)
+    )
+    program = (life.kernel, [([0], [0, 1], []), ([], [2], [])], np.array([0, 3, 2, 3], "i4"), True)
+    a_law = native.LawEngine(GRID, [(1, 0)], 2)
     return {
         "instruction_sets": (),
         "gas_velocities": (),
@@ -89,12 +101,19 @@ def valid_calls():
         "Grid.ports": (GRID,),
         "FieldSnapshot.nbytes": (a_field.snapshot(),),
         "FieldEngine": (GRID, ISA, 2),
-        "FieldEngine.advance": (a_field, 0, 2, 15, 20_000, 0, True),
+        "FieldEngine.advance": (a_field, 0, 2, 15, 20_000, 0, 160, 200, 2, True),
         "FieldEngine.read": (a_field, "heat", nodes),
         "FieldEngine.write": (a_field, "spin", nodes, noise(len(nodes), below=13)),
         "FieldEngine.restore": (a_field, a_field.snapshot()),
         **{f"FieldEngine.{name}": (a_field,) for name in ("census", "flow", "occupied", "trace", "live_tiles")},
         "FieldEngine.snapshot": (a_field,),
+        "trace": (GRID, noise(NODES, below=13), nodes),
+        "LawProgram": program,
+        "LawEngine": (GRID, [(1, 0)], 2),
+        "LawEngine.offsets": (a_law,),
+        "LawEngine.plane": (a_law, 0),
+        "LawEngine.advance": (a_law, native.LawProgram(*program), 0, 2),
+        "LawEngine.take_readings": (a_law, native.LawProgram(*program)),
         "GasSnapshot.nbytes": (a_gas.snapshot(),),
         "GasSettings": (vars(GasSettings()),),
         "GasEngine": (GRID, "auto", ISA, 2, 0),
@@ -195,6 +214,8 @@ def spoiled(value, random):
                 yield native.Rings(*size, period, speed, eps, 16)
         case native.FieldEngine() | native.GasEngine():
             yield from other_engines()
+        case native.LawEngine():
+            yield from (native.LawEngine(grid, [(width, 1)], 2) for grid in GRIDS[:-1] for width in (1, 4))
         case native.FieldSnapshot() | native.GasSnapshot():
             yield from (engine.snapshot() for engine in other_engines())
 

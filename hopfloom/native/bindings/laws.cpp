@@ -1,3 +1,5 @@
+#include <sstream>
+
 #include "bindings/arrays.hpp"
 #include "laws/engine.hpp"
 
@@ -6,13 +8,20 @@ namespace {
 
 using SharedLaw = Shared<laws::Engine>;
 using Columns = std::vector<int>;
-constexpr const char* kernel_name = "hopfloom law kernel";
+constexpr const char* kernel_name = "hopfloom.law_kernel";
 
+// The capsule's name goes on to say what its machine code expects, so that it is never given anything else.
 laws::Program make_program(const py::capsule& kernel, const std::vector<std::tuple<Columns, Columns, Columns>>& passes,
-                           int sums, const Array<int32_t>& scalars, bool keeps_vacuum) {
-    require(kernel.name() && std::string(kernel.name()) == kernel_name, "not a law's kernel");
-    require(sums >= 0 && sums <= laws::max_sums, "too many sums");
-    laws::Program program{reinterpret_cast<laws::Kernel>(kernel.get_pointer()), {}, sums, {0}, keeps_vacuum};
+                           const Array<int32_t>& scalars, bool keeps_vacuum) {
+    laws::Program program{.scalars = {0}, .keeps_vacuum = keeps_vacuum};
+    std::string name;
+    py::ssize_t scalar_count = -1;
+    std::istringstream words(kernel.name() ? kernel.name() : "");
+    words >> name >> program.sums >> program.degree >> program.widths >> program.fixed >> scalar_count;
+    require(words && name == kernel_name, "not a law's kernel");
+    require(program.sums >= 0 && program.sums <= laws::max_sums, "too many sums");
+    require(scalars.size() == scalar_count, "the kernel takes another number of scalars");
+    program.kernel = reinterpret_cast<laws::Kernel>(kernel.get_pointer());
     program.scalars.insert(program.scalars.end(), scalars.data(), scalars.data() + scalars.size());
     for (const auto& [stores, totals, peaks] : passes) program.passes.push_back({stores, totals, peaks});
     return program;

@@ -81,6 +81,11 @@ void Engine::prepare(Program& program) {
     };
     require(program.sums >= 0 && program.sums <= max_sums && !program.passes.empty(), "not a program");
     require(!program.scalars.empty() && program.scalars.size() <= max_scalars, "too many scalars, or none");
+    std::string widths;
+    for (int r = 0; r < register_count_; ++r) widths += char('0' + planes_[r]->bytes);
+    require(program.widths == widths && program.degree == padding.grid.degree(), "a kernel for another box");
+    for (int which = 0; which < fixed_count; ++which)
+        if (program.fixed >> which & 1) plane(register_count_ + which);
     for (const Pass& pass : program.passes)
         require(all_below(pass.stores, register_count_) && all_below(pass.totals, program.sums) &&
                     all_below(pass.peaks, program.sums),

@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <span>
+#include <string>
 
 #include "common/zero_pages.hpp"
 #include "laws/padding.hpp"
@@ -29,7 +30,9 @@ struct Pass {
 struct Program {
     Kernel kernel;
     std::vector<Pass> passes;  // the stages, and last the readings
-    int sums;
+    int sums, degree;
+    std::string widths;            // a digit for the bytes of each register
+    unsigned fixed;                // a bit for each fixed plane that the kernel reads
     std::vector<int32_t> scalars;  // the tick comes first, and the engine adds the ports' offsets
     bool keeps_vacuum;
 };

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from yardstick.plain_field import PlainField
+from timing import plain_twin
 
 import hopfloom as hl
 from hopfloom import _native
@@ -42,11 +42,8 @@ def scatter(random, field, share):
 
 
 def assert_follows_yardstick(field, ticks, stride=1):
-    grid = field.grid
-    plain = PlainField(grid.lattice, grid.shape, grid.boundary, **vars(field.settings))
+    plain = plain_twin(field)
     plain.tick, plain.ledger[:] = field.tick, (field.ledger.thermalized, field.ledger.escaped, field.ledger.unwound)
-    for name in field.registers:
-        plain.nodes[name] = field[name]
     for _ in range(ticks // stride):
         field.step(stride)
         plain.step(stride)

@@ -1,0 +1,136 @@
+"""A law's text is someone's input. A bad one gets a message with its line, and changes nothing."""
+
+import ast
+import re
+from random import Random
+
+import numpy as np
+import pytest
+
+import hopfloom as hl
+from hopfloom.laws.declarations import read_law
+from hopfloom.laws.passes import program_of
+from hopfloom.laws.runner import box_of
+from hopfloom.laws.settings import BUILT_IN, built_in_text
+
+HEAD = "u: float32 = 0\nn: int32 = 0\n@stage\ndef f(old, new):\n    "
+GOOD = HEAD + "new.n = old.n + 1\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "words"),
+    [
+        ("import os\n" + GOOD, 1, "no imports"),
+        (HEAD + "from os import system\n", 5, "no imports"),
+        (HEAD + "new.u = old.__class__\n", 5, "attribute '__class__'"),
+        (HEAD + "new.u = __import__('os')\n", 5, "name '__import__'"),
+        (HEAD + "open('made', 'w')\n", 5, "name 'open'"),
+        (HEAD + "new.u = (lambda: 1)()\n", 5, "no `lambda`"),
+        (HEAD + "new.u = g(1)\ndef g(x):\n    return g(x)\n", 7, "itself"),
+        (HEAD + "while True:\n        pass\n", 5, "`while`"),
+        (HEAD + "for i in range(10**9):\n        new.n += 1\n", 5, "1,000,000,000"),
+        (
+            HEAD + "new.n = sum(a * b * c for a in range(999) for b in range(999) for c in range(999))\n",
+            5,
+            "60,000 steps",
+        ),
+        (HEAD + "new.n = 9**9**9\n", 5, "power"),
+        (HEAD + "new.n = (1,) * 10**9\n", 5, ""),
+        (HEAD + "new.n = " + "(" * 5000 + "1" + ")" * 5000 + "\n", 5, "nested"),
+        (HEAD + "new.n = " + "-" * 9000 + "1\n", 5, "nested"),
+        (HEAD + "new.n = 1" + " + old.n" * 9000 + "\n", 5, "nested"),
+        (HEAD + "new.u = speed\n", 5, "name 'speed'"),
+        (HEAD + "new.u = u\n", 5, "as in old.u"),
+        (HEAD + "old.u = 1\n", 5, ""),
+        (HEAD + "new.u = old.u +\n", 5, "syntax"),
+        (HEAD + "new.n = old.u << 1\n", 5, "whole numbers"),
+        (HEAD + "new.u = old.neighbours[8].u\n", 5, "index"),
+        (GOOD + "replace = setting(1, 0, 2, '')\n", 6, "uses the name"),
+        (GOOD + "rate = setting(3, 0, 2, '')\n", 6, "its default"),
+        (GOOD + "@reading\ndef noise(node):\n    return random()\n", 7, "cannot use the tick"),
+        (GOOD.replace("int32", "float64"), 2, "type"),
+    ],
+    ids=lambda value: str(value)[-24:],
+)
+def test_a_mistake_is_refused_with_its_line(text, line, words, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    world = hl.Automaton(GOOD, "oct8", (8, 8))
+    world.seek(9)
+    world.seek(4)
+    before = world.digest()
+    with pytest.raises(hl.HopfloomError, match=rf"line {line}, column \d+: .*{re.escape(words)}"):
+        world.configure(law=text)
+    assert (world.digest(), world.last_tick, world.events, list(tmp_path.iterdir())) == (before, 9, [], [])
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("new.u = 1e30 * (old.n > 199) * (old.x == 3) * 1e30", r"u is not finite, at the site \(3, 0\)"),
+        ("new.u = 7 // (200 - old.n)", "division by zero"),
+        ("new.u = sqrt(199 - old.n)", "square root"),
+        ("new.u = (1, 2)[old.n // 100]", "index"),
+    ],
+)
+def test_a_failure_stops_at_the_tick_before_with_the_history_whole(line, words, tmp_path):
+    world = hl.Automaton(f"{GOOD}    {line}\n", "oct8", (8, 8))
+    for _ in range(2):
+        with pytest.raises(hl.HopfloomError, match=rf"on the way to tick 201: line 6.*{words}"):
+            world.seek(300)
+        assert (world.tick, world.last_tick, set(world["n"].flat)) == (200, 200, {200})
+    hl.save(world, tmp_path / "a.hopf")
+    world = hl.open(tmp_path / "a.hopf")
+    world.seek(150)
+    assert set(world["n"].flat) == {150}
+    world.configure(law=GOOD)
+    world.seek(300)
+    assert set(world["n"].flat) == {300}
+
+
+def test_a_division_that_a_branch_avoids_does_not_stop_the_run():
+    world = hl.Automaton(HEAD + "new.n = 12 // old.x if old.x else -1\n", "oct8", (5, 2))
+    world.step()
+    assert world["n"][0].tolist() == [-1, 12, 6, 4, 3]
+
+
+def test_a_field_refuses_a_law_that_it_cannot_run():
+    field = hl.Field("hex6", (8, 8))
+    with pytest.raises(hl.HopfloomError, match="must keep the world's registers"):
+        field.configure(law="life")
+    with pytest.raises(hl.HopfloomError, match='kind "automaton"'):
+        hl.Field(law="life")
+    field.configure(law=built_in_text("field") + "@stage\ndef odd(old, new):\n    new.spin = 9 * (tick == 4)\n")
+    with pytest.raises(hl.HopfloomError, match=r"tick 5: a spin must be 0 \(inert\), a port of hex6"):
+        field.step(20)
+    assert (field.tick, field["spin"].any()) == (4, False)
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf, 1e39, "1"])
+def test_a_register_takes_only_finite_numbers(value):
+    with pytest.raises(hl.HopfloomError, match="finite numbers"):
+        hl.Automaton(GOOD, "oct8", (8, 8))["u"] = value
+
+
+def mutated(random, text, words, expressions):
+    """The text with a word, or else a whole expression, replaced by another from any built-in law."""
+    if random.random() < 0.4:
+        place = random.choice([*re.finditer(r"\w+|\S|\n *", text)])
+        return text[: place.start()] + random.choice(words) + text[place.end() :]
+    target = ast.unparse(random.choice([piece for piece in ast.walk(ast.parse(text)) if isinstance(piece, ast.expr)]))
+    return text.replace(target, f"({random.choice(expressions)})")
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_fuzzed_laws_are_taken_or_refused_with_a_line(name):
+
+    random, texts = Random(name), [ast.unparse(ast.parse(built_in_text(each))) for each in BUILT_IN]
+    words = [*re.findall(r"\w+|\S", "".join(texts)), "", "\0", "\t", "é", "1e999", "2j", "None", "...", "b''", "~", "@"]
+    expressions = [ast.unparse(p) for text in texts for p in ast.walk(ast.parse(text)) if isinstance(p, ast.expr)]
+    original, taken = ast.unparse(ast.parse(built_in_text(name))), 0
+    for _ in range(60 if name == "field" else 400):
+        text = mutated(random, original, words, expressions)
+        try:
+            taken += bool(program_of(read_law(text), box_of(hl.Grid("hex6", boundary="wall"))))
+        except hl.HopfloomError as error:
+            assert re.match(r"line \d+, column \d+: ", str(error)), text  # noqa: PT017
+    assert taken
