@@ -95,9 +95,7 @@ def other_laws() -> None:
         state = np.concatenate([world[name].ravel().view(np.uint8) for name in world.registers])
         copy = partial(np.copyto, state.copy(), state)
         times = in_turn({"law": partial(world.step, TICKS), "copy": lambda c=copy: [c() for _ in range(TICKS)]})
-        print(
-            f"{label}: {times['law'] / TICKS:.3f} ms a tick, which is {times['law'] / times['copy']:.0f} copies of its state"
-        )
+        print(f"{label}: {times['law'] / TICKS:.3f} ms a tick; a copy of its state {times['copy'] / TICKS:.3f} ms")
 
 
 def compiling() -> None:

@@ -28,7 +28,8 @@ class Interface(NamedTuple):
 
     planes: Mapping[str, Any]  # the type of each. The old planes come first, and then the new ones.
     vacuum: Mapping[str, float]
-    scalars: Sequence[object]  # the tick, the seed, the settings, and then the offset of each port by its number
+    scalars: Sequence[str]  # the tick, the seed and the settings
+    offsets: Sequence[int]  # of each port. As constants, they need no registers.
     sums: Sequence[str]  # the row of each tile
 
 
@@ -181,7 +182,7 @@ class _PassWriter:
 
     # Memory
 
-    def scalar(self, key: object, lane: str) -> str:
+    def scalar(self, key: str, lane: str) -> str:
         place = self.emit(f"getelementptr i32, ptr %scalars, i32 {self.interface.scalars.index(key)}", once=True)
         return self.emit(f"load {lane}, ptr {place}", once=True)
 
@@ -189,9 +190,10 @@ class _PassWriter:
         planes, lane = list(self.interface.planes), _STORED_AS[self.interface.planes[plane]]
         entry = self.emit(f"getelementptr ptr, ptr %planes, i32 {planes.index(plane) + new * len(planes)}", once=True)
         start = self.emit(f"load ptr, ptr {entry}", once=True)
-        if port is not None:
-            start = self.emit(f"getelementptr {lane}, ptr {start}, i32 {self.scalar(port, 'i32')}", once=True)
-        return self.emit(f"getelementptr {lane}, ptr {start}, i64 %place")
+        own = self.emit(f"getelementptr {lane}, ptr {start}, i64 %place")
+        return (
+            own if port is None else self.emit(f"getelementptr {lane}, ptr {own}, i64 {self.interface.offsets[port]}")
+        )
 
     def load(self, plane: str, port: int | None) -> str:
         lane = _STORED_AS[self.interface.planes[plane]]
@@ -292,14 +294,8 @@ class _PassWriter:
 
     def on_whole_numbers(self, value: Value, lane: str) -> str:
         op, (left, right) = value.op, value.arguments
-        if op in (
-            "add",
-            "sub",
-            "mul",
-            "and",
-            "or",
-            "xor",
-        ):  # a result's low bits need only the operands' low bits
+        # For these, the low bits of the result need only those of the operands.
+        if op in ("add", "sub", "mul", "and", "or", "xor"):
             return self.emit(f"{op} {self.vector(lane)} {self.typed(left, lane)}, {self.typed(right, lane)}")
         wide, sign = _narrowest(left, right, *[value] * (op == "shl"))
         if op in ("shl", "shr") and right.high >= 16:

@@ -42,6 +42,10 @@ class Pass(NamedTuple):
     def leaves(self) -> list[Value]:
         return [value for value in in_order(self.values) if value.op in ("load", "scalar")]
 
+    @property
+    def adds_nothing(self) -> bool:
+        return not self.faults and all(value.equals(0) for value in (self.totals | self.peaks).values())
+
     def copied(self, graph: Graph, replace: Callable[[Value], Value | None]) -> "Pass":
         """The same pass with some leaves replaced, and without what then does nothing."""
         new = graph.copied(self.values, replace)
@@ -56,6 +60,7 @@ class Program(NamedTuple):
     readings: Pass
     derived: dict[str, Pass]  # each stores the quantity under its name
     tallies: dict[str, Any]  # the type of each
+    reads_in_last_stage: bool = False
 
     def with_flags(self, flags: Mapping[str, bool]) -> "Program":
         """Without the work that these values of the true-or-false settings switch off."""
@@ -74,21 +79,41 @@ class Program(NamedTuple):
             stages[:0] = [stage] * bool(stage.values)
         return self._replace(stages=stages, readings=self.readings.copied(graph, flag_value))
 
+    def fused(self, law: Law) -> "Program":
+        """The last stage also takes the readings, if they need no neighbours and vacuum adds nothing to them."""
+        loads = [leaf.data for leaf in self.readings.leaves if leaf.op == "load"]
+        in_vacuum = self.readings.copied(graph := Graph(), _vacuum_leaves(graph, law, {}))
+        if not self.stages or any(port is not None for _, port in loads) or not in_vacuum.adds_nothing:
+            return self
+        last = self.stages[-1].copied(graph := Graph(), lambda _: None)
+        _, totals, peaks, faults = self.readings.copied(
+            graph, lambda v: last.stores.get(v.data[0]) if v.op == "load" else None
+        )
+        both = Pass(last.stores, last.totals | totals, peaks, last.faults + faults)
+        return self._replace(stages=[*self.stages[:-1], both], reads_in_last_stage=True)
+
     def keeps_vacuum(self, law: Law, settings: Mapping[str, Any]) -> bool:
         """Whether a node amid vacuum provably stays vacuum and adds nothing to a tally, at every tick and place."""
-        graph, vacuum = Graph(), {name: register.vacuum for name, register in law.all_registers.items()}
-
-        def in_vacuum(leaf: Value) -> Value | None:
-            known = vacuum.get(leaf.data[0]) if leaf.op == "load" else settings.get(leaf.data)
-            return None if known is None else graph.constant(known, leaf.type)
-
+        graph = Graph()
         for stage in self.stages:
-            stores, totals, _, faults = stage.copied(graph, in_vacuum)
-            if faults or not all(total.equals(0) for total in totals.values()):
+            if not (result := stage.copied(graph, _vacuum_leaves(graph, law, settings))).adds_nothing:
                 return False
-            if any(value is not graph.constant(vacuum[name], value.type) for name, value in stores.items()):
+            if any(
+                v is not graph.constant(law.all_registers[name].vacuum, v.type) for name, v in result.stores.items()
+            ):
                 return False
         return True
+
+
+def _vacuum_leaves(graph: Graph, law: Law, settings: Mapping[str, Any]) -> Callable[[Value], Value | None]:
+    """For `Pass.copied`: puts in the values of vacuum, and those settings."""
+    vacuum = {name: register.vacuum for name, register in law.all_registers.items()}
+
+    def in_vacuum(leaf: Value) -> Value | None:
+        known = vacuum.get(leaf.data[0]) if leaf.op == "load" else settings.get(leaf.data)
+        return None if known is None else graph.constant(known, leaf.type)
+
+    return in_vacuum
 
 
 @functools.lru_cache(maxsize=32)

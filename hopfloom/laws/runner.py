@@ -38,10 +38,11 @@ class Tiles(dict[str, tuple[NDArray[np.intp], NDArray[Any]]]):
 
 
 class Compiled(NamedTuple):
-    """A law for one box and one value of each true-or-false setting."""
+    """A law for one grid and one value of each true-or-false setting."""
 
     program: Program
     sums: list[str]  # the names of the tallies, and then of the readings
+    offsets: list[int]  # of each port
     cost: int  # of a node's tick, in operations
     kernel: object
     owner: object  # it keeps the kernel in memory
@@ -54,11 +55,12 @@ def box_of(grid: Grid) -> Box:
 def compile_law(law: Law, grid: Grid, settings: Mapping[str, Any], census: Census | None = None) -> Compiled:
     """Any thread may call this ahead of time, so that a later `Runner` does not have to wait."""
     flags = tuple((name, settings[name]) for name in law.settings if isinstance(settings[name], bool))
-    return _compiled(law, box_of(grid), flags, machine.instruction_set(), census)
+    return _compiled(law, grid, flags, machine.instruction_set(), census)
 
 
 @functools.lru_cache(maxsize=32)
-def _compiled(law: Law, box: Box, flags: tuple[tuple[str, bool], ...], isa: str, census: Census | None) -> Compiled:
+def _compiled(law: Law, grid: Grid, flags: tuple[tuple[str, bool], ...], isa: str, census: Census | None) -> Compiled:
+    box, offsets = box_of(grid), _native.law_offsets(grid.native)
     program = program_of(law, box).with_flags(dict(flags))
     if census:
         graph = Graph()
@@ -68,18 +70,19 @@ def _compiled(law: Law, box: Box, flags: tuple[tuple[str, bool], ...], isa: str,
         for name in (totals | peaks).keys() & {*program.tallies, *readings.totals}:
             raise HopfloomError(f"this world counts {name} itself; give the tally or the reading another name")
         program = program._replace(readings=readings._replace(totals=readings.totals | totals, peaks=peaks))
+    program = program.fused(law)
     sums = [*program.tallies, *program.readings.totals, *program.readings.peaks]
     vacuum = {name: register.vacuum for name, register in law.all_registers.items()}
-    interface = llvm.Interface(_plane_types(law), vacuum, ["tick", "seed", *law.settings, *range(len(box.ports))], sums)
+    interface = llvm.Interface(_plane_types(law), vacuum, ["tick", "seed", *law.settings], offsets, sums)
     from hopfloom.laws import compiling  # only now, so that a mistake in the law is reported without the wait
 
     passes = [*program.stages, program.readings]
     loaded = {leaf.data[0] for work in passes for leaf in work.leaves if leaf.op == "load"}
     fixed = sum(1 << bit for bit, plane in enumerate(FIXED_PLANES) if plane in loaded)
     widths = "".join(str(np.dtype(register.dtype).itemsize) for register in law.all_registers.values())
-    expects = f"{LAW_KERNEL} {len(sums)} {len(box.ports)} {widths} {fixed} {1 + len(law.settings)}"
+    expects = f"{LAW_KERNEL} {len(sums)} {widths} {fixed} {1 + len(law.settings)} {' '.join(map(str, offsets))}"
     machine_code = compiling.compiled(llvm.assembly(passes, interface, isa, compiling.ENTRY), expects.encode())
-    return Compiled(program, sums, sum(20 + len(in_order(work.values)) for work in passes), *machine_code)
+    return Compiled(program, sums, offsets, sum(20 + len(in_order(work.values)) for work in passes), *machine_code)
 
 
 def _plane_types(law: Law) -> dict[str, Any]:
@@ -98,13 +101,12 @@ class Runner:
         machine.require_memory(int(padded * (32 + 4 * sum(value.itemsize for value in vacuum))), f"this law on {grid}")
         registers = [(value.itemsize, int(value.view(f"u{value.itemsize}"))) for value in vacuum]
         self._native = _native.LawEngine(grid.native, registers, threads)
-        self._offsets = self._native.offsets()
         self._places = np.flatnonzero(self._plane("@edges")[0])  # of each node
         self._wrapped = False  # whether the border of a periodic box is up to date
 
     def configure(self, settings: Mapping[str, Any]) -> None:
         compiled = compile_law(self.law, self.grid, settings, self._census)
-        self.program, self.sums = compiled.program, compiled.sums
+        self.program, self.sums, self._offsets = compiled[:3]
         derived: dict[str, Any] = {name: work.stores[name].type for name, work in self.program.derived.items()}
         self.layout: Mapping[str, Register] = {
             **{name: Register(dtype, vacuum=vacuum) for name, (dtype, vacuum) in self.law.registers.items()},
@@ -121,7 +123,9 @@ class Runner:
         ]
         scalars = np.array([value.view(INT) for value in self._scalars.values()])
         self.skips_vacuum = self.program.keeps_vacuum(self.law, self._scalars)
-        self._program = _native.LawProgram(compiled.kernel, passes, scalars, self.skips_vacuum)
+        self._program = _native.LawProgram(
+            compiled.kernel, passes, scalars, self.skips_vacuum, self.program.reads_in_last_stage
+        )
 
     # Stepping
 

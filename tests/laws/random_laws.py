@@ -54,7 +54,7 @@ def clip(value, limit):
 
 @reading
 def summed(node):
-    return node.d + node.neighbours[0].a
+    return SUMMED
 
 @derived
 def contrast(node):
@@ -75,7 +75,9 @@ def random_law(random, keeps_vacuum):
         return re.sub(r"\b[WRCKwr]\b", part, form)
 
     vacuum = {name: random.integers(3) for name in WHOLE}
-    text = "".join(f"{name}: {dtype} = {vacuum[name]}\n" for name, dtype in WHOLE.items()) + "e: float32 = 0.5\n" + HEAD
+    text = "".join(f"{name}: {dtype} = {vacuum[name]}\n" for name, dtype in WHOLE.items()) + "e: float32 = 0.5\n"
+    # The first is zero in vacuum and needs no neighbours, so the last stage takes it.
+    text += HEAD.replace("SUMMED", pick([f"node.d - {vacuum['d']}", "node.d + node.neighbours[0].a"]))
     for number in range(random.integers(1, 3)):
         body = "\n".join(expanded(pick(STATEMENTS), 3) for _ in range(5))
         if keeps_vacuum:

@@ -87,6 +87,13 @@ def test_the_text_and_the_kernel_declare_the_same_settings():
     assert written == tuned
 
 
+@pytest.mark.parametrize("heat", [0, [0, 1], [1, 2]])
+def test_a_box_that_is_colder_than_vacuum_has_its_true_peak(heat):
+    field = hl.Field("oct8", (2, 2), law="field")
+    field["heat"] = heat
+    assert field.readout()["peak heat"] == np.max(heat)
+
+
 def test_the_smash_is_the_same_under_the_text_even_when_it_takes_over_midway(smash):
     written = smash.fork()
     written.seek(30)

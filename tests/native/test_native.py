@@ -92,7 +92,7 @@ def valid_calls():
     life = compile_law(
         read_law(built_in_text("life")), hl.Grid("fcc12", (8, 6, 4)), dict.fromkeys(("birth", "fewest", "most"), 3)
     )
-    program = (life.kernel, [([0], [0, 1], []), ([], [2], [])], np.array([0, 3, 2, 3], "i4"), True)
+    program = (life.kernel, [([0], [0, 1], []), ([], [2], [])], np.array([0, 3, 2, 3], "i4"), True, True)
     a_law = native.LawEngine(GRID, [(1, 0)], 2)
     return {
         "instruction_sets": (),
@@ -110,7 +110,7 @@ def valid_calls():
         "trace": (GRID, noise(NODES, below=13), nodes),
         "LawProgram": program,
         "LawEngine": (GRID, [(1, 0)], 2),
-        "LawEngine.offsets": (a_law,),
+        "law_offsets": (GRID,),
         "LawEngine.plane": (a_law, 0),
         "LawEngine.advance": (a_law, native.LawProgram(*program), 0, 2),
         "LawEngine.take_readings": (a_law, native.LawProgram(*program)),

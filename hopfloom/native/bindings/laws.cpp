@@ -12,13 +12,14 @@ constexpr const char* kernel_name = "hopfloom.law_kernel";
 
 // The capsule's name goes on to say what its machine code expects, so that it is never given anything else.
 laws::Program make_program(const py::capsule& kernel, const std::vector<std::tuple<Columns, Columns, Columns>>& passes,
-                           const Array<int32_t>& scalars, bool keeps_vacuum) {
-    laws::Program program{.scalars = {0}, .keeps_vacuum = keeps_vacuum};
+                           const Array<int32_t>& scalars, bool keeps_vacuum, bool reads_in_last_stage) {
+    laws::Program program{.scalars = {0}, .keeps_vacuum = keeps_vacuum, .reads_in_last_stage = reads_in_last_stage};
     std::string name;
     py::ssize_t scalar_count = -1;
     std::istringstream words(kernel.name() ? kernel.name() : "");
-    words >> name >> program.sums >> program.degree >> program.widths >> program.fixed >> scalar_count;
+    words >> name >> program.sums >> program.widths >> program.fixed >> scalar_count;
     require(words && name == kernel_name, "not a law's kernel");
+    for (int64_t offset; words >> offset;) program.offsets.push_back(offset);
     require(program.sums >= 0 && program.sums <= laws::max_sums, "too many sums");
     require(scalars.size() == scalar_count, "the kernel takes another number of scalars");
     program.kernel = reinterpret_cast<laws::Kernel>(kernel.get_pointer());
@@ -45,17 +46,12 @@ void bind_laws(py::module_& module) {
     module.attr("LAW_TILE") = laws::tile_places;
     module.attr("LAW_KERNEL") = kernel_name;
 
+    module.def("law_offsets", [](const Grid& grid) { return laws::Padding(grid).offsets; });
+
     py::class_<laws::Program>(module, "LawProgram").def(py::init(&make_program));
 
     py::class_<SharedLaw>(module, "LawEngine")
         .def(py::init<const Grid&, const std::vector<std::pair<int, uint32_t>>&, int>())
-        .def("offsets",
-             [](SharedLaw& self) {
-                 std::vector<int64_t> offsets;
-                 for (const Site port : self.engine.padding.grid.ports)
-                     offsets.push_back(self.engine.padding.offset(port));
-                 return offsets;
-             })
         .def("plane",  // views of its bytes and of its tiles' masks, which hold until the next tick
              [](const py::object& owner, int number) {
                  const auto [bytes, size, live, tiles] = owner.cast<SharedLaw&>().use([&](laws::Engine& engine) {

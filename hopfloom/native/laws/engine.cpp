@@ -75,7 +75,7 @@ Plane& Engine::plane(int number) {
     return made;
 }
 
-void Engine::prepare(Program& program) {
+void Engine::prepare(const Program& program) {
     const auto all_below = [](const std::vector<int>& numbers, int end) {
         return std::ranges::all_of(numbers, [&](int number) { return number >= 0 && number < end; });
     };
@@ -83,7 +83,7 @@ void Engine::prepare(Program& program) {
     require(!program.scalars.empty() && program.scalars.size() <= max_scalars, "too many scalars, or none");
     std::string widths;
     for (int r = 0; r < register_count_; ++r) widths += char('0' + planes_[r]->bytes);
-    require(program.widths == widths && program.degree == padding.grid.degree(), "a kernel for another box");
+    require(program.widths == widths && program.offsets == padding.offsets, "a kernel for another box");
     for (int which = 0; which < fixed_count; ++which)
         if (program.fixed >> which & 1) plane(register_count_ + which);
     for (const Pass& pass : program.passes)
@@ -95,16 +95,16 @@ void Engine::prepare(Program& program) {
     std::vector<int32_t> settings(program.scalars.begin() + 1, program.scalars.end());
     if (program.kernel != counted_by_ || settings != counted_with_) counted_.assign(padding.tiles, 1);
     counted_by_ = program.kernel, counted_with_ = std::move(settings);
-    for (const Site port : padding.grid.ports) program.scalars.push_back(int32_t(padding.offset(port)));
 }
 
 std::optional<Failure> Engine::advance(Program program, int count, std::span<double> rows) {
     prepare(program);
     require(count >= 0 && program.scalars[0] <= INT32_MAX - count, "tick out of range");
     const int stages = int(program.passes.size()) - 1;
+    if (program.reads_in_last_stage) counted_by_ = nullptr;  // that stage will overwrite the tiles' readings
     for (int tick = 0; tick < count; ++tick, ++program.scalars[0]) {
         double* const row = rows.data() + size_t(tick) * program.sums;
-        for (int which = 0; which <= stages; ++which) {
+        for (int which = 0; which < stages + !program.reads_in_last_stage; ++which) {
             const int tile = which < stages ? run_stage(program, which, row) : run_readings(program, row);
             if (tile >= 0) return Failure{tick, which, tile};
         }
@@ -135,11 +135,12 @@ void Engine::find_awake(bool keeps_vacuum) {
     chosen_.clear();
     for (int tile = padding.first_tile; tile < padding.end_tile; ++tile)
         if (occupied_[tile]) chosen_.push_back(tile);
-    for (const Site port : padding.grid.ports) {
-        const int64_t offset = padding.offset(port), bits = offset & (tile_places - 1);
+    for (const int64_t offset : padding.offsets) {
+        const int64_t bits = offset & (tile_places - 1);
         Mask* const shifted = awake_.data() + (offset - bits) / tile_places;
-        for (const int tile : chosen_)
-            shifted[tile] |= occupied_[tile] << bits, shifted[tile + 1] |= occupied_[tile] >> 1 >> (63 - bits);
+        // In two loops, so that no tile's step waits for the store of the one before it.
+        for (const int tile : chosen_) shifted[tile] |= occupied_[tile] << bits;
+        for (const int tile : chosen_) shifted[tile + 1] |= occupied_[tile] >> 1 >> (63 - bits);
     }
 }
 
@@ -154,11 +155,7 @@ int Engine::run_stage(const Program& program, int which, double* row) {
     }
     for (const int r : pass.stores) std::swap(*planes_[r], spares_[r]), planes_[r]->live = awake_;
     wrap(pass.stores);
-    for (const int column : pass.totals) {
-        double total = 0;
-        for (const int tile : chosen_) total += sums_[size_t(tile) * program.sums + column];
-        row[column] += total;
-    }
+    fold(pass, program.sums, row);
     return -1;
 }
 
@@ -170,17 +167,21 @@ int Engine::run_readings(const Program& program, double* row) {
     for (int tile = 0; tile < padding.tiles; ++tile)
         awake_[tile] = std::exchange(counted_[tile], awake_[tile] != 0) || awake_[tile] ? ~Mask{0} : 0;
     if (const int tile = run(program, int(program.passes.size()) - 1); tile >= 0) return counted_by_ = nullptr, tile;
-
-    const auto fold = [&](int column, auto combine) {
-        double parts[4]{};  // four at a time, since each step waits for the one before it
-        const double* const first = sums_.data() + column;
-        for (size_t tile = padding.first_tile; tile < size_t(padding.end_tile); ++tile)
-            parts[tile % 4] = combine(parts[tile % 4], first[tile * program.sums]);
-        row[column] = combine(combine(parts[0], parts[1]), combine(parts[2], parts[3]));
-    };
-    for (const int column : pass.totals) fold(column, std::plus{});
-    for (const int column : pass.peaks) fold(column, [](double a, double b) { return std::max(a, b); });
+    chosen_.resize(padding.end_tile - padding.first_tile);
+    std::iota(chosen_.begin(), chosen_.end(), padding.first_tile);
+    fold(pass, program.sums, row);
     return -1;
+}
+
+// Adds up the chosen tiles' sums. Leaving out a tile whose sums are zero does not change the rounding.
+void Engine::fold(const Pass& pass, int sums, double* row) const {
+    const auto fold_column = [&](int column, auto combine) {
+        double parts[4]{};  // four at a time, since each step waits for the one before it
+        for (const size_t tile : chosen_) parts[tile % 4] = combine(parts[tile % 4], sums_[tile * sums + column]);
+        row[column] = combine(row[column], combine(combine(parts[0], parts[1]), combine(parts[2], parts[3])));
+    };
+    for (const int column : pass.totals) fold_column(column, std::plus{});
+    for (const int column : pass.peaks) fold_column(column, [](double a, double b) { return std::max(a, b); });
 }
 
 // Runs a pass over the tiles that are awake, and returns the first in which it failed, or -1.

@@ -30,11 +30,12 @@ struct Pass {
 struct Program {
     Kernel kernel;
     std::vector<Pass> passes;  // the stages, and last the readings
-    int sums, degree;
+    int sums;
+    std::vector<int64_t> offsets;  // of the ports
     std::string widths;            // a digit for the bytes of each register
     unsigned fixed;                // a bit for each fixed plane that the kernel reads
-    std::vector<int32_t> scalars;  // the tick comes first, and the engine adds the ports' offsets
-    bool keeps_vacuum;
+    std::vector<int32_t> scalars;  // the tick comes first
+    bool keeps_vacuum, reads_in_last_stage;
 };
 
 // The planes are left as that pass found them.
@@ -69,10 +70,11 @@ class Engine {
     const Padding padding;
 
   private:
-    void prepare(Program& program);
+    void prepare(const Program& program);
     void find_awake(bool keeps_vacuum);
     int run_stage(const Program& program, int which, double* row);
     int run_readings(const Program& program, double* row);
+    void fold(const Pass& pass, int sums, double* row) const;
     int run(const Program& program, int which);
     void wrap(std::span<const int> registers);
 

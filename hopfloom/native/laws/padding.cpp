@@ -10,6 +10,7 @@ Padding::Padding(const Grid& box) : grid(box) {
         for (int k = 0; k < 3; ++k) border[k] = std::max(border[k], port[k]);
     const auto padded = [&](int k) { return int64_t{grid.size[k]} + 2 * border[k] + (grid.stride == 2); };
     row_ = padded(0), layer_ = row_ * padded(1);
+    for (const Site port : grid.ports) offsets.push_back(offset(port));
 
     const int reach = int(offset(border) / tile_places) + 2;
     const int64_t used = offset(grid.size - Site{1, 1, 1}) / tile_places + 1;

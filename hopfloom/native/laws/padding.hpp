@@ -28,6 +28,7 @@ struct Padding {
     };
 
     Grid grid;
+    std::vector<int64_t> offsets;     // of the ports
     int first_tile, end_tile, tiles;  // those outside that range are only ever read
     std::vector<Seam> seams;
 

@@ -5,14 +5,23 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hopfloom._native import BURST
+from hopfloom._native import BURST, VACUUM_HEAT
 from hopfloom.base.errors import HopfloomError, refusal
 from hopfloom.core.engine import LawFailed
 from hopfloom.laws.declarations import Law, read_law
 from hopfloom.laws.engine import SUMS, LawEngine
 from hopfloom.laws.settings import LawSettings
 from hopfloom.worlds.field.settings import FieldSettings
-from hopfloom.worlds.field.steppers import CENSUS, REGISTERS, TALLIES, WRONG_SPINS, FieldRunner, TunedKernel, census
+from hopfloom.worlds.field.steppers import (
+    CENSUS,
+    COLD,
+    REGISTERS,
+    TALLIES,
+    WRONG_SPINS,
+    FieldRunner,
+    TunedKernel,
+    census,
+)
 
 READINGS = ("injected", *TALLIES, *CENSUS)
 _TOTALS = 4  # the first four are running totals
@@ -73,6 +82,8 @@ class FieldEngine(LawEngine):
         columns = dict(zip(self.stepper.sums, sums.T, strict=True))
         if tick is not None and (wrong := np.flatnonzero(columns[WRONG_SPINS])).size:
             raise LawFailed(tick + int(wrong[0]) + 1, f"a spin must be {self._spins}")
+        all_cold, all_zero = columns[COLD] == self.grid.count, columns["excess_heat"] == -VACUUM_HEAT * self.grid.count
+        columns["peak_heat"] = columns["peak_heat"] + VACUUM_HEAT - all_cold - all_zero
         return np.column_stack([columns.get(name, np.zeros(len(sums))) for name in READINGS[1:]])
 
 

@@ -27,7 +27,7 @@ REGISTERS: Mapping[str, Register] = MappingProxyType(
 )
 TALLIES, CENSUS = ("thermalized", "escaped", "unwound"), ("present", "live", "excess_heat", "peak_heat")
 RULES = ("dissipation", "thermal_limit", "redshift", "flow_cap", "deadlock", "phase_lock", "tension")
-WRONG_SPINS = "wrong spins"  # no law can give a sum this name
+WRONG_SPINS, COLD = "wrong spins", "colder than vacuum"  # no law can give a sum such a name
 
 
 class TunedKernel:
@@ -78,7 +78,7 @@ class FieldRunner(Runner):
 
 
 def census(math: Arithmetic, node: Mapping[str, Value], degree: int) -> tuple[dict[str, Value], dict[str, Value]]:
-    """The tuned kernel's census, for a law's text."""
+    """The tuned kernel's census, for a law's text. Its peak is counted from the heat of vacuum."""
     occupancy, spin, heat = math.apply("add", node["quanta"], node["buffer"]), node["spin"], node["heat"]
     totals = {
         "present": occupancy,
@@ -86,4 +86,6 @@ def census(math: Arithmetic, node: Mapping[str, Value], degree: int) -> tuple[di
         "excess_heat": math.apply("sub", heat, VACUUM_HEAT),
         WRONG_SPINS: math.select(math.outside(spin, BURST, BURST), math.int(math.outside(spin, 0, degree)), 0),
     }
-    return totals, {"peak_heat": heat}
+    # Where vacuum adds nothing to any of them, only the nodes that change need to be counted.
+    totals[COLD] = math.int(math.apply("lt", heat, VACUUM_HEAT))
+    return totals, {"peak_heat": math.apply("max", totals["excess_heat"], 0)}
