@@ -20,9 +20,18 @@ def blocks(language):
     return [pytest.param(block, id=page.name) for page, page_blocks in found for block in page_blocks]
 
 
+def save_named_files(page, suffix):
+    for name, text in re.findall(
+        rf"Save this as `(\S*\.{suffix})`.*?```{suffix}\n(.*?)```", page.read_text("utf-8"), re.DOTALL
+    ):
+        Path(name).write_text(text, "utf-8")
+
+
 @pytest.mark.parametrize("code", blocks("python"))
 def test_python_examples(code, gl, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    for page in PAGES:
+        save_named_files(page, "law")
     names = {}
     exec(code, names)
     assert names["hl"] is hl
@@ -33,13 +42,12 @@ def test_python_examples(code, gl, tmp_path, monkeypatch):
     "page", [page for page in PAGES if COMMAND.search(page.read_text("utf-8"))], ids=lambda p: p.name
 )
 def test_commands(page, tmp_path, monkeypatch):
-    """A viewer would not end, and the sweeps of sweeps.md take long or need a cluster, so those are only parsed."""
+    """A viewer would not end, and some sweeps take long or need the reader's own files, so those are only parsed."""
     monkeypatch.chdir(tmp_path)
     text = page.read_text("utf-8")
-    for name, scene in re.findall(r"Save this as `(.*?)`.*?```toml\n(.*?)```", text, re.DOTALL):
-        Path(name).write_text(scene, "utf-8")
+    save_named_files(page, "toml")
     for words in (shlex.split(line, comments=True) for line in COMMAND.findall(text)):
-        if words[0] == "serve" or page.name == "sweeps.md":
+        if words[0] == "serve" or page.name in ("sweeps.md", "laws.md"):
             assert cli._parser().parse_args(words).command
         else:
             assert cli.main(words) == 0

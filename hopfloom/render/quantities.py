@@ -13,7 +13,7 @@ from hopfloom.base.errors import refusal, unknown
 from hopfloom.base.parameters import Choice, Real, Several
 from hopfloom.core.grid import Nodes
 from hopfloom.core.world import World
-from hopfloom.render.colours import gradient, looked_up
+from hopfloom.render.colours import gradient, looked_up, matplotlib_table
 from hopfloom.render.shapes import Colours
 from hopfloom.render.style import Colouring, Legend
 from hopfloom.render.view import View
@@ -24,6 +24,7 @@ PALETTES = {
     "ice": ((0, 0, 0), (16, 28, 88), (24, 84, 168), (36, 156, 208), (104, 204, 232), (186, 238, 250)),
     "lagoon": ((0, 0, 0), (10, 40, 70), (8, 100, 112), (40, 164, 120), (156, 216, 96), (250, 252, 190)),
 }
+MATPLOTLIB_MAPS = ("viridis", "magma", "cividis", "coolwarm", "twilight")
 ROUND_NUMBERS = np.array([1, 1.5, 2, 3, 4, 5, 6, 8, 10])
 
 
@@ -41,8 +42,8 @@ class Span(Several):
 class QuantityView(View):
     """The view of a world whose colourings find their own scale."""
 
-    palette: Annotated[str, Choice(*PALETTES), "The colours of the scale."] = "ember"
-    span: Annotated[
+    cmap: Annotated[str, Choice(*PALETTES, *MATPLOTLIB_MAPS), "The colours of the scale."] = "ember"
+    clim: Annotated[
         tuple[float, ...] | None,
         Span(Real(-1e38, 1e38), 2),
         "The values at the ends of the colour bar. By default they follow the state.",
@@ -54,24 +55,31 @@ class Scale(NamedTuple):
     high: float
     vacuum: float
 
-    def shares(self, values: NDArray[Any]) -> NDArray[np.floating]:
+    def shares(self, values: NDArray[Any]) -> NDArray[np.float64]:
         """How far each value is from vacuum, where the further end of the scale is at 1 or −1."""
         reach = max(self.high - self.vacuum, self.vacuum - self.low)
-        return np.clip(values.astype(np.float32), self.low, self.high) / np.float32(reach) - self.vacuum / reach
+        return (np.clip(values.astype(float), self.low, self.high) - self.vacuum) / reach
 
     def colours(self, values: NDArray[Any], view: View) -> Colours:
         """On a scale with two sides, what is below vacuum takes a second palette."""
-        name, shares = getattr(view, "palette", "ember"), self.shares(values)
+        if (name := getattr(view, "cmap", "ember")) in MATPLOTLIB_MAPS:
+            return looked_up(_matplotlib_map(name), self._replace(vacuum=self.low).shares(values))
+        shares = self.shares(values)
         if not self.low < self.vacuum < self.high:
             return looked_up(gradient(PALETTES[name]), abs(shares))
         below = PALETTES["ember" if name == "ice" else "ice"]
         return looked_up(gradient((*below[:0:-1], *PALETTES[name])), (shares + 1) / 2)
 
 
+@functools.cache
+def _matplotlib_map(name: str) -> Colours:
+    return matplotlib_table(name, np.linspace(0, 1, 256))
+
+
 def scale_of(world: World[Any], view: View, name: str) -> Scale:
-    """The view's span, or else the round numbers that enclose vacuum and all the values."""
+    """The view's `clim`, or else the round numbers that enclose vacuum and all the values."""
     vacuum = world.layout[name].vacuum
-    if (span := getattr(view, "span", None)) and name.lower() == view.color:
+    if (span := getattr(view, "clim", None)) and name.lower() == view.color:
         return Scale(span[0], span[1], min(max(vacuum, span[0]), span[1]))
     if (world.revision, name) not in _extremes:
         if len(_extremes) > 8:

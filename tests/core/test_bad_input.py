@@ -124,7 +124,7 @@ def test_native_code_refuses_what_it_cannot_use(nodes, spins, curve, polygon, vi
         lambda: engine.write("spin", nodes, spins),
         lambda: engine.write("quanta", None, spins),
         lambda: engine.read("heat", nodes),
-        lambda: engine.advance(*rules),
+        lambda: engine.advance(*rules[:-1], 160, 200, 2, rules[-1]),
         lambda: engine.restore(_native.FieldEngine(_native.Grid("oct8", (4, 4, 1), "open"), "baseline", 1).snapshot()),
         lambda: _native.Grid("hex6", rules[2:5], "wall"),
         lambda: (engine.trace(), engine.flow()),

@@ -123,7 +123,7 @@ def enormous_member(path):
         (lambda path: path.write_bytes(path.read_bytes()[:-100]), "cut short"),
         (lambda path: zipfile.ZipFile(path, "w").close(), "no run.json"),
         (lambda path: rewrite(path, lambda run: run.pop("format")), "another program's"),
-        (lambda path: rewrite(path, lambda run: run.update(version=2), sign=False), "format 2.*upgrade"),
+        (lambda path: rewrite(path, lambda run: run.update(version=3), sign=False), "format 3.*upgrade"),
         (lambda path: rewrite(path, lambda run: run.update(law=9)), "version 9 of the field's law.*upgrade"),
         (lambda path: rewrite(path, lambda run: run["present"].update(tick=9), sign=False), "checksums"),
         (lambda path: rewrite(path, lambda run: run["present"].update(tick=999)), "from 0 to 300"),

@@ -128,9 +128,9 @@ def test_a_replay_that_disagrees_is_reported_and_the_keyframes_stand(smash, path
 
     def drifting(engine, tick, count):
         if tick <= 130 < tick + count:
-            engine.native.write("tension", np.zeros(1, np.int32), np.ones(1, np.uint8))  # no reading shows it
+            engine.stepper.write("tension", np.zeros(1, np.int32), np.ones(1, np.uint8))  # no reading shows it
         if tick <= 270 < tick + count:
-            engine.settings = replace(engine.settings, dissipation=99)
+            engine.stepper.configure(vars(replace(engine.settings, dissipation=99)))
         return advance(engine, tick, count)
 
     with mock.patch.object(FieldEngine, "advance", drifting):

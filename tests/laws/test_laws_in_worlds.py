@@ -199,7 +199,7 @@ def test_a_legend_gives_the_value_of_each_colour(folder):
         legend = style_of(world).colourings[color].legend(world, view_of(world, {"color": color}))
         assert legend.labels == labels
         np.testing.assert_allclose(hl.texture(world, color)[0], legend.colours[places], atol=1)
-    assert not np.array_equal(hl.texture(world, span=(0, 6)), hl.texture(world))
+    assert not np.array_equal(hl.texture(world, clim=(0, 6)), hl.texture(world))
 
 
 def test_derived_quantities_are_exported(folder):

@@ -19,7 +19,6 @@ from hopfloom.render.shapes import Array, Balls, Drawing
 from hopfloom.render.slicing import slab_light, slice_shapes
 from hopfloom.render.style import Aim, Style, Tool, style_of
 from hopfloom.render.textures import plain_skin
-from hopfloom.render.view import view_of
 from hopfloom.worlds.automaton.world import Automaton
 
 BLOOM, SLICE_BLOOM = 0.3, 0.15
@@ -28,11 +27,7 @@ BALL = 1.05  # the radius at which the balls on neighbouring sites merge into a 
 
 @dataclass(frozen=True)
 class AutomatonView(QuantityView):
-    surface: Annotated[
-        float | None,
-        Real(0, 1),
-        "In 3D, what lies beyond this share of the colour bar is solid. Without it, all glows.",
-    ] = None
+    level: Annotated[float | None, Real(-1e38, 1e38), "In 3D, the value beyond which nodes are solid."] = None
 
 
 def draw(world: Automaton, view: AutomatonView, camera: Camera) -> Drawing:
@@ -40,10 +35,10 @@ def draw(world: Automaton, view: AutomatonView, camera: Camera) -> Drawing:
         return plain_skin(world, view, camera)
     shapes, sliced = slice_shapes(world, view), view.mode == "slice"
     paint = functools.partial(style_of(world).colourings[view.color].paint, world, view)
-    if view.surface is None:
+    if view.level is None:
         shapes.append(fog_of(grid, paint(None), view, camera))
     elif not (sliced and view.slab == 1):
-        excess = _strength(world, view) - view.surface
+        excess = _beyond_level(world, view, view.level)
         nodes = np.flatnonzero(excess > 0).astype(np.int32)
         nodes = nodes[slab_light(grid, view, grid.points(nodes), camera) == 1] if sliced else nodes
         # A ball grows as its value passes the level, so the surface moves smoothly and not by whole sites.
@@ -52,15 +47,17 @@ def draw(world: Automaton, view: AutomatonView, camera: Camera) -> Drawing:
     return Drawing([*shapes, joined(box_edges(grid))], SLICE_BLOOM if sliced else BLOOM)
 
 
-def _strength(world: Automaton, view: QuantityView) -> Array:
-    """How far each node is from vacuum in the view's colouring, from 0 to 1."""
+def _beyond_level(world: Automaton, view: AutomatonView, level: float) -> Array:
+    """How far each node is beyond the level, away from vacuum, as a share of the colour bar."""
     name = next(name for name in world.layout if name.lower() == view.color)
-    return abs(scale_of(world, view, name).shares(world.read(name, None)))
+    low, high, vacuum = scale_of(world, view, name)
+    return (world.read(name, None) - np.float32(level)) / np.float32(high - low if level >= vacuum else low - high)
 
 
 def _matter(world: Automaton) -> Nodes:
-    view: Any = view_of(world, {"color": _painted(world), "beside": None})
-    return np.flatnonzero(_strength(world, view) > 0.5).astype(np.int32)
+    """The nodes that are at least half as far from vacuum as any."""
+    distances = abs(world.read(name := _painted(world), None).astype(float) - world.layout[name].vacuum)
+    return np.flatnonzero(distances > distances.max() / 2).astype(np.int32)
 
 
 def _painted(world: Automaton) -> str:
