@@ -8,8 +8,8 @@ import importlib
 import inspect
 import pkgutil
 from collections.abc import Callable, Iterator, Mapping
-from functools import partial
-from importlib.metadata import entry_points
+from functools import cache, partial
+from importlib.metadata import EntryPoints, entry_points
 from typing import Any, TypeVar
 
 from hopfloom.base.errors import HopfloomError, refusal, unknown
@@ -91,10 +91,16 @@ def _load(target: str) -> Any:
         raise HopfloomError(f"cannot load {target} ({error}); repair or uninstall its package") from error
 
 
+@cache
+def _installed(group: str) -> EntryPoints:
+    """Finding them reads a file of every installed package."""
+    return entry_points(group=group)
+
+
 def kind_targets() -> Iterator[tuple[str, str]]:
     """The name of each kind that is built in or installed, and its class as "module:Class"."""
     yield from BUILT_IN_KINDS.items()
-    yield from ((entry.name, entry.value) for entry in entry_points(group="hopfloom.kinds"))
+    yield from ((entry.name, entry.value) for entry in _installed("hopfloom.kinds"))
 
 
 def _actions_in(package: str) -> Entries:
@@ -110,7 +116,7 @@ def _actions() -> Entries:
     yield from _actions_in("hopfloom.core.actions")
     for name, _ in kind_targets():
         yield from _actions_in(package) if (package := KINDS[name].actions_module) else ()
-    yield from ((entry.name, partial(_load, entry.value)) for entry in entry_points(group="hopfloom.actions"))
+    yield from ((entry.name, partial(_load, entry.value)) for entry in _installed("hopfloom.actions"))
 
 
 KINDS: Registry[World[Any]] = Registry("kind", World, lambda: ((n, partial(_load, t)) for n, t in kind_targets()))

@@ -14,6 +14,7 @@ from hopfloom.render.style import style_of
 MODES = {3: ("volume", "slice"), 2: ("torus", "flat")}  # by dimensions
 AXES = "xyz"
 ZOOM, ELEVATION, PAN = Real(0.1, 1000), Real(-90, 90), Real(-100, 100)
+SPEED = Real(1, 2000)
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class View(Checked):
     elevation: Annotated[float, ELEVATION, "The camera's angle above the xy plane, in degrees."] = 42
     zoom: Annotated[float, ZOOM, "Magnification."] = 1
     pan: Annotated[tuple[float, ...], Several(PAN, 2), "The look right and up, in world radii."] = (0, 0)
+    speed: Annotated[float, SPEED, "The ticks a second at which the viewer plays it at first."] = 30
 
     def plane(self, grid: Grid) -> tuple[int, int]:
         """A slice's axis, and its place along that axis."""

@@ -10,6 +10,8 @@ import hopfloom as hl
 from hopfloom.app.model import commands, panels, uploads
 from hopfloom.app.model.controller import Controller
 from hopfloom.app.model.pointer import Pointer
+from hopfloom.app.model.session import Session
+from hopfloom.core.world import Notes
 from hopfloom.scenes.writer import scene_text
 
 
@@ -273,3 +275,14 @@ def test_a_scene_cannot_hold_arrays():
     field["quanta"] = np.eye(4)
     with pytest.raises(hl.HopfloomError, match="save the run instead"):
         scene_text(field)
+
+
+def test_a_scene_sets_the_speed_only_where_it_suggests_another():
+    controller = Controller(hl.Field("oct8", (8, 8)))
+    controller.transport.set_speed(5)
+    for view, speed in [({}, 5), ({"speed": 480}, 480), ({}, 30)]:
+        world = hl.Field("oct8", (8, 8))
+        world.notes = Notes(view=view)
+        controller.enter(Session("another", world))
+        assert controller.transport.speed == speed
+    controller.close()

@@ -52,6 +52,7 @@ class Controller:
         self._opening: Future[Session] | None = None
         self._slow_edit: SlowEdit | None = None
         self._shown_name: str | None = None
+        self._suggested_speed = View.speed
         self.enter(Session(name, world, overrides))
 
     @property
@@ -109,6 +110,8 @@ class Controller:
         )
         if another_scene:  # its caption speaks of the first tool
             self.tools.name = self.tools.first
+        if session.view.speed != self._suggested_speed:  # otherwise the user's choice stays
+            self.transport.speed = self._suggested_speed = session.view.speed
         if self.style.brushes:
             self.brushes.sampled = None
             usable = [brush["name"] for brush in self.brushes.listed(world.grid.lattice)]

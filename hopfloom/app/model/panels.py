@@ -10,12 +10,12 @@ from hopfloom.app.model.steering import PRESETS
 from hopfloom.app.model.toolbox import ORBIT
 from hopfloom.render.view import AXES, MODES, View
 
+SPEEDS = (1, 5, 15, 30, 60, 120, 480, 2000)
 CONSTANTS = {
     "commands": {name: {"title": command.title, "key": command.key} for name, command in COMMANDS.items()},
     "gallery": shelves(),
     "axes": list(AXES),
     "presets": ["home", *PRESETS],
-    "speeds": [1, 5, 15, 30, 60, 120, 480],
 }
 
 
@@ -28,6 +28,7 @@ def describe(controller: Controller) -> dict[str, Any]:
         **_tools(controller),
         "playing": controller.transport.playing,
         "speed": controller.transport.speed,
+        "speeds": sorted({*SPEEDS, controller.transport.speed}),
         "help": help_for(controller),
         "turning": controller.turning,
         "background_tasks": controller.background_tasks.running,

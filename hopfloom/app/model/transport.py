@@ -6,17 +6,16 @@ from typing import Any
 import numpy as np
 
 from hopfloom.base.errors import HopfloomError
-from hopfloom.base.parameters import Real
 from hopfloom.core.seeking import hops_towards
 from hopfloom.core.world import TICK, World
+from hopfloom.render.view import SPEED, View
 
-SPEED = Real(1, 2000)
 BUDGET = 0.025  # seconds of a frame, after which no more ticks are begun in it
 
 
 class Transport:
     def __init__(self) -> None:
-        self.speed = 30.0  # ticks a second
+        self.speed = View.speed  # ticks a second
         self.playing = 0  # 1 forwards, -1 backwards
         self.wanted_tick: int | None = None
         self._seek_begun = True

@@ -53,9 +53,9 @@ void bind_laws(py::module_& module) {
     py::class_<SharedLaw>(module, "LawEngine")
         .def(py::init<const Grid&, const std::vector<std::pair<int, uint32_t>>&, int>())
         .def("plane",  // views of its bytes and of its tiles' masks, which hold until the next tick
-             [](SharedLaw& self, int number) {
-                 const py::object owner = py::cast(&self);
-                 const auto [bytes, size, live, tiles] = self.use([&](laws::Engine& engine) {
+             [](const py::object& owner, int number) {
+                 require(py::isinstance<SharedLaw>(owner), "not a law's engine");
+                 const auto [bytes, size, live, tiles] = owner.cast<SharedLaw&>().use([&](laws::Engine& engine) {
                      laws::Plane& plane = engine.plane(number);
                      const auto count = py::ssize_t(plane.live.size());
                      return std::tuple(plane.data(), count * laws::tile_places * plane.bytes, plane.live.data(), count);

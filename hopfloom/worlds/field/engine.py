@@ -64,7 +64,7 @@ class FieldEngine(LawEngine):
             raise refusal("spin", self._spins, wrong[0].item())
 
     def write_arrays(self, arrays: dict[str, NDArray[Any]]) -> None:
-        spilt, before = sum(arrays.pop("thermalized", ())), self.counts()["present"]
+        spilt, before = sum(arrays.pop("thermalized", ())), _counts(self._reading)[0, _PRESENT]
         super().write_arrays(arrays)
         counts = _counts(self._reading)[0]
         counts[_INJECTED] += counts[_PRESENT] - before + spilt
