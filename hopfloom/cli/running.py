@@ -119,14 +119,16 @@ def _report(world: "hl.World[Any]", as_json: bool) -> None:
 def _weave(options: Options) -> None:
     """weave a knot or link, and prove that the lattice holds it"""
     from hopfloom.base.paths import destination
+    from hopfloom.core.registry import ACTIONS, KINDS
     from hopfloom.core.world import Notes
     from hopfloom.files.outcome import names_for_json
     from hopfloom.files.runs import SUFFIX
 
     if options.save is not None:
         destination(options.save, SUFFIX)  # so that it is refused before the weaving
-    field = hl.Field(size=options.size)
-    field.apply(hl.Weave(options.curves, **selection(options)))
+    make: Any = KINDS.find("field")
+    field = make(size=options.size)
+    field.apply(ACTIONS.find("weave").from_keys({"curves": options.curves, **selection(options)}))
     found, proof = hl.topology(field), field.events[-1].edit.memo
     skipped, inflated = proof["skipped"].tolist(), proof["inflated"].item()
     if options.save is not None:

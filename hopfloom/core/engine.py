@@ -30,14 +30,16 @@ class Register(NamedTuple):
         before: Its axes before those of the grid.
         after: Its axes after those of the grid.
         vacuum: Its value in empty space.
+        amount: Whether it counts matter, which a pulsing `Fill` scales.
+        derived: Whether it is worked out from the others, and so read-only.
     """
 
     dtype: type[np.number]
     before: tuple[int, ...] = ()
     after: tuple[int, ...] = ()
     vacuum: float = 0
-    amount: bool = False  # whether it counts stuff, which a pulsing `Fill` scales
-    derived: bool = False  # worked out from the others, and so read-only
+    amount: bool = False
+    derived: bool = False
 
 
 class Snapshot(Protocol):

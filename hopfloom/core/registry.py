@@ -4,10 +4,11 @@ They are built in, or come from an installed package's entry points, or from a c
 when it is first asked for.
 """
 
-import importlib
 import inspect
+import logging
 import pkgutil
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache, partial
 from importlib.metadata import EntryPoints, entry_points
 from typing import Any, TypeVar
@@ -59,6 +60,10 @@ class Registry(LazyTable[type[Item]]):
     def name_of(self, cls: type[Item], usual_name: str) -> str:
         return usual_name if self.get(usual_name) is cls else f"{cls.__module__}.{cls.__name__}()"
 
+    def is_installed(self, name: str) -> bool:
+        """Whether another process knows this name too, which one that `register` added does not."""
+        return any(key == name.strip().lower() for key, _ in self._entries())
+
     def find(self, name: str) -> type[Item]:
         """No name in a file ever causes an import, other than that of an installed entry point."""
         if not Text().check(self._what, name).endswith("()"):
@@ -84,11 +89,35 @@ def _subclasses(base: type) -> Iterator[Any]:
         yield from _subclasses(cls)
 
 
-def _load(target: str) -> Any:
+def load(target: str) -> Any:
+    """What "module" or "module:name" stands for."""
     try:
         return pkgutil.resolve_name(target)
     except Exception as error:  # another package's code may fail in any way
         raise HopfloomError(f"cannot load {target} ({error}); repair or uninstall its package") from error
+
+
+def _load_as(name: str, target: str) -> Any:
+    """A run names its classes as they name themselves, so an entry point must agree."""
+    cls = load(target)
+    own = cls.verb() if Action in getattr(cls, "__mro__", ()) else getattr(cls, "kind", None)
+    if own != name:
+        raise HopfloomError(f"the entry point {name!r} names {target}, which calls itself {own!r}; make them agree")
+    return cls
+
+
+@contextmanager
+def skipping_broken() -> Iterator[None]:
+    """For going through all that is installed, where one broken package must not stop the others."""
+    try:
+        yield
+    except HopfloomError as error:
+        _warn_once(str(error))
+
+
+@cache
+def _warn_once(message: str) -> None:
+    logging.getLogger("hopfloom").warning("%s", message)
 
 
 @cache
@@ -104,9 +133,9 @@ def kind_targets() -> Iterator[tuple[str, str]]:
 
 
 def _actions_in(package: str) -> Entries:
-    root = importlib.import_module(package)
+    root = load(package)
     inner = pkgutil.iter_modules(getattr(root, "__path__", []), f"{package}.")
-    for module in [root, *(importlib.import_module(each.name) for each in inner)]:
+    for module in [root, *(load(each.name) for each in inner)]:
         for found in vars(module).values():
             if inspect.isclass(found) and issubclass(found, Action) and not inspect.isabstract(found):
                 yield found.verb(), partial(lambda cls: cls, found)
@@ -115,11 +144,12 @@ def _actions_in(package: str) -> Entries:
 def _actions() -> Entries:
     yield from _actions_in("hopfloom.core.actions")
     for name, _ in kind_targets():
-        yield from _actions_in(package) if (package := KINDS[name].actions_module) else ()
-    yield from ((entry.name, partial(_load, entry.value)) for entry in _installed("hopfloom.actions"))
+        with skipping_broken():
+            yield from _actions_in(package) if (package := KINDS[name].actions_module) else ()
+    yield from ((entry.name, partial(_load_as, entry.name, entry.value)) for entry in _installed("hopfloom.actions"))
 
 
-KINDS: Registry[World[Any]] = Registry("kind", World, lambda: ((n, partial(_load, t)) for n, t in kind_targets()))
+KINDS: Registry[World[Any]] = Registry("kind", World, lambda: ((n, partial(_load_as, n, t)) for n, t in kind_targets()))
 ACTIONS: Registry[Action] = Registry("action", Action, _actions)
 
 

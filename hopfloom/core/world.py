@@ -231,6 +231,13 @@ class World(ABC, Generic[EngineT]):
         arrays = {name: self.checked(name, given, self.shape_of(name, nodes)) for name, given in values.items()}
         return Edit.of(arrays if nodes is None else {"nodes": nodes, **arrays})
 
+    def check_fill(self, fill: Any) -> None:
+        """For `Fill`: refuse `fill_options` that make no sense, when it is applied or scheduled."""
+
+    def filled(self, fill: Any, nodes: Nodes, rng: np.random.Generator) -> Edit:
+        """For `Fill`: the edit that sets its registers at `nodes`."""
+        return self.patch(nodes, {name: fill.drawn(self, name, nodes, rng) for name in fill.registers(self)})
+
     def cleared(self, nodes: Nodes | None) -> Edit:
         """For actions: an edit that leaves vacuum at `nodes`, or everywhere."""
         return self.patch(nodes, {name: self.layout[name].vacuum for name in self.registers})
@@ -312,7 +319,10 @@ class World(ABC, Generic[EngineT]):
     @property
     @abstractmethod
     def ledger(self) -> Any:
-        """The exact totals of what has been put in, what is present and what has left, as attributes."""
+        """The exact totals of what has been put in, what is present and what has left.
+
+        It is a dataclass, unless the kind also has its own `accounts`.
+        """
 
     def accounts(self) -> dict[str, Any]:
         """The ledger as nested dicts."""

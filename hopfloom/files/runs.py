@@ -1,6 +1,7 @@
 """Saved runs: a world with its whole history, to a record and back. docs/files.md states the format."""
 
 import functools
+import inspect
 import logging
 import math
 import os
@@ -71,7 +72,7 @@ def read(file: Path | BinaryIO, resources: Mapping[str, Any] = {}) -> World[Any]
         _check_size(record["arguments"].get("size", []), state)
         keys = record["arguments"] | record["keyframes"][0]["settings"] | {"history_mb": record["history_mb"]}
         with confined_to():  # a run holds all that it needs, and may be someone else's
-            world = KINDS.find(record["kind"])(**unpacked(keys) | resources)
+            world = _made(record["kind"], unpacked(keys) | resources)
             _follow_law(record, world.history.engine)
             if record["version"] == 1:
                 _widen_readings(record, world.history.engine.reading_type)
@@ -140,6 +141,17 @@ def _edit_record(edit: Edit) -> Record:
 
 
 # From a record
+
+
+def _made(kind: str, keys: dict[str, Any]) -> World[Any]:
+    make = KINDS.find(kind)
+    try:
+        inspect.signature(make).bind(**keys)
+    except TypeError as error:
+        raise HopfloomError(
+            f"{make.__name__} must take its `arguments` and its settings as keywords, but {error}"
+        ) from error
+    return make(**keys)
 
 
 def _follow_law(record: Record, engine: Engine) -> None:

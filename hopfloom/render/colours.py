@@ -42,7 +42,14 @@ def looked_up(table: Colours, shares: NDArray[Any]) -> Colours:
 def count_colouring(
     title: str, read: Callable[[Any, Nodes | None], NDArray[np.integer]], name: str, top: int
 ) -> Colouring:
-    """Whole numbers up to `top` through a Matplotlib map, by their square root so that small ones show. 0 is black."""
+    """A colouring of whole numbers, by their square root so that small ones show. 0 is black.
+
+    Args:
+        title: That of the legend.
+        read: From a world and some nodes, or None for all, it gives the numbers.
+        name: A Matplotlib colour map.
+        top: The number at the end of the scale.
+    """
     table = functools.cache(lambda: matplotlib_table(name, np.sqrt(counts / top)) * (counts > 0)[:, None])
     counts, levels = np.arange(top + 1), np.rint(np.linspace(0, 1, 61) ** 2 * top).astype(int)
     return Colouring(

@@ -23,8 +23,8 @@ def slab_light(grid: Grid, view: View, points: Array, camera: Camera) -> Array:
     light = np.clip(1.5 - (abs(points[:, axis] - position) - (view.slab - 1) / 2) / 2, GHOST, 1)
     if view.slab == 1:
         beyond = np.flatnonzero((points[:, axis] - position) * (camera.eye[axis] - position) < 0)
-        sight = points[beyond] - camera.eye
-        crossing = camera.eye + sight * ((position - camera.eye[axis]) / sight[:, axis])[:, None] + 0.5
+        rays = points[beyond] - camera.eye
+        crossing = camera.eye + rays * ((position - camera.eye[axis]) / rays[:, axis])[:, None] + 0.5
         light[beyond[((crossing >= 0) & (crossing <= grid.size)).all(axis=1)]] = 0
     return light
 

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import functools
-import pkgutil
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from hopfloom.base.parameters import Text
 from hopfloom.core.edits import Action
 from hopfloom.core.grid import Nodes, Points
+from hopfloom.core.registry import load
 from hopfloom.core.world import World
 from hopfloom.render.shapes import Colours, Drawing
 
@@ -21,11 +22,17 @@ if TYPE_CHECKING:
 
 
 class Legend(NamedTuple):
-    """The key to a colouring: a bar of colours, with labels under it."""
+    """The key to a colouring: a bar of colours, with labels under it.
+
+    Args:
+        title: What it shows.
+        colours: RGB bytes, from left to right.
+        labels: Evenly spaced, from end to end.
+    """
 
     title: str
-    colours: Colours  # from left to right
-    labels: list[str]  # evenly spaced, from end to end
+    colours: Colours
+    labels: list[str]
 
     def with_swatch(self, label: str, colour: tuple[int, int, int]) -> Legend:
         """This legend with one more label, under a colour that is not on its scale and that a gap sets apart."""
@@ -36,9 +43,14 @@ class Legend(NamedTuple):
 
 
 class Colouring(NamedTuple):
-    """A way to colour the nodes, and its legend."""
+    """A way to colour the nodes, and its legend.
 
-    paint: Callable[[Any, Any, Nodes | None], Colours]  # of a world and a view: shape (n, 3), for some nodes or all
+    Args:
+        paint: From a world, a view and some nodes, or None for all, it gives RGB bytes of shape (n, 3).
+        legend: From a world and a view, it gives the `Legend`.
+    """
+
+    paint: Callable[[Any, Any, Nodes | None], Colours]
     legend: Callable[[Any, Any], Legend]
 
 
@@ -52,55 +64,81 @@ class Aim(NamedTuple):
 
 
 class Tool(NamedTuple):
-    """An action that the user aims with the pointer."""
+    """An action that the user aims with the pointer.
+
+    Args:
+        help: A line on how to use it.
+        action: The action, with the values that its options start at.
+        options: The fields that the user sets.
+        aimed: From the action, the aim and the world, it gives the other fields. The aim has the pointer's `point`, a
+            `direction`, and within a drag the `previous` point.
+        drags: Whether a drag applies it all along, as one step of undo.
+        draws_lines: Whether its action joins the previous point to this one. If not, a drag repeats it closely.
+        flies: Whether its preview shows a line of flight.
+        dimensions: Those of the worlds that it suits.
+        alone: From the action, it gives the action for an emptied box, a title and a caption.
+        slow: Whether its action may take seconds, so that the viewer works it out in the background.
+        reach: From the action, it gives the radius of the ring that previews it.
+        reads: For a tool that only reads: from the action and the world, it gives a sample.
+    """
 
     help: str
-    action: Action  # with the values that its options start at
-    options: tuple[str, ...]  # the fields that the user sets
-    # Gives the action's other fields, from the action, the aim and the world.
+    action: Action
+    options: tuple[str, ...]
     aimed: Callable[[Any, Aim, Any], Mapping[str, Any]]
-    drags: bool = False  # whether a drag applies it all along, as one step of undo
-    draws_lines: bool = False  # whether its action joins `Aim.previous` to the point; if not, a drag repeats it closely
-    flies: bool = False  # whether its preview shows a line of flight
+    drags: bool = False
+    draws_lines: bool = False
+    flies: bool = False
     dimensions: tuple[int, ...] = (2, 3)
-    alone: Callable[[Any], tuple[Action, str, str]] | None = None  # its action in an emptied box, a title and a caption
-    slow: bool = False  # whether its action may take seconds, so that the viewer works it out in the background
-    # Gives the radius of the ring that previews the action.
+    alone: Callable[[Any], tuple[Action, str, str]] | None = None
+    slow: bool = False
     reach: Callable[[Any], float] = lambda action: getattr(action, "radius", None) or 0
-    # For a tool that only reads: gives a sample from the action and the world.
     reads: Callable[[Any, Any], Any] | None = None
 
 
 class Style(NamedTuple):
-    """How one kind of world is drawn, and the viewer's tools for it."""
+    """How one kind of world is drawn, and the viewer's tools for it.
 
-    view: type[View]  # a subclass adds options, and the viewer gives each a control
-    colourings: Mapping[str, Colouring]  # the first is the default
-    draw: Callable[[Any, Any, Camera], Drawing]  # from a world, a view and the camera, which sets the level of detail
-    tools: Mapping[str, Tool]  # the first is the default, and digits choose them in order
-    charted: str  # the series that the timeline's chart shows at first, if the world has it
-    # Gives the nodes that the pointer can hit in a volume.
+    Args:
+        view: `View`, or a subclass with more options, each of which gets a control.
+        colourings: By name. The first is the default.
+        draw: From a world, a view and the camera, which sets the level of detail, it gives a `shapes.Drawing`.
+        tools: By name. The first is the default, and digits choose them in order.
+        charted: The series that the timeline's chart shows at first, if the world has it.
+        matter: From a world, it gives the nodes that the pointer can hit in a volume.
+        shift: From a world and a view, it gives how far a periodic 2D world is scrolled in the picture.
+        fills: For the commands "clear" and "random", a function from the world to the action.
+        variants: From a world, it gives the arguments that the user can switch, with their options.
+        epochs: From a world, it gives named spans of the timeline, by their first ticks.
+        continuous: Whether a slice averages the places between sites. If not, it takes the brightest neighbour.
+        shelves: By dimensions: a title for its scenes in the gallery, and the name of the first.
+        brushes: From the user's state folder, it gives the library of its tools' brushes.
+        from_curves: From the path of a curve file, it gives a new world that holds the curves.
+        first_tool: By dimensions, where the default is not the first.
+        adapted: From a world, it gives the fields of the style that differ for it, since they depend on its law.
+    """
+
+    view: type[View]
+    colourings: Mapping[str, Colouring]
+    draw: Callable[[Any, Any, Camera], Drawing]
+    tools: Mapping[str, Tool]
+    charted: str
     matter: Callable[[Any], Nodes] = lambda world: np.empty(0, np.int32)
-    # Gives how far a periodic 2D world is scrolled in the picture.
     shift: Callable[[Any, Any], Points] = lambda world, view: np.zeros(2)
-    # The actions of the commands "clear" and "random", if the kind has them.
     fills: Mapping[str, Callable[[Any], Action]] = {}
-    # Gives the arguments that the user can switch, with their options.
     variants: Callable[[Any], Mapping[str, tuple[str, ...]]] = lambda world: {}
-    epochs: Callable[[Any], Mapping[int, str]] = lambda world: {}  # named spans of the timeline, by their first ticks
-    # Whether a slice averages the places between sites; otherwise it takes the brightest neighbour.
+    epochs: Callable[[Any], Mapping[int, str]] = lambda world: {}
     continuous: bool = False
-    shelves: Mapping[int, tuple[str, str]] = {}  # by dimensions: a title for its scenes in the gallery, and the first
-    brushes: Callable[[Path], Any] | None = None  # from the user's state folder, the library of its tools' brushes
-    from_curves: Callable[[Path], World[Any]] | None = None  # a new world that holds the curves of a user's file
-    first_tool: Mapping[int, str] = {}  # by dimensions, where the default is not the first
-    # Gives the fields that differ for one world, since they depend on its law.
+    shelves: Mapping[int, tuple[str, str]] = {}
+    brushes: Callable[[Path], Any] | None = None
+    from_curves: Callable[[Path], World[Any]] | None = None
+    first_tool: Mapping[int, str] = {}
     adapted: Callable[[Any], Mapping[str, Any]] = lambda world: {}
 
 
-_resolved = functools.cache(pkgutil.resolve_name)
+_resolved = functools.cache(load)
 
 
 def style_of(world: World[Any] | type[World[Any]]) -> Style:
-    style: Style = _resolved(world.style)
+    style: Style = _resolved(Text().check("a kind's style, as 'module:NAME',", world.style))
     return style._replace(**changes) if isinstance(world, World) and (changes := style.adapted(world)) else style

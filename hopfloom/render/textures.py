@@ -33,8 +33,14 @@ def texture(world: World[Any], color: str | None = None, **view: Any) -> Colours
         return colourings[chosen.color].paint(world, chosen, None).reshape(*world.grid.shape, 3)
 
 
-def plain_skin(world: World[Any], view: View, _: object) -> Drawing:
-    """A 2D world in the view's colouring, with nothing on top of it."""
+def plain_skin(world: World[Any], view: View, camera: object) -> Drawing:
+    """For `Style.draw`: a 2D world in the view's colouring, with nothing on top of it.
+
+    Args:
+        world: A 2D world.
+        view: How it is looked at.
+        camera: Not used.
+    """
     paint = functools.partial(style_of(world).colourings[view.color].paint, world, view)
     return Drawing([Skin(paint)], TORUS_BLOOM if view.mode == "torus" else 0)
 

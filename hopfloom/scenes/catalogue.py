@@ -5,14 +5,14 @@ import tomllib
 import unicodedata
 from collections.abc import Iterator
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from hopfloom.base.errors import HopfloomError
+from hopfloom.base.errors import HopfloomError, blaming
+from hopfloom.base.parameters import Choice
 from hopfloom.base.paths import read_text
 from hopfloom.core.grid import LATTICES
-from hopfloom.core.registry import KINDS, LazyTable, kind_targets
+from hopfloom.core.registry import KINDS, LazyTable, kind_targets, load, skipping_broken
 
 Table = dict[str, Any]
 
@@ -24,9 +24,9 @@ _DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+)
 def scene_folders() -> Iterator[tuple[str, Path]]:
     """The name of each kind that has scenes, and their folder, which is beside the module of its class."""
     for kind, target in kind_targets():
-        module = find_spec(target.partition(":")[0])
-        if module and module.parent and module.origin and (folder := Path(module.origin).with_name("scenes")).is_dir():
-            yield kind, folder
+        with skipping_broken():
+            if package := target.partition(":")[0].rpartition(".")[0]:
+                yield from ((kind, path) for root in load(package).__path__ if (path := Path(root, "scenes")).is_dir())
 
 
 BUILT_IN: LazyTable[Path] = LazyTable(
@@ -39,17 +39,16 @@ BUILT_IN: LazyTable[Path] = LazyTable(
 def catalogue() -> list[Table]:
     """The built-in scenes, in order of name."""
     entries = []
-    for name in sorted(BUILT_IN):
-        scene = read_table(BUILT_IN[name])
-        kind = scene["world"].get("kind", "field")
-        lattice = LATTICES[scene["world"].get("lattice", KINDS.find(kind).default_lattice)]
-        heading = {
-            "title": scene.get("title", name),
-            "kind": kind,
-            "ticks": scene.get("ticks"),
-            "about": scene.get("about", ""),
-        }
-        entries.append({"name": name, **heading, "dimensions": len(lattice.default_size)})
+    for name, path in sorted(BUILT_IN.items()):
+        with skipping_broken(), blaming(f"scene {path}"):
+            scene = read_table(path)
+            kind = scene["world"]["kind"]
+            lattice = Choice(*LATTICES).check(
+                "lattice", scene["world"].get("lattice", KINDS.find(kind).default_lattice)
+            )
+            heading = {"title": scene.get("title", name), "kind": kind, "ticks": scene.get("ticks")}
+            dimensions = len(LATTICES[lattice].default_size)
+            entries.append({"name": name, **heading, "about": scene.get("about", ""), "dimensions": dimensions})
     return entries
 
 
@@ -64,6 +63,7 @@ def read_table(path: Path) -> Table:
     for name in ("world", "view"):
         if not isinstance(scene.setdefault(name, {}), dict):
             raise HopfloomError(f"{name} must be a table, written [{name}]")
+    scene["world"].setdefault("kind", "field")
     actions = scene.setdefault("actions", [])
     if not isinstance(actions, list) or not all(isinstance(action, dict) for action in actions):
         raise HopfloomError("each action must be a table, written [[actions]]")

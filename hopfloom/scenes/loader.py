@@ -14,9 +14,7 @@ from hopfloom.core.edits import Action
 from hopfloom.core.registry import ACTIONS, KINDS
 from hopfloom.core.seeking import go_to
 from hopfloom.core.world import TICK, Notes, World
-from hopfloom.scenes.catalogue import BUILT_IN, read_table
-
-Table = dict[str, Any]
+from hopfloom.scenes.catalogue import BUILT_IN, Table, read_table
 
 LABELS = ("do", "name")
 TABLES = ("world", "view", "actions")
@@ -42,7 +40,7 @@ def read(source: str | os.PathLike[str]) -> Table:
     path = _locate(source)
     with blaming(f"scene {os.fspath(source)}"):
         scene = {"title": path.stem, **read_table(path)}
-        kind = scene["world"].get("kind", "field")
+        kind = scene["world"]["kind"]
         settings = (
             make.settings_type if isinstance(kind, str) and (make := KINDS.get(kind.strip().lower())) else Checked
         )
@@ -78,7 +76,7 @@ def overridden(scene: Table, overrides: Mapping[str, Any]) -> Table:
         owner[name] = value
     Heading.refuse_unknown(scene, "key", *TABLES)
     with blaming("[world]"):
-        make = KINDS.find(scene["world"].setdefault("kind", "field"))
+        make = KINDS.find(scene["world"]["kind"])
         arguments = [p.name for p in inspect.signature(make).parameters.values() if p.kind != p.VAR_KEYWORD]
         make.settings_type.for_keys(scene["world"]).refuse_unknown(scene["world"], "key", "kind", *arguments)
     for number, table in enumerate(scene["actions"], 1):

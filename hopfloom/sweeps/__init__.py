@@ -52,6 +52,8 @@ def sweep(
     if not isinstance(overrides, Mapping | None):
         raise refusal("overrides", "a dict, such as {'throw.quanta': 10}", overrides)
     plan = Plan(source, vary, {**(overrides or {}), **({} if ticks is None else {"ticks": ticks})})
+    if scheduler is None:
+        plan.check_installed()
     if plot is not None:
         plan.check_column(plot)
     with guarding_outputs(overwrite):

@@ -15,13 +15,14 @@ import numpy as np
 from hopfloom.base.errors import HopfloomError, refusal, unknown
 from hopfloom.base.parameters import Domain
 from hopfloom.base.paths import located
-from hopfloom.core.registry import KINDS
+from hopfloom.core.registry import ACTIONS, KINDS, kind_name
 from hopfloom.core.seeking import go_to
 from hopfloom.core.world import TICK, World
 from hopfloom.files import opening, runs
 from hopfloom.files.outcome import strands_left
 from hopfloom.files.recipes import fingerprint
 from hopfloom.scenes import loader
+from hopfloom.scenes.catalogue import Table
 
 Outcome = dict[str, Any]  # a row, without the varied keys
 
@@ -60,6 +61,18 @@ class Plan:
             TICK.check("ticks", fixed["ticks"])
         self.runs = [self._run(values, fixed) for values in itertools.product(*self.axes.values())]
 
+    def check_installed(self) -> None:
+        """Refuses a kind or an action that only this process knows, since fresh workers could make no run of it."""
+        scenes = [] if self.saved else [run.recipe for run in self.runs if not isinstance(run.recipe, str)]
+        kinds = {kind_name(self._world)} if self.saved else {scene["world"]["kind"] for scene in scenes}
+        actions = {table["do"] for scene in scenes for table in scene["actions"]}
+        for registry, names in ((KINDS, kinds), (ACTIONS, actions)):
+            for name in itertools.filterfalse(registry.is_installed, names):
+                raise HopfloomError(
+                    f"{name} is defined only in this process, and a sweep runs in others; install a package that names "
+                    "it in an entry point"
+                )
+
     def check_column(self, name: object) -> None:
         """Refuses a name that will be no column of numbers in the table, without making any run."""
         rows = map(outcome_of, self._example_worlds())
@@ -88,7 +101,7 @@ class Plan:
         tick = changes.get("ticks")
         return Run(fingerprint(_decisive([RELEASE, self._origin, recipe, tick]))[:32], values, recipe, tick)
 
-    def _self_contained(self, scene: loader.Table) -> loader.Table | str:
+    def _self_contained(self, scene: Table) -> Table | str:
         """The scene with the contents of the files that it names, so that a worker needs no files. Or else an error
         message.
         """

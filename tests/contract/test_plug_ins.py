@@ -33,6 +33,31 @@ def test_an_installed_package_adds_a_kind_and_an_action(gl, tmp_path):
         hl.open(tmp_path / "blot.hopf")
 
 
+@pytest.mark.parametrize("broken", ["__init__.py", "world.py", "style.py", "scenes/blot.toml"])
+def test_a_broken_package_stops_nothing_else(broken, tmp_path):
+    shutil.copytree(HERE / "tiny" / "tiny_world", tmp_path / "tiny_world")
+    (tmp_path / "tiny_world" / broken).write_text("import not_installed")
+    (about := tmp_path / "tiny-1.dist-info").mkdir()
+    (about / "METADATA").write_text("Name: tiny\nVersion: 1")
+    (about / "entry_points.txt").write_text(
+        "[hopfloom.kinds]\ndrift = tiny_world.world:Drift\n[hopfloom.actions]\nflip = hopfloom:Clear"
+    )
+    program = """
+import logging, sys, hopfloom as hl
+logging.basicConfig(stream=sys.stdout)
+from hopfloom.app.model.library import shelves
+class Mine(hl.Clear): pass
+world = hl.Field("oct8", (8, 8))
+world.apply(Mine()), hl.save(world, "a.hopf"), hl.open("a.hopf"), print(*shelves())
+try:
+    hl.ACTIONS.find("flip")
+except hl.HopfloomError as error:
+    print(error)
+"""
+    warning, gallery, refusal = python("-c", program, path=tmp_path, folder=tmp_path).splitlines()[-3:]
+    assert ("tiny_world" in warning, "The loom" in gallery, "calls itself 'clear'" in refusal) == (True, True, True)
+
+
 def test_the_product_works_without_a_kind(gl, tmp_path):
     package = shutil.copytree(Path(hl.__file__).parent, tmp_path / "reduced", ignore=shutil.ignore_patterns("field"))
     shutil.copy(hl._native.__file__, package)
@@ -67,6 +92,8 @@ def test_a_subclass_never_reopens_as_its_parent(tmp_path, monkeypatch):
     world = hl.open(tmp_path / "mine.hopf")
     assert type(world) is Mine
     world.apply(hl.Foam())
+    with pytest.raises(hl.HopfloomError, match=r"Mine\(\) is defined only in this process"):
+        hl.sweep(world, {"ticks": [1]})
     with pytest.raises(hl.HopfloomError, match=r"'field' belongs to hopfloom\.worlds"):
         hl.register(Mine)
 

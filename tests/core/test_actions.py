@@ -141,3 +141,15 @@ def test_positions_follow_the_lattices():
     assert hl.Field("fcc12", (6, 4, 2)).positions[1, 2, 1].tolist() == [3, 2, 1]
     assert hl.Field("oct8", (5, 3)).positions[2, 4].tolist() == [4, 2]
     assert hl.Field("hex6", (8, 4)).positions[3, 2] == pytest.approx([2.5, 3 * 3**0.5 / 2])
+
+
+def test_a_fill_takes_the_range_of_a_register():
+    field = hl.Field("oct8", (40, 40))
+    field.apply(hl.Fill(quanta=(np.uint8(254), np.uint8(255))))
+    assert set(field["quanta"].flat) == {254, 255}
+
+
+@pytest.mark.parametrize("keys", [{"channel": 99}, {"channel": 1, "swirl": (0, 0, 1)}, {"frequency": 2}])
+def test_a_bad_fill_of_a_gas_is_refused_when_it_is_scheduled(keys):
+    with pytest.raises(hl.HopfloomError, match=next(iter(keys))):
+        hl.Gas((4, 4, 4)).schedule(hl.Fill(moving=1, **keys), 50)

@@ -55,7 +55,7 @@ class LawEditor:
 
 def world_under(text: str, like: World[Any]) -> World[Any]:
     """A new world of vacuum under that law. It has the box of `like`, if that runs a law too."""
-    make: Any = KINDS["automaton"]
+    make: Any = KINDS.find("automaton")
     world = make(text, **(like.arguments if isinstance(like, LawWorld) else {"lattice": "hex6"}))
     world.notes = Notes("Your law", read_law(text).about.partition("\n")[0], 1000)
     return world

@@ -6,17 +6,26 @@ from typing import Any
 
 from hopfloom.app.model.session import Session
 from hopfloom.app.runtime.autosave import Autosaver
-from hopfloom.core.registry import KINDS
-from hopfloom.render.style import style_of
+from hopfloom.core.registry import KINDS, skipping_broken
+from hopfloom.render.style import Style, style_of
 from hopfloom.scenes.catalogue import BUILT_IN, catalogue
+
+
+def styles() -> dict[str, Style]:
+    """That of each kind, apart from any whose package is broken."""
+    found = {}
+    for name in KINDS:
+        with skipping_broken():
+            found[name] = style_of(KINDS[name])
+    return found
 
 
 @functools.cache
 def shelves() -> dict[str, list[dict[str, Any]]]:
     """The built-in scenes as the gallery has them: by kind of world, with 3D before 2D."""
     found, scenes = dict[str, list[dict[str, Any]]](), catalogue()
-    for (name, kind), dimensions in itertools.product(KINDS.items(), (3, 2)):
-        title, first = style_of(kind).shelves.get(dimensions, (name.capitalize(), ""))
+    for (name, style), dimensions in itertools.product(styles().items(), (3, 2)):
+        title, first = style.shelves.get(dimensions, (name.capitalize(), ""))
         for scene in sorted(scenes, key=lambda scene: scene["name"] != first):
             if (scene["kind"], scene["dimensions"]) == (name, dimensions):
                 has_cover = BUILT_IN[scene["name"]].with_suffix(".jpg").exists()

@@ -8,15 +8,14 @@ from typing import Any
 
 import hopfloom as hl
 from hopfloom.app.model.controller import Controller
+from hopfloom.app.model.library import styles
 from hopfloom.app.model.session import Session
 from hopfloom.app.runtime.command_queue import collecting_notes
 from hopfloom.base.errors import HopfloomError
 from hopfloom.base.paths import confined_to
-from hopfloom.core.registry import KINDS
 from hopfloom.files.opening import is_run
 from hopfloom.laws import settings as laws
 from hopfloom.laws.declarations import read_law
-from hopfloom.render.style import style_of
 
 
 def take(controller: Controller, path: Path, palette: bool) -> Future[Any] | None:
@@ -60,7 +59,7 @@ def _world(path: Path) -> hl.World[Any]:
     with confined_to(path):
         if path.suffix.lower() == ".toml" or is_run(path):
             return hl.open(path)
-        for kind in KINDS.values():
-            if from_curves := style_of(kind).from_curves:
-                return from_curves(path)
+        for style in styles().values():
+            if style.from_curves:
+                return style.from_curves(path)
     raise HopfloomError(f"{path} is no scene and no saved run")

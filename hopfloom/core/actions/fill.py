@@ -1,22 +1,20 @@
+import math
 from dataclasses import KW_ONLY, dataclass
-from typing import Annotated, Any, Protocol, runtime_checkable
+from typing import Annotated, Any
 
 import numpy as np
 
 from hopfloom.base.errors import HopfloomError, refusal, unknown
 from hopfloom.base.parameters import Parameter, Real, Table, Whole
-from hopfloom.core.actions.feeds import pulse_share
 from hopfloom.core.actions.region import Region
 from hopfloom.core.edits import Edit
 from hopfloom.core.grid import Nodes
 from hopfloom.core.world import MAX_TICK, World
 
 
-@runtime_checkable
-class FillsItself(Protocol):
-    """A world that does more with a fill than set the registers, or that takes other keys beside them."""
-
-    def filled(self, fill: "Fill", nodes: Nodes, rng: np.random.Generator) -> Edit: ...
+def pulse_share(tick: int, period: int | None, swing: float) -> float:
+    """The share of its peak amount that a pulsing feed lays at this tick."""
+    return 1 - swing * ((1 - math.cos(math.tau * (tick % period) / period)) / 2) if period else 1
 
 
 @dataclass(frozen=True, init=False)
@@ -69,7 +67,10 @@ class Fill(Region):
                     raise HopfloomError(f"the noise range of {name} runs backwards; write [{high}, {low}]")
         if self.period and not any(world.layout[name].amount for name in registers):
             amounts = [name for name in world.registers if world.layout[name].amount]
-            raise HopfloomError(f"period pulses the quanta, so it needs {' or '.join(amounts)}")
+            raise HopfloomError(
+                f"period pulses the quanta, so it needs {' or '.join(amounts) or 'a world that has some'}"
+            )
+        world.check_fill(self)
 
     def registers(self, world: World[Any]) -> dict[str, Any]:
         """The given registers, in the world's order, which is that in which their noise is drawn."""
@@ -79,16 +80,14 @@ class Fill(Region):
         nodes, rng = self.nodes(world.grid), np.random.default_rng(self.seed)
         if self.chance < 1:
             nodes = nodes[rng.random(len(nodes), np.float32) < self.chance]
-        if isinstance(world, FillsItself):
-            return world.filled(self, nodes, rng)
-        return world.patch(nodes, {name: self.drawn(world, name, nodes, rng) for name in self.registers(world)})
+        return world.filled(self, nodes, rng)
 
     def drawn(self, world: World[Any], name: str, nodes: Nodes, rng: np.random.Generator, before: Any = None) -> Any:
         """A register's new values at `nodes`. `before` replaces its leading axes, where only a part of it is set."""
         value, register = self.values[name], world.layout[name]
         before, whole = register.before if before is None else before, issubclass(register.dtype, np.integer)
         if isinstance(value, tuple):
-            (low, high), shape = value, (*before, len(nodes), *register.after)
+            (low, high), shape = (np.asarray(end).item() for end in value), (*before, len(nodes), *register.after)
             value = rng.integers(low, high + 1, shape, np.int32) if whole else rng.uniform(low, high, shape)
         elif isinstance(value, np.ndarray):
             everywhere = world.checked(name, value, (*before, *world.grid.shape, *register.after))

@@ -8,7 +8,7 @@
 namespace hopfloom::gas::HOPFLOOM_ISA {
 namespace {
 
-Ledger& books_in(Sums& sums) { return reinterpret_cast<Ledger&>(sums); }
+Ledger& ledger_in(Sums& sums) { return reinterpret_cast<Ledger&>(sums); }
 
 // Counts a tile, notes which blocks it holds, and takes the next tick's snapshot (step 2).
 void survey_tile(const LayerJob& job, int tile, unsigned held, Ledger& ledger) {
@@ -41,7 +41,7 @@ void survey_tile(const LayerJob& job, int tile, unsigned held, Ledger& ledger) {
 
 void survey(const LayerJob& job, Sums& sums) {
     for (int tile = 0; tile < job.tiles; ++tile)
-        if (job.held[tile] & not_vacuum) survey_tile(job, tile, job.held[tile], books_in(sums));
+        if (job.held[tile] & not_vacuum) survey_tile(job, tile, job.held[tile], ledger_in(sums));
 }
 
 // A large box is not in cache, and the rules visit a tile's blocks in too irregular an order for the processor to see.
@@ -57,7 +57,7 @@ HOPFLOOM_INLINE void prefetch(const LayerJob& job, int tile) {
 void send(const LayerJob& job, const Rules& rules, Sums& sums) {
     for (int tile = 0; tile < job.tiles; ++tile) {
         if (job.held[tile] & not_vacuum) {
-            Sites sites(job, rules, books_in(sums), tile);
+            Sites sites(job, rules, ledger_in(sums), tile);
             prefetch(job, tile + 1);
             deliver(sites);
             react(sites);
@@ -75,14 +75,14 @@ void send(const LayerJob& job, const Rules& rules, Sums& sums) {
 void receive(const LayerJob& job, const Rules& rules, Sums& sums) {
     for (int tile = 0; tile < job.tiles; ++tile) {
         if (!(job.held[tile] & not_vacuum) && !job.incoming[tile]) continue;
-        Sites sites(job, rules, books_in(sums), tile);
+        Sites sites(job, rules, ledger_in(sums), tile);
         hop(sites);
         shine(sites);
         survey_tile(job, tile, sites.held, sites.ledger);
     }
 }
 
-void settle(Sums& sums, Tally& tally) { books_in(sums).settle(tally); }
+void settle(Sums& sums, Tally& tally) { ledger_in(sums).settle(tally); }
 
 }  // namespace
 

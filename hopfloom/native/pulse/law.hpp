@@ -98,11 +98,11 @@ struct Law : Space {
         other.mass = 0;
     }
 
-    void cap(Body& body, Caps& books) const {
+    void cap(Body& body, Caps& capped) const {
         if (body.velocity.squared() <= light * light) return;
         const Vector allowed = body.velocity * (light / body.velocity.length());
-        books.momentum += (body.velocity - allowed) * double(body.mass);
-        ++books.speed;
+        capped.momentum += (body.velocity - allowed) * double(body.mass);
+        ++capped.speed;
         body.velocity = allowed;
     }
 };

@@ -51,8 +51,8 @@ class Automaton(LawWorld[LawEngine]):
         history_mb: float = 256,
         **settings: Any,
     ) -> Any:
-        field: Any = KINDS["field"]
-        if law is None or cls is not Automaton or not field.can_run(read_law(LAW.check("law", law))):
+        field: Any = KINDS.get("field")
+        if law is None or field is None or cls is not Automaton or not field.can_run(read_law(LAW.check("law", law))):
             return super().__new__(cls)
         return field(lattice, size, boundary, law=law, seed=seed, threads=threads, history_mb=history_mb, **settings)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
@@ -29,7 +29,7 @@ class FillOptions(Checked):
     frequency: Annotated[int | None, Whole(1, FREQUENCIES), "The one frequency of photons to set."] = None
 
 
-def filled(gas: Gas, fill: Fill, nodes: Nodes, rng: np.random.Generator) -> Edit:
+def options_of(gas: Gas, fill: Fill) -> FillOptions:
     registers = fill.registers(gas)
     options = FillOptions(**{name: value for name, value in fill.values.items() if name not in registers})
     channel, swirl, frequency = options.channel, options.swirl, options.frequency
@@ -39,9 +39,13 @@ def filled(gas: Gas, fill: Fill, nodes: Nodes, rng: np.random.Generator) -> Edit
         raise HopfloomError("channel and swirl need one of a gas's moving, parked, photons and delayed")
     if frequency and "photons" not in registers:
         raise HopfloomError("frequency is that of a gas's photons, so it needs photons")
+    return options
 
+
+def filled(gas: Gas, fill: Fill, nodes: Nodes, rng: np.random.Generator) -> Edit:
+    channel, swirl, frequency = astuple(options_of(gas, fill))
     numbers, rows = [], []
-    for name in registers:
+    for name in fill.registers(gas):
         planes = PLANES[name][:, frequency - 1] if name == "photons" and frequency else PLANES[name]
         planes = planes[channel] if planes.ndim and channel is not None else planes
         values = fill.drawn(gas, name, nodes, rng, planes.shape)

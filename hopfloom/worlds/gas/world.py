@@ -15,7 +15,7 @@ from hopfloom.core.world import World
 from hopfloom.worlds.gas import planes
 from hopfloom.worlds.gas.channels import CHANNELS, channel_towards, sound_speed
 from hopfloom.worlds.gas.engine import KERNELS, GasEngine
-from hopfloom.worlds.gas.filling import filled
+from hopfloom.worlds.gas.filling import filled, options_of
 from hopfloom.worlds.gas.ledger import READINGS, TOTALS, GasLedger, ledger_of
 from hopfloom.worlds.gas.settings import GasSettings
 
@@ -117,6 +117,9 @@ class Gas(World[GasEngine]):
             return self._engine.native.sample(weights, self.tick, most)
 
     filled = filled
+
+    def check_fill(self, fill: Any) -> None:
+        options_of(self, fill)
 
     def flight(self, direction: tuple[float, ...], quanta: int) -> tuple[NDArray[np.int32], dict[str, ArrayLike]]:
         """For `Throw`."""

@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from hopfloom.base.parameters import DIRECTION, Flag, Real, Whole
-from hopfloom.core.actions.feeds import pulse_share
+from hopfloom.core.actions.fill import pulse_share
 from hopfloom.core.actions.region import DISTANCE, Placed
 from hopfloom.core.edits import Edit
 from hopfloom.core.grid import Grid, Nodes

@@ -9,9 +9,9 @@ from hopfloom.base.parameters import Real, Several, Whole
 from hopfloom.core.actions.lines import Line, line_through
 from hopfloom.core.edits import Action, Edit
 from hopfloom.core.grid import Grid, Points
-from hopfloom.core.sites import landing
 from hopfloom.worlds.field.painting.tracks import follow
 from hopfloom.worlds.field.settings import MAX_FLUX
+from hopfloom.worlds.field.sites import landing
 from hopfloom.worlds.field.world import Field, matter
 
 

@@ -8,9 +8,9 @@ from hopfloom.base.errors import HopfloomError
 from hopfloom.base.parameters import Choice, Flag, Whole
 from hopfloom.core.actions.region import Placed
 from hopfloom.core.edits import Edit
-from hopfloom.core.sites import landing
 from hopfloom.worlds.field.painting.tracks import beaded, nest, smallest_ring
 from hopfloom.worlds.field.settings import MAX_FLUX
+from hopfloom.worlds.field.sites import landing
 from hopfloom.worlds.field.world import Field, matter
 
 RADIUS = Whole(1, 2000)

@@ -10,11 +10,11 @@ import numpy as np
 from hopfloom._native import BURST, VACUUM_HEAT
 from hopfloom.base.machine import require_memory
 from hopfloom.core.grid import Grid
-from hopfloom.core.sites import Sites
 from hopfloom.worlds.field.painting.injection import Doses, Registers
 from hopfloom.worlds.field.painting.lane_brush import lane
 from hopfloom.worlds.field.painting.stroke import Mark, Stroke, divided
 from hopfloom.worlds.field.painting.tracks import beaded, nest, smallest_ring
+from hopfloom.worlds.field.sites import Sites
 from hopfloom.worlds.field.world import matter
 
 OVERWRITE, POUR = Doses(1, 1, 1), Doses(1, None, 1)

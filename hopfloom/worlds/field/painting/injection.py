@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from hopfloom._native import BURST
 from hopfloom.core.edits import Edit
 from hopfloom.core.grid import Nodes
-from hopfloom.core.sites import within
+from hopfloom.worlds.field.sites import within
 from hopfloom.worlds.field.world import Field, warm
 
 Registers = Mapping[str, Any]  # each an array with a value for each node, or one number

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from hopfloom.base.machine import require_memory
 from hopfloom.core.grid import Grid, Points
-from hopfloom.core.sites import Sites
 from hopfloom.worlds.field.painting.stroke import SHAKE, Mark, Stroke, divided
 from hopfloom.worlds.field.painting.tracks import beaded, follow
+from hopfloom.worlds.field.sites import Sites
 from hopfloom.worlds.field.world import matter
 
 QUANTA, BEAD = 80, 40  # two lanes can merge without congestion; hops from bead to bead

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from hopfloom.base.machine import require_memory
 from hopfloom.core.grid import Grid, Nodes, Points
-from hopfloom.core.sites import Sites, landing
 from hopfloom.worlds.field.painting.injection import Registers
+from hopfloom.worlds.field.sites import Sites, landing
 from hopfloom.worlds.field.world import Field
 
 Carried = Mapping[str, NDArray[Any]]

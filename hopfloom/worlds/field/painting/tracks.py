@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from hopfloom.base.machine import require_memory
 from hopfloom.core.grid import Grid, Points
-from hopfloom.core.sites import Sites
+from hopfloom.worlds.field.sites import Sites
 
 
 class Nest(NamedTuple):
