@@ -19,6 +19,7 @@ Number = Value | float
 MAX_EXPONENT = 64  # of a power that becomes repeated multiplication
 LN2 = (0.693359375, -2.12194440e-4)  # in parts, of which the first has few bits, so that its multiples are exact
 HALF_PI = (1.5703125, 4.837512969970703125e-4, 7.54978995489188216e-8)
+MAX_QUOTIENT = 5e8  # below 2²⁹, so that a double holds its product with a float32 exactly
 MAX_ANGLE = 1e5  # beyond this, a float32 angle has too few digits left for its sine to mean much
 
 
@@ -67,6 +68,8 @@ class Arithmetic:
         if dtype is np.float32:
             return self.widened(value, REAL)
         whole = self.graph.make("truncate", value) if value.type is REAL else value
+        if value.type is REAL and dtype is np.int32:
+            whole = self.select(self.apply("lt", value, 2.0**31), whole, HIGHEST)
         return self.clamped(whole, int(np.iinfo(dtype).min), int(np.iinfo(dtype).max))
 
     # Operators
@@ -102,7 +105,10 @@ class Arithmetic:
     def floor_divide(self, a: Number, b: Number) -> Value:
         a, b = self.alike(a, b)
         if a.type is REAL:
-            return self.graph.make("floor", self.divide(a, b))
+            rest, overshoots = self._remainder(a, b)
+            quotient = self.apply("sub", self.apply("div", self.apply("sub", a, rest), b), overshoots)
+            floor = self.apply("floor", quotient)
+            return self.apply("add", floor, self.apply("lt", 0.5, self.apply("sub", quotient, floor)))
         self.stop_if(self.apply("eq", b, 0), "a division by zero")
         if b.low >= 0:
             return self.apply("floordiv", a, self.apply("max", b, 1))
@@ -112,17 +118,30 @@ class Arithmetic:
 
     def modulo(self, a: Number, b: Number) -> Value:
         a, b = self.alike(a, b)
+        if a.type is REAL:
+            rest, overshoots = self._remainder(a, b)
+            return self.select(overshoots, self.apply("add", rest, b), rest)
         rest = self.apply("sub", a, self.apply("mul", self.floor_divide(a, b), b))
-        return self.graph.within(rest, 0, b.high - 1) if a.type is INT and b.low > 0 else rest
+        return self.graph.within(rest, 0, b.high - 1) if b.low > 0 else rest
+
+    def _remainder(self, a: Value, b: Value) -> tuple[Value, Value]:
+        """Of reals: the exact remainder with the sign of `a`, and whether that is not the sign of `b`."""
+        too_large = self.apply("lt", MAX_QUOTIENT, self.abs(self.divide(a, b)))
+        self.stop_if(too_large, f"a quotient of reals in // or % is beyond ±{MAX_QUOTIENT:,.0f}")
+        rest = self.graph.make("rem", a, b)
+        return rest, self.select(self.apply("lt", b, 0), self.apply("lt", 0, rest), self.apply("lt", rest, 0))
 
     def power(self, base: Number, exponent: Number) -> Value:
         (base,), (exponent,) = self.alike(base), self.alike(exponent)
         if exponent.equals(0.5):
             return self.sqrt(base)
         if not (exponent.is_constant and exponent.data % 1 == 0):
-            if base.type is INT and exponent.type is INT:
-                raise HopfloomError("a whole number needs a constant power; use `1 << n`, or float() of the base")
+            if exponent.type is INT:
+                return self._whole_power(base, exponent)
             is_zero = self.graph.make("and", self.apply("eq", base, 0), self.apply("le", 0, exponent))
+            self.stop_if(
+                self.graph.make("xor", self.apply("le", base, 0), is_zero), "a real power needs a base above zero"
+            )
             general = self.exp(self.apply("mul", exponent, self.log(self.select(is_zero, 1, base))))
             return self.select(is_zero, self.apply("eq", exponent, 0), general)
         if abs(count := int(exponent.data)) > MAX_EXPONENT:
@@ -134,6 +153,21 @@ class Arithmetic:
             functools.partial(self.apply, "mul"), [base] * abs(count) or [self.widened(1, base.type)]
         )
         return self.divide(1, product) if count < 0 else product
+
+    def _whole_power(self, base: Value, exponent: Value) -> Value:
+        """By squaring, once for each bit that the exponent may have. If that may be negative, the result is real."""
+        square = self.float(base) if exponent.low < 0 else base
+        size, product = self.abs(exponent), self.widened(1, square.type)
+        for bit in range(size.high.bit_length()):
+            chosen = self.truth(self.apply("and", size, 1 << bit))
+            product, square = (
+                self.select(chosen, self.apply("mul", product, square), product),
+                self.apply("mul", square, square),
+            )
+        if exponent.low >= 0:
+            return product
+        inverts = self.apply("lt", exponent, 0)
+        return self.select(inverts, self.divide(1, self.select(inverts, product, 1)), product)
 
     # Functions
 
@@ -187,7 +221,7 @@ class Arithmetic:
         return self._sine(x, 1)
 
     def atan2(self, y: Number, x: Number) -> Value:
-        y, x = self.float(y), self.float(x)
+        y, x = (self.finite(self.float(part), "an argument of atan2()") for part in (y, x))
         small, large = (self.apply(op, self.abs(x), self.abs(y)) for op in ("min", "max"))
         t = self.apply("div", small, self.select(self.apply("eq", large, 0), 1, large))
         past_eighth = self.apply("lt", math.tan(math.pi / 8), t)

@@ -54,7 +54,8 @@ RESERVED_FOR = {
         "own_law",
         "unchanged_law",
     ),  # attributes of the settings
-    "reading": ("digest", "error"),  # columns of a sweep
+    "sum": ("tick", "digest", "error"),  # series, and columns of a sweep
+    "array": ("color", *NODE_ATTRIBUTES),  # an export of a 2D world has the first
 }
 
 _GRAMMAR = (
@@ -67,7 +68,7 @@ _MISSING_FEATURES = {
     ast.Import: "imports",
     ast.ImportFrom: "imports",
     ast.FunctionDef: "functions inside functions",
-    ast.AnnAssign: "registers inside functions",
+    ast.AnnAssign: "type annotations inside functions; registers go at the top",
     ast.JoinedStr: "f-strings",
     ast.NamedExpr: "`:=`",
     ast.Starred: "unpacking with `*`",
@@ -113,13 +114,12 @@ def read_law(text: str) -> Law:
         for name in _declare(law, statement):
             # A register is always written after a dot, so a setting or a constant may share its name.
             taken = registers if isinstance(statement, ast.AnnAssign) else names
-            if (
-                name in taken
-                or (name in GIVEN and taken is names)
-                or name in law.all_registers.keys() & law.roles["derived"]
-            ):
+            if name in taken or (name in GIVEN and taken is names):
                 raise mistake(statement, f"the name {name!r} is taken already")
             taken.add(name)
+        arrays = [name.lower() for name in (*law.all_registers, *law.roles["derived"])]
+        if len(set(arrays)) < len(arrays):
+            raise mistake(statement, "a register or a derived quantity has this name already, perhaps in another case")
         counted: dict[str, Sized] = {"registers": law.all_registers, "settings": law.settings, **law.roles}
         for what, declared in counted.items():
             if len(declared) > MOST[what]:
@@ -155,7 +155,7 @@ def _declare(law: Law, statement: ast.stmt) -> list[str]:
         case ast.Expr(ast.Constant(str())):
             return []
         case ast.AnnAssign(ast.Name(name), annotation, value):
-            _check_name(statement, name.removeprefix("_"), *NODE_ATTRIBUTES)
+            _check_name(statement, name.removeprefix("_"), *RESERVED_FOR["array"])
             law.all_registers[name] = _register(annotation, value)
         case ast.Assign([ast.Name(name)], ast.Call(ast.Name("setting")) as call):
             _check_name(statement, name, *RESERVED_FOR["setting"])
@@ -166,7 +166,7 @@ def _declare(law: Law, statement: ast.stmt) -> list[str]:
         case ast.FunctionDef(name):
             law.functions[name] = statement
             if role := _role_of(statement):
-                _check_name(statement, name, *RESERVED_FOR["reading"])
+                _check_name(statement, name, *RESERVED_FOR["sum" if role == "reading" else "array"] * (role != "stage"))
                 law.roles[role].append(name)
         case ast.Import() | ast.ImportFrom():
             raise _not_in_the_language(statement)

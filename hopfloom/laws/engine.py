@@ -12,7 +12,7 @@ from hopfloom.base.paths import confined_to
 from hopfloom.core.edits import Edit
 from hopfloom.core.engine import Register, Snapshot, State
 from hopfloom.core.grid import Grid, Nodes
-from hopfloom.laws.declarations import read_law
+from hopfloom.laws.declarations import Law, read_law
 from hopfloom.laws.passes import program_of
 from hopfloom.laws.runner import Census, Runner, box_of, compile_law
 from hopfloom.laws.settings import LawSettings
@@ -86,7 +86,11 @@ class LawEngine:
             listed = ", ".join(f"{name}: {dtype.__name__}" for name, dtype in ours.items())
             raise HopfloomError(f"a new law must keep the world's registers ({listed}); for others, make a new world")
         if settings.law is not None:
+            self.check_law(law)
             compile_law(law, self.grid, vars(settings), self.census)
+
+    def check_law(self, law: Law) -> None:
+        """For a subclass that cannot run every law."""
 
     def columns_of(self, text: str | None) -> Columns:
         """Also notes them in `known_columns`."""

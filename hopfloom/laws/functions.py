@@ -5,14 +5,24 @@ import itertools
 from typing import Any
 
 from hopfloom.base.errors import HopfloomError
-from hopfloom.laws.declarations import FUNCTIONS
-from hopfloom.laws.graph import INT, Value
+from hopfloom.laws.declarations import FUNCTIONS, RESERVED_FOR
+from hopfloom.laws.graph import INT, Value, in_order
 from hopfloom.laws.unrolling import MAX_ITEMS, Filtered, Node, Unroller, fixed_whole, sequence
 
 # For each lattice: the weight of each port, and the divisor.
 LAPLACIANS = {"fcc12": ((1,) * 12, 4), "hex6": ((1,) * 6, 1.5), "oct8": ((4, 1) * 4, 6)}
 MAX_TALLIES = 8
 COST = 30  # the steps that a function such as `exp` counts as
+
+
+def _conditions(flag: Value) -> list[Value]:
+    """The flags of which this one says that all hold."""
+    found, waiting = dict[Value, None](), [flag]
+    while waiting:
+        if (part := waiting.pop()) not in found:
+            found[part] = None
+            waiting += part.arguments if part.op == "and" else ()
+    return [part for part in found if part.op != "and"]
 
 
 class Functions:
@@ -58,16 +68,24 @@ class Functions:
             return self.sum(tuple(flag for flag, _ in items))
         return self._math.value(len(sequence(items)))
 
-    def min(self, first: Any, *others: Any) -> Value:
-        return self._extreme("min", (first, *others) if others else sequence(first))
+    def min(self, first: Any, *others: Any, default: Any = None) -> Value:
+        return self._extreme("min", (first, *others) if others else first, default)
 
-    def max(self, first: Any, *others: Any) -> Value:
-        return self._extreme("max", (first, *others) if others else sequence(first))
+    def max(self, first: Any, *others: Any, default: Any = None) -> Value:
+        return self._extreme("max", (first, *others) if others else first, default)
 
-    def _extreme(self, op: str, items: tuple[Any, ...]) -> Value:
-        if not items:
-            raise HopfloomError(f"an empty sequence has no {op}")
-        return self._reduced(op, self._counted(items, None))
+    def _extreme(self, op: str, items: Any, default: Any) -> Value:
+        math, graph = self._math, self._graph
+        if not isinstance(items, Filtered) and sequence(items):
+            return self._reduced(op, self._counted(items, None))
+        self._unroller.spend(4 * len(items))
+        best, found = math.value(0 if default is None else default), graph.false
+        for counts, item in items:
+            best = math.select(counts, math.select(found, math.apply(op, best, item), item), best)
+            found = graph.make("or", found, counts)
+        if default is None:
+            math.stop_if(graph.negation(found), f"an empty sequence has no {op}; give it a `default=`")
+        return best
 
     def range(self, first: Any, stop: Any = None, step: Any = None, /) -> tuple[Value, ...]:
         limits = [fixed_whole(limit) for limit in (first, stop, step) if limit is not None]
@@ -87,16 +105,27 @@ class Functions:
 
     def laplacian(self, x: Any) -> Value:
         """∇² of any expression of a node's own registers."""
-        x, node = self._math.value(x), self._node("laplacian")
+        x, node, graph = self._math.value(x), self._node("laplacian"), self._graph
+        own = node.attributes["neighbours"][0].attributes
+
+        def is_own(value: Value) -> bool:
+            return all(part.data[1] is None and part.data[0] in own for part in in_order([value]) if part.op == "load")
+
+        if not is_own(x):
+            raise HopfloomError("laplacian takes an expression of the node's own registers and the settings")
+        # The expression can fail at a neighbour too. The conditions round this call hold only for the node itself.
+        faults, around_call = {}, _conditions(self._unroller.running)
+        for flag, reached, cause in (risk for part in in_order([x]) for risk in self._unroller.risks.get(part, ())):
+            self._unroller.spend(COST)
+            inner = [condition for condition in _conditions(reached) if condition not in around_call]
+            if is_own(flag := self._unroller.combined("and", inner, flag)):
+                faults[flag] = f"{cause}, at a neighbour in the laplacian"
 
         def at_neighbour(neighbour: Node) -> Value:
-            def moved(leaf: Value) -> Value | None:
-                if leaf.op == "load" and (leaf.data[1] is not None or leaf.data[0] not in neighbour.attributes):
-                    raise HopfloomError("laplacian takes an expression of the node's own registers and the settings")
-                return neighbour.attributes[leaf.data[0]] if leaf.op == "load" else None
-
-            copies = self._graph.copied([x], moved)
+            copies = graph.copied([x, *faults], lambda v: neighbour.attributes[v.data[0]] if v.op == "load" else None)
             self._unroller.spend(len(copies))
+            for flag, cause in faults.items():
+                self._unroller.stop_if(copies[flag], cause)
             return copies[x]
 
         (weights, divisor), math = LAPLACIANS[self._lattice], self._math
@@ -118,6 +147,8 @@ class Functions:
             raise HopfloomError("tally can be used only in a stage")
         if not (isinstance(name, str) and name.isidentifier() and len(name) <= 60):
             raise HopfloomError('tally takes a name and an amount, as in tally("born", 1)')
+        if name in RESERVED_FOR["sum"]:
+            raise HopfloomError(f"hopfloom uses the name {name!r} itself; choose another")
         self.tally_names[name] = None
         if len(self.tally_names) > MAX_TALLIES:
             raise HopfloomError(f"a law may have {MAX_TALLIES} tallies")

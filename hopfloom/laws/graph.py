@@ -26,6 +26,7 @@ MEANINGS: dict[str, Callable[..., Any]] = {
     "sub": np.subtract,
     "mul": np.multiply,
     "div": np.divide,
+    "rem": lambda a, b: np.float64(a) - np.trunc(np.float64(a) / b) * np.float64(b),
     "floordiv": np.floor_divide,
     "and": np.bitwise_and,
     "or": np.bitwise_or,

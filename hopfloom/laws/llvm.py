@@ -286,6 +286,11 @@ class _PassWriter:
                     f"fptosi {vector} {chosen('olt', chosen('ogt', a, low), high)} to {self.vector('i32')}"
                 )
                 return self.resized(whole, "i32", lane, True)
+            case "rem":
+                wide, (a, b) = self.vector("double"), (self.resized(x, "float", "double", True) for x in (a, *rest))
+                whole = self.call("trunc", "double", self.emit(f"fdiv {wide} {a}, {b}"))
+                exact = self.emit(f"fsub {wide} {a}, {self.emit(f'fmul {wide} {whole}, {b}')}")
+                return self.emit(f"fptrunc {wide} {exact} to {vector}")
             case "min" | "max":
                 return chosen("olt" if value.op == "min" else "ogt", rest[0], a)
             case "lt" | "le" | "eq":

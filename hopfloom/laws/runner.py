@@ -67,8 +67,6 @@ def _compiled(law: Law, grid: Grid, flags: tuple[tuple[str, bool], ...], isa: st
         readings = program.readings.copied(graph, lambda _: None)
         registers = {name: load(graph, name, register.dtype) for name, register in law.registers.items()}
         totals, peaks = census(Arithmetic(graph, lambda *_: None), registers, len(box.ports))
-        for name in (totals | peaks).keys() & {*program.tallies, *readings.totals}:
-            raise HopfloomError(f"this world counts {name} itself; give the tally or the reading another name")
         program = program._replace(readings=readings._replace(totals=readings.totals | totals, peaks=peaks))
     program = program.fused(law)
     sums = [*program.tallies, *program.readings.totals, *program.readings.peaks]

@@ -115,7 +115,15 @@ class _Declared:
         return f"{type(self).__name__}({', '.join(shown)})"
 
 
+class _Undeclared:
+    """Hides the default of a world's own setting, which does not hold under a law that lacks that setting."""
+
+    def __get__(self, *_: object) -> NoReturn:
+        raise AttributeError("this law does not declare that setting")
+
+
 @functools.lru_cache(maxsize=32)
 def _declared_by(text: str, base: type[LawSettings]) -> Any:
     declared = (base.parameters()[0], *read_law(text).settings.values())
-    return type(base.__name__, (_Declared, base), {"declared": declared})
+    hidden = {parameter.name: _Undeclared() for parameter in base.parameters()}
+    return type(base.__name__, (_Declared, base), {**hidden, "declared": declared})

@@ -27,6 +27,14 @@ class Fault(NamedTuple):
     message: str
 
 
+class Risk(NamedTuple):
+    """A fault of one operation, apart from the condition under which that operation was reached."""
+
+    flag: Value
+    reached: Value
+    cause: str
+
+
 class Node(NamedTuple):
     attributes: dict[str, Any]
     store: Callable[[str, Any], Value] | None = None  # only `new` has it: a number as that register would hold it
@@ -52,7 +60,9 @@ def is_sequence(thing: object) -> bool:
 
 def sequence(thing: Any) -> tuple[Any, ...]:
     if isinstance(thing, Filtered):
-        raise HopfloomError("a comprehension whose `if` depends on the node can go only into sum, any, all or len")
+        raise HopfloomError(
+            "a comprehension whose `if` depends on the node can go only into sum, min, max, any, all or len"
+        )
     if not is_sequence(thing):
         raise HopfloomError("a sequence is needed here, such as a tuple, a range or a node's neighbours")
     return thing
@@ -70,6 +80,8 @@ class Unroller:
         self.math = Arithmetic(self.graph, self.stop_if)
         self.names: dict[str, Any] = {}  # those of the top level
         self.faults: list[Fault] = []
+        self.risks: dict[Value, list[Risk]] = {}  # by the operation's result, for `laplacian`
+        self._unclaimed: list[Risk] = []
         self._frame = Frame(self.graph.true, self.graph.true, self.names)
         self._places: list[ast.AST] = []  # from the outermost piece of syntax to the one in hand
         self._calls: list[ast.FunctionDef] = []
@@ -89,6 +101,8 @@ class Unroller:
         return self.graph.make("and", self._frame.caller, self._frame.running)
 
     def stop_if(self, flag: Value, cause: str) -> None:
+        if flag is not self.graph.false:
+            self._unclaimed.append(Risk(flag, self.running, cause))
         flag = self.graph.make("and", flag, self.running)
         if flag is self.graph.true:
             raise HopfloomError(cause)
@@ -153,7 +167,9 @@ class Unroller:
                 for target in targets:
                     self._assign(target, value)
             case ast.AugAssign(target, operator, expression):
-                self._assign(target, self._operate(operator, self.evaluate(target), self.evaluate(expression)))
+                self._assign(
+                    target, self.evaluate(ast.copy_location(ast.BinOp(target, operator, expression), statement))
+                )
             case ast.If(test, body, otherwise):
                 self._branch(self.math.truth(self.evaluate(test)), body, otherwise)
             case ast.For(target, items, body, otherwise):
@@ -221,6 +237,14 @@ class Unroller:
     # Expressions
 
     def evaluate(self, expression: ast.expr) -> Any:
+        earlier = len(self._unclaimed)
+        result = self._evaluate(expression)
+        if isinstance(result, Value) and self._unclaimed[earlier:]:
+            self.risks.setdefault(result, []).extend(self._unclaimed[earlier:])
+            del self._unclaimed[earlier:]
+        return result
+
+    def _evaluate(self, expression: ast.expr) -> Any:
         with self.at(expression):
             match expression:
                 case ast.Constant(value):
@@ -278,9 +302,13 @@ class Unroller:
         if isinstance(operator, ast.Add) and is_sequence(left) and is_sequence(right):
             self.spend(len(left) + len(right))
             return left + right
+        if isinstance(operator, ast.Mult) and (is_sequence(left) or is_sequence(right)):
+            items, times = (left, fixed_whole(right)) if is_sequence(left) else (right, fixed_whole(left))
+            self.spend(len(items) * max(times, 0))
+            return items * times
         if type(operator) not in self._operators:
             raise HopfloomError("a law has no `@` operator")
-        self.spend(8 * isinstance(operator, ast.Pow))
+        self.spend(30 * isinstance(operator, ast.Pow))
         return self._operators[type(operator)](left, right)
 
     def _operate_on_one(self, operator: ast.unaryop, operand: Any) -> Value:

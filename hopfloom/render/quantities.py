@@ -1,9 +1,9 @@
 """Colourings for arrays whose range is not known in advance, such as the registers of a user's law."""
 
-import functools
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Annotated, Any, NamedTuple, NoReturn
 
 import numpy as np
@@ -71,7 +71,7 @@ class Scale(NamedTuple):
         return looked_up(gradient((*below[:0:-1], *PALETTES[name])), (shares + 1) / 2)
 
 
-@functools.cache
+@cache
 def _matplotlib_map(name: str) -> Colours:
     return matplotlib_table(name, np.linspace(0, 1, 256))
 
@@ -120,7 +120,5 @@ class Colourings(dict[str, Colouring]):
 
 def quantity_colourings(names: Iterable[str], first: Any = ()) -> Colourings:
     """The `first` colourings, and then one for each of these arrays. The names of colourings are in lower case."""
-    found = {
-        name.lower(): Colouring(functools.partial(_paint, name), functools.partial(_legend, name)) for name in names
-    }
-    return Colourings({**dict(first), **{name: each for name, each in found.items() if name not in first}})
+    found = {name.lower(): Colouring(partial(_paint, name), partial(_legend, name)) for name in names}
+    return Colourings({**dict(first), **found})

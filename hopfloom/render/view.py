@@ -41,19 +41,30 @@ class View(Checked):
 
 
 def still_valid(world: World[Any], keys: Mapping[str, Any]) -> dict[str, Any]:
-    """A view's keys, with defaults in place of the colourings that a change of law has taken away."""
-    colourings = style_of(world).colourings
-    defaults = {"color": next(iter(colourings)), "beside": None}
-    gone = [key for key in defaults if keys.get(key) and str(keys[key]).strip().lower() not in colourings]
-    return {**keys, **{key: defaults[key] for key in gone}}
+    """A view's keys, without the colourings and the options that a change of law has taken away."""
+    style = style_of(world)
+    options, defaults = (
+        {each.name for each in style.view.parameters()},
+        {"color": next(iter(style.colourings)), "beside": None},
+    )
+    gone = [key for key in defaults if keys.get(key) and str(keys[key]).strip().lower() not in style.colourings]
+    return {key: defaults[key] if key in gone else value for key, value in keys.items() if key in options}
 
 
-def view_of(world: World[Any], changes: Mapping[str, Any] = {}) -> View:
-    """The view that the world's scene asks for, with `changes`, checked against that world."""
+def view_of(world: World[Any], changes: Mapping[str, Any] = {}, notes: Mapping[str, Any] | None = None) -> View:
+    """The view that the world's scene asks for, with `changes`, checked against that world.
+
+    `notes` stands in for the scene's own keys.
+    """
     grid, style = world.grid, style_of(world)
     modes = MODES[grid.dimensions]
     default = "flat" if grid.dimensions == 2 and grid.boundary != "periodic" else modes[0]
-    keys = {"mode": default, "color": next(iter(style.colourings)), **world.notes.view, **changes}
+    keys = {
+        "mode": default,
+        "color": next(iter(style.colourings)),
+        **(world.notes.view if notes is None else notes),
+        **changes,
+    }
     colouring = Choice(*style.colourings)
     keys["color"] = colouring.check("color", keys["color"])
     keys["beside"] = colouring.check("color", keys["beside"]) if keys.get("beside") else None

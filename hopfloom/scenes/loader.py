@@ -14,6 +14,7 @@ from hopfloom.core.edits import Action
 from hopfloom.core.registry import ACTIONS, KINDS
 from hopfloom.core.seeking import go_to
 from hopfloom.core.world import TICK, Notes, World
+from hopfloom.laws import settings as laws
 from hopfloom.scenes.catalogue import BUILT_IN, Table, read_table
 
 LABELS = ("do", "name")
@@ -39,7 +40,7 @@ def load(source: str | os.PathLike[str], overrides: Mapping[str, Any]) -> World[
 def read(source: str | os.PathLike[str]) -> Table:
     path = _locate(source)
     with blaming(f"scene {os.fspath(source)}"):
-        scene = {"title": path.stem, **read_table(path)}
+        scene = {"title": path.stem, **(_of_a_law(path) if path.suffix.lower() == laws.SUFFIX else read_table(path))}
         kind = scene["world"]["kind"]
         settings = (
             make.settings_type if isinstance(kind, str) and (make := KINDS.get(kind.strip().lower())) else Checked
@@ -50,6 +51,11 @@ def read(source: str | os.PathLike[str]) -> Table:
             if isinstance(verb := table.get("do"), str) and (action := ACTIONS.get(verb.strip().lower())):
                 _find_files(table, action, path.parent)
         return scene
+
+
+def _of_a_law(path: Path) -> Table:
+    """A law's file stands for an empty world under that law."""
+    return {"world": {"kind": "automaton", "law": path.name}, "view": {}, "actions": []}
 
 
 def settings_tables(scene: Table) -> list[Table]:

@@ -12,6 +12,7 @@ from hopfloom.app.model.controller import Controller
 from hopfloom.app.model.pointer import Pointer
 from hopfloom.app.model.session import Session
 from hopfloom.core.world import Notes
+from hopfloom.laws.settings import built_in_text
 from hopfloom.scenes.writer import scene_text
 
 
@@ -285,4 +286,15 @@ def test_a_scene_sets_the_speed_only_where_it_suggests_another():
         world.notes = Notes(view=view)
         controller.enter(Session("another", world))
         assert controller.transport.speed == speed
+    controller.close()
+
+
+def test_the_view_follows_a_law_that_adds_a_colouring_and_loses_it_again():
+    controller = Controller(hl.Field("oct8", (8, 8)))
+    controller.configure({"law": built_in_text("field") + "@derived\ndef cold(node):\n    return -node.heat\n"})
+    controller.look({"color": "cold", "beside": "cold", "cmap": "ice", "zoom": 2})
+    assert [control["name"] for control in panels.describe(controller)["looks"]] == ["cmap", "clim"]
+    controller.undo()
+    assert (controller.view.color, controller.view.beside, controller.view.zoom) == ("heat", None, 2)
+    assert panels.describe(controller)["looks"] == []
     controller.close()

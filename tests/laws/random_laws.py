@@ -23,7 +23,16 @@ FORMS = {
             "float(W % 1000)",
             "(W % 99 / 7)",
         ),
-        *("(R if C else R)", "min(R, R)", "sum(n.r for n in old.neighbours)", "old.neighbours[W % DEGREE].r"),
+        *(
+            "(R if C else R)",
+            "min(R, R)",
+            "(R % 0.1)",
+            "(R % -7)",
+            "(R // 0.7)",
+            "max((n.r for n in old.neighbours if n.w > W), default=R)",
+            "sum(n.r for n in old.neighbours)",
+            "old.neighbours[W % DEGREE].r",
+        ),
     ],
     "C": [
         *("(W < W)", "(W == W)", "(W <= W < W)", "(R > R)", "(C and C)", "(C or C)", "(not C)"),

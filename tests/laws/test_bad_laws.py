@@ -1,6 +1,7 @@
 """A law's text is someone's input. A bad one gets a message with its line, and changes nothing."""
 
 import ast
+import contextlib
 import re
 from random import Random
 
@@ -48,6 +49,9 @@ GOOD = HEAD + "new.n = old.n + 1\n"
         (GOOD + "replace = setting(1, 0, 2, '')\n", 6, "uses the name"),
         (GOOD + "rate = setting(3, 0, 2, '')\n", 6, "its default"),
         (GOOD + "@reading\ndef noise(node):\n    return random()\n", 7, "cannot use the tick"),
+        (HEAD + "tally('tick', 1)\n", 5, "uses the name"),
+        (GOOD + "color: uint8\n", 6, "uses the name"),
+        (GOOD + "U: uint8\n", 6, "another case"),
         (GOOD.replace("int32", "float64"), 2, "type"),
     ],
     ids=lambda value: str(value)[-24:],
@@ -69,6 +73,7 @@ def test_a_mistake_is_refused_with_its_line(text, line, words, tmp_path, monkeyp
         ("new.u = 1e30 * (old.n > 199) * (old.x == 3) * 1e30", r"u is not finite, at the site \(3, 0\)"),
         ("new.u = 7 // (200 - old.n)", "division by zero"),
         ("new.u = sqrt(199 - old.n)", "square root"),
+        ("new.u = min(n.u for n in old.neighbours if n.n < 200)", "empty sequence"),
         ("new.u = (1, 2)[old.n // 100]", "index"),
     ],
 )
@@ -91,6 +96,39 @@ def test_a_division_that_a_branch_avoids_does_not_stop_the_run():
     world = hl.Automaton(HEAD + "new.n = 12 // old.x if old.x else -1\n", "oct8", (5, 2))
     world.step()
     assert world["n"][0].tolist() == [-1, 12, 6, 4, 3]
+
+
+@pytest.mark.parametrize(
+    ("boundary", "lines", "fails"),
+    [
+        ("open", "new.u = laplacian(log(old.n))", True),
+        ("open", "share = 60\n    share //= old.n\n    new.u = laplacian(share)", True),
+        ("open", "new.u = laplacian(log(old.n) if old.n > 0 else 0)", False),
+        ("open", "new.u = log(old.n) + laplacian(old.n)", False),
+        ("wall", "new.u = laplacian(log(old.n))", False),
+        ("wall", "if old.n > 1:\n        new.u = laplacian(log(old.n - 1))", True),
+    ],
+)
+def test_a_laplacian_stops_the_run_if_it_fails_at_a_neighbour(boundary, lines, fails):
+    world = hl.Automaton(f"{HEAD}{lines}\n", "oct8", (4, 4), boundary)
+    world["n"] = [1, 2, 1, 1]
+    with pytest.raises(hl.HopfloomError, match="at a neighbour") if fails else contextlib.nullcontext():
+        world.step()
+    assert world.tick == (not fails)
+
+
+@pytest.mark.parametrize(
+    ("more", "words"),
+    [
+        ("thermalized: uint8", "uses the name 'thermalized'"),
+        ("@reading\ndef injected(node):\n    return 1", "uses the name 'injected'"),
+        ("@stage\ndef f(old, new):\n    tally('mean_heat', 1)", "uses the name 'mean_heat'"),
+        ("@stage\ndef f(old, new):\n    tally('escaped', 0.5)", "must count whole numbers"),
+    ],
+)
+def test_a_law_cannot_displace_a_fields_own_figures(more, words):
+    with pytest.raises(hl.HopfloomError, match=words):
+        hl.Field("oct8", (4, 4), law=built_in_text("field") + more)
 
 
 def test_a_field_refuses_a_law_that_it_cannot_run():

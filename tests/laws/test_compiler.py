@@ -129,6 +129,22 @@ def test_functions_are_right_to_a_few_roundings(expression, exact, low, high):
     np.testing.assert_allclose(applied(expression, u), exact(u.astype(float)), rtol=1e-6, atol=1e-7)
 
 
+@pytest.mark.parametrize(
+    ("expression", "u", "exact"),
+    [
+        ("old.u % 7", 1e9, 6),
+        ("old.u // 0.1", 1, 9),
+        ("old.u ** int(old.u / 3)", 7, 49),
+        ("old.u ** int(old.u)", -2, 0.25),
+        ("3 ** (int(old.u) % 9)", 5, 243),
+        ("int(old.u) - 2147483600", 5e9, 47),
+        ("sum([old.u] * 3)", 2, 6),
+    ],
+)
+def test_arithmetic_that_is_exact_in_python_is_exact(expression, u, exact):
+    assert applied(expression, u, size=(2, 2))[0, 0] == exact
+
+
 @pytest.mark.parametrize("lattice", SMALL)
 def test_the_laplacian_of_a_paraboloid_is_twice_its_dimensions(lattice):
     size = (12,) * len(SMALL[lattice])

@@ -1,6 +1,7 @@
 """A law is a setting like any other: it is edited, undone, saved, put in scenes and swept."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -187,6 +188,31 @@ def test_a_law_with_the_fields_registers_is_a_field_with_more_to_show():
         "3_1",
         ["strand", "age"],
     )
+
+
+def test_a_field_whose_law_adds_and_drops_things_keeps_its_tools_and_its_ledger():
+    source = """dye: float32
+@stage
+def source(old, new):
+    if old.x + old.y == 0:
+        new.buffer += 1
+        tally("injected", 1)
+"""
+    text = re.sub(r"(deadlock|thermal_limit) = setting.*", r"\1 = 100", built_in_text("field")) + source
+    field = hl.Field("oct8", (20, 20), law=text)
+    field.step(9)
+    assert field.ledger.injected == field.ledger.present + field.ledger.thermalized == 9
+    assert not hasattr(field.settings, "deadlock")
+    for brush in (hl.sample(field, (0, 0), 3), "cryo"):
+        field.apply(hl.Stamp(brush, (10, 10)))
+    field["dye"] = 1
+    assert hl.texture(field, "dye", clim=(0, 2)).sum() < hl.texture(field, "dye").sum()
+    assert hl.texture(field).any()
+
+
+def test_a_law_file_opens_as_an_empty_world(folder):
+    world = hl.open("first.law", {"world.lattice": "hex6", "world.rate": 0.2})
+    assert (world.settings.law, world.settings.rate, world.grid.lattice) == (FIRST, 0.2, "hex6")
 
 
 def test_a_legend_gives_the_value_of_each_colour(folder):

@@ -29,7 +29,7 @@ from hopfloom.files.opening import open as open_world
 from hopfloom.laws.world import LawWorld
 from hopfloom.render.camera import Camera
 from hopfloom.render.style import Aim, Style, style_of
-from hopfloom.render.view import View, still_valid, view_of
+from hopfloom.render.view import View, view_of
 from hopfloom.scenes.catalogue import BUILT_IN
 
 TURN_RATE = 14  # degrees a second
@@ -368,16 +368,11 @@ class Controller:
     def look(self, changes: Mapping[str, Any]) -> None:
         recentred = {"position": None} if "axis" in changes else {}
         with forms.as_labelled(self.view):
-            self.session.view = view_of(self.world, {**vars(self.view), **recentred, **changes})
+            self.session.view = view_of(self.world, {**recentred, **changes}, vars(self.view))
 
     def look_from(self, preset: str) -> None:
         if Choice("home", *steering.PRESETS).check("camera", preset) == "home":
-            self.look(
-                {
-                    name: getattr(view_of(self.world, still_valid(self.world, self.world.notes.view)), name)
-                    for name in steering.CAMERA_KEYS
-                }
-            )
+            self.look({name: getattr(self.session.home_view, name) for name in steering.CAMERA_KEYS})
         else:
             self.look(dict(zip(steering.CAMERA_KEYS, steering.PRESETS[preset.lower()], strict=False)))
         self.turning = False

@@ -6,6 +6,7 @@ from typing import Any
 
 from hopfloom.core.world import Notes, World
 from hopfloom.files.formats import formats_for
+from hopfloom.render.style import style_of
 from hopfloom.render.view import View, still_valid, view_of
 
 FRAMING = ("zoom", "pan", "picked")  # the view's options that suit only what is in the box
@@ -17,7 +18,7 @@ class Session:
     ) -> None:
         """`name` is that of its scene or its file. Only a built-in scene has `overrides`, even if there are none."""
         self.name, self.world, self.overrides = name, world, overrides
-        self._view = view or view_of(world, still_valid(world, world.notes.view))
+        self._view = view or self.home_view
         self.exports = formats_for(world)  # asked once, since a pulse copies all its bodies to answer
         self.edits = 0  # made in the viewer, undoing included
         self.saved_edits = 0  # how many of them the user has saved
@@ -30,14 +31,19 @@ class Session:
     @property
     def view(self) -> View:
         """A change of law, or a seek across one, can take away the colouring that is on show."""
-        colours = {"color": self._view.color, "beside": self._view.beside}
-        if (valid := still_valid(self.world, colours)) != colours:
-            self._view = self._view.replace(valid)
+        style, view = style_of(self.world), self._view
+        if type(view) is not style.view or not {view.color, view.beside} <= {None, *style.colourings}:
+            self._view = style.view.from_keys(still_valid(self.world, vars(view)))
         return self._view
 
     @view.setter
     def view(self, view: View) -> None:
         self._view = view
+
+    @property
+    def home_view(self) -> View:
+        """The view that the scene asks for."""
+        return view_of(self.world, notes=still_valid(self.world, self.world.notes.view))
 
     @property
     def built_in(self) -> bool:

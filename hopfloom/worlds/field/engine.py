@@ -10,6 +10,9 @@ from hopfloom.base.errors import HopfloomError, refusal
 from hopfloom.core.engine import LawFailed
 from hopfloom.laws.declarations import Law, read_law
 from hopfloom.laws.engine import SUMS, LawEngine
+from hopfloom.laws.graph import REAL
+from hopfloom.laws.passes import program_of
+from hopfloom.laws.runner import box_of
 from hopfloom.laws.settings import LawSettings
 from hopfloom.worlds.field.settings import FieldSettings
 from hopfloom.worlds.field.steppers import (
@@ -26,6 +29,8 @@ from hopfloom.worlds.field.steppers import (
 READINGS = ("injected", *TALLIES, *CENSUS)
 _TOTALS = 4  # the first four are running totals
 _INJECTED, _THERMALIZED, _PRESENT = map(READINGS.index, ("injected", "thermalized", "present"))
+_OWN_FIGURES = {*READINGS, "mean_heat", "strands", "knots", "total_linking", "links"}  # in its series, or in a sweep
+_OWN_ARRAYS = {"thermalized", "direction"}  # in its edits, or in an export
 
 
 def has_field_registers(law: Law) -> bool:
@@ -41,15 +46,27 @@ class FieldEngine(LawEngine):
     def stepper_for(self, settings: LawSettings) -> TunedKernel | FieldRunner:
         if settings.law is None:
             return TunedKernel(self.grid, self.threads)
-        if not has_field_registers(law := read_law(settings.law)):
+        self.check_law(law := read_law(settings.law))
+        return FieldRunner(law, self.grid, self.seed, self.threads, census)
+
+    def check_law(self, law: Law) -> None:
+        if not has_field_registers(law):
             listed = ", ".join(f"{name}: {r.dtype.__name__} = {r.vacuum}" for name, r in REGISTERS.items())
             raise HopfloomError(f'a field\'s law needs the registers {listed}; run any other as the kind "automaton"')
-        return FieldRunner(law, self.grid, self.seed, self.threads, census)
+        program = program_of(law, box_of(self.grid))
+        sums = {*program.readings.totals, *(program.tallies.keys() - READINGS[:_TOTALS])}
+        for name in sorted(sums & _OWN_FIGURES | {*law.registers, *program.derived} & _OWN_ARRAYS):
+            raise HopfloomError(f"a field uses the name {name!r} itself; choose another")
+        for name in (name for name in READINGS if program.tallies.get(name) is REAL):
+            raise HopfloomError(f"a field's ledger is exact, so the tally {name!r} must count whole numbers")
 
     def rows_of(self, sums: NDArray[Any], tick: int | None) -> NDArray[np.void]:
         rows = super().rows_of(sums, tick)
         counts = _counts(rows)
-        counts[:, 1:] = sums if self.settings.law is None else self._own_sums(sums, tick)
+        if self.settings.law is None:
+            counts[:, 1:] = sums
+        else:
+            counts[:] = self._own_sums(sums, tick)
         counts[0, :_TOTALS] += _counts(self._reading)[0, :_TOTALS]
         if len(rows) > 1:
             np.cumsum(counts[:, :_TOTALS], axis=0, out=counts[:, :_TOTALS])
@@ -78,13 +95,13 @@ class FieldEngine(LawEngine):
         return f"0 (inert), a port of {self.grid.lattice} from 1 to {len(self.grid.ports)}, or {BURST} (bursting)"
 
     def _own_sums(self, sums: NDArray[Any], tick: int | None) -> NDArray[Any]:
-        """From a law's sums, those that the tuned kernel gives. A tally that the law does not keep is 0."""
+        """From a law's sums, the `READINGS`. A tally that the law does not keep is 0."""
         columns = dict(zip(self.stepper.sums, sums.T, strict=True))
         if tick is not None and (wrong := np.flatnonzero(columns[WRONG_SPINS])).size:
             raise LawFailed(tick + int(wrong[0]) + 1, f"a spin must be {self._spins}")
         all_cold, all_zero = columns[COLD] == self.grid.count, columns["excess_heat"] == -VACUUM_HEAT * self.grid.count
         columns["peak_heat"] = columns["peak_heat"] + VACUUM_HEAT - all_cold - all_zero
-        return np.column_stack([columns.get(name, np.zeros(len(sums))) for name in READINGS[1:]])
+        return np.column_stack([columns.get(name, np.zeros(len(sums))) for name in READINGS])
 
 
 def _counts(rows: NDArray[np.void]) -> NDArray[np.int64]:

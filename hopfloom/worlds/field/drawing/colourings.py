@@ -14,6 +14,7 @@ from hopfloom.render.shapes import Colours
 from hopfloom.render.strands import hues, strand_colours, traced
 from hopfloom.render.style import Colouring, Legend
 from hopfloom.render.view import View
+from hopfloom.worlds.field.settings import DEADLOCK
 from hopfloom.worlds.field.world import Field
 
 SLATE = (0x1A, 0x24, 0x3A)  # deadlocked matter is as cold as vacuum, and would not show
@@ -39,7 +40,7 @@ def heat_table() -> Colours:
 
 def _paint_heat(world: Field, _: View, nodes: Nodes | None) -> Colours:
     colours = heat_table().take(world.read("heat", nodes), axis=0)
-    colours[np.flatnonzero(occupancy(world, nodes) > world.settings.deadlock)] = SLATE
+    colours[np.flatnonzero(occupancy(world, nodes) > getattr(world.settings, "deadlock", DEADLOCK))] = SLATE
     return colours
 
 

@@ -11,7 +11,7 @@ from hopfloom.core.actions.clear import Clear
 from hopfloom.core.actions.throw import Throw
 from hopfloom.core.grid import Points
 from hopfloom.core.world import Notes
-from hopfloom.render.quantities import quantity_colourings
+from hopfloom.render.quantities import QuantityView, quantity_colourings
 from hopfloom.render.strands import with_pick
 from hopfloom.render.style import Aim, Style, Tool
 from hopfloom.render.view import View
@@ -93,7 +93,7 @@ SAMPLE = Tool(
 def _with_quantities(names: tuple[str, ...]) -> dict[str, Any]:
     """A user's law may add registers and derived quantities to the field's own."""
     added = names[len(REGISTERS) :]
-    return {"colourings": quantity_colourings(added, STYLE.colourings)} if added else {}
+    return {"colourings": quantity_colourings(added, STYLE.colourings), "view": QuantityView} if added else {}
 
 
 STYLE = Style(

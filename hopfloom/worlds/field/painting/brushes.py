@@ -14,7 +14,9 @@ from hopfloom.worlds.field.painting.injection import Doses, Registers
 from hopfloom.worlds.field.painting.lane_brush import lane
 from hopfloom.worlds.field.painting.stroke import Mark, Stroke, divided
 from hopfloom.worlds.field.painting.tracks import beaded, nest, smallest_ring
+from hopfloom.worlds.field.settings import FieldSettings
 from hopfloom.worlds.field.sites import Sites
+from hopfloom.worlds.field.steppers import REGISTERS
 from hopfloom.worlds.field.world import matter
 
 OVERWRITE, POUR = Doses(1, 1, 1), Doses(1, None, 1)
@@ -47,8 +49,9 @@ def _cryo(stroke: Stroke) -> Mark:
     """It lays no matter, since a flow heats up against any obstacle and would catch fire there."""
     field = stroke.field
     nodes, _, rim = stroke.cover()
-    registers = {name: field.read(name, nodes) for name in field.registers}
-    burning = (registers["spin"] == BURST) | (registers["heat"] > field.settings.thermal_limit)
+    registers = {name: field.read(name, nodes) for name in REGISTERS}
+    limit = getattr(field.settings, "thermal_limit", FieldSettings.thermal_limit)  # a user's law may lack it
+    burning = (registers["spin"] == BURST) | (registers["heat"] > limit)
     kept = {name: values * ~burning for name, values in registers.items()}
     return Mark(nodes, kept | {"heat": VACUUM_HEAT}, {"rim": rim})
 

@@ -10,6 +10,7 @@ from hopfloom._native import BURST
 from hopfloom.core.edits import Edit
 from hopfloom.core.grid import Nodes
 from hopfloom.worlds.field.sites import within
+from hopfloom.worlds.field.steppers import REGISTERS
 from hopfloom.worlds.field.world import Field, warm
 
 Registers = Mapping[str, Any]  # each an array with a value for each node, or one number
@@ -28,7 +29,7 @@ class Doses(NamedTuple):
 
 def inject(field: Field, nodes: Nodes, stamp: Registers, doses: Doses, replace: bool = False) -> Edit:
     """`stamp` has every register. With `replace`, each channel that is on acts as it does when all three are."""
-    old = {name: field.read(name, nodes).astype(np.int32) for name in field.registers}
+    old = {name: field.read(name, nodes).astype(np.int32) for name in REGISTERS}
     new, spilt = {}, 0
     if replace or None not in doses:
         shares = dict.fromkeys(("quanta", "buffer", "tension"), doses.density) | {"heat": doses.heat}

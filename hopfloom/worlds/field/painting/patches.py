@@ -118,5 +118,5 @@ def sample(field: Field, at: ArrayLike, radius: float) -> Patch:
     if not len(nodes):
         raise HopfloomError(f"the sample holds no node of the world ({grid}); check `at`")
     with field.lock:
-        registers = {name: field.read(name, nodes) for name in field.registers}
+        registers = {name: field.read(name, nodes) for name in REGISTERS}
     return Patch(grid.lattice, np.rint(offsets / grid.scale), **registers)
