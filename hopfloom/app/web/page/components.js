@@ -68,6 +68,7 @@ export const components = {
     computed: {
       span: ({ control }) => control.max - control.min,
       notches: ({ control, span, power }) => (control.whole && power === 1 ? span : null), // so that an arrow key moves it by one
+      shown: ({ control: { type, value } }) => (type === "number" && value && Math.abs(value) < 0.001 ? value.toExponential() : value), // to fit its box
       power: ({ span }) => (span > WIDE ? 3 : 1),
       slides: ({ control, span }) => control.type === "number" && span < 100_000 && span > 0 && (control.min >= 0 || span <= WIDE),
     },
@@ -101,7 +102,7 @@ export const components = {
           <option v-for="option in control.options" :value="option">{{ page.worded(option) }}</option>
         </select>
         <input v-else ref="field" :type="control.type === 'list' ? 'text' : control.type" :aria-label="page.worded(control.name)"
-               :value="control.value" :checked="control.value === true" placeholder="off" :aria-invalid="control.refused" :step="control.whole ? 1 : 'any'"
+               :value="shown" :checked="control.value === true" placeholder="off" :aria-invalid="control.refused" :step="control.whole ? 1 : 'any'"
                @keydown.enter.stop="$event.target.blur()" @change="typed($event.target)" />
       </div>`,
   },

@@ -61,6 +61,8 @@ export const editor = {
         <button title="Start an empty world under this law, which may have other registers" @click="run('start_law', text)">New world</button>
         <button :disabled="!changed" title="Drop what you typed" @click="delete ui.drafts[scene]">Revert</button>
         <button title="Download the text as a .law file" @click="download">Download</button>
+        <span class="gap"></span>
+        <button title="Close the editor (L). What you typed is kept." @click="ui.editing = false">Close</button>
       </div>
     </section>`,
 };
