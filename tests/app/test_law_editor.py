@@ -21,6 +21,10 @@ def test_a_law_is_edited_seen_and_undone(page, tmp_path):
         expect(page.locator("#verdict")).to_contain_text("invalid syntax")
         expect(page.locator("#editor .wrong")).to_contain_text("5 * <b>stalled")
         expect(page.locator("#editor .wrong")).to_be_in_viewport()
+        page.reload()
+        page.get_by_role("button", name="Edit the text").click()
+        expect(page.locator("#editor .wrong")).to_contain_text("5 * <b>stalled")
+        page.wait_for_timeout(500)
 
         before = tab.pixels()
         editor.fill(law + FLOOD)

@@ -80,3 +80,20 @@ def test_keys_clicks_and_the_timeline(display):
             assert viewer.returncode == 0
         finally:
             viewer.kill()
+
+
+@pytest.mark.parametrize("scene", ["ising", "slab", "daisy"])
+def test_every_tool_of_the_other_kinds_is_described(display, scene):
+    environment = {name: value for name, value in os.environ.items() if name != CHOICE} | {"DISPLAY": display}
+
+    def xdotool(words):
+        assert viewer.poll() is None
+        return subprocess.run(["xdotool", *words.split()], env=environment, capture_output=True, text=True).stdout
+
+    with subprocess.Popen([sys.executable, "-m", "hopfloom", "view", scene], env=environment) as viewer:
+        try:
+            eventually(lambda: "tick" in xdotool("search --name hopfloom getwindowname"))
+            xdotool("mousemove 420 380 " + " ".join(f"key {digit} sleep 0.15" for digit in range(1, 7)) + " key Home")
+            eventually(lambda: "tick 0, paused" in xdotool("search --name hopfloom getwindowname"))
+        finally:
+            viewer.kill()

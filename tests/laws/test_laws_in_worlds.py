@@ -237,3 +237,13 @@ def test_derived_quantities_are_exported(folder):
 def test_a_world_without_a_law_never_imports_numba():
     program = "import sys, hopfloom as hl; hl.open('smash').step(); hl.open('jets'); sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+
+
+@pytest.mark.parametrize("lattice", ["fcc12", "hex6"])
+def test_a_law_with_no_reading_and_no_tally_works_in_every_interface(folder, gl, lattice):
+    Path("bare.law").write_text("u: int16 = 3\n@stage\ndef f(old, new):\n    new.u = old.u - old.x\n")
+    size = "world.size=" + ",".join("888"[: len(hl.Grid(lattice).size)])
+    source = ["bare.law", "--set", f"world.lattice={lattice}", "--set", size]
+    assert main(["run", *source, "--ticks", "2", "--save", "a.hopf", "--export", "a.pvd"]) == 0
+    assert main(["render", "a.hopf", "-o", "a.gif", "--ticks", "0", "2", "--size", "64", "48"]) == 0
+    assert "<img" in hl.open("a.hopf")._repr_html_()

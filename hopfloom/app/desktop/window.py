@@ -108,7 +108,8 @@ class WindowScreen:
             lines[-1] += " …" * found["stale"]
             lines += textwrap.wrap(found.get("links", ""), 40, max_lines=2)
             lines += [f"total linking {found['linking']:,}", ""] if "linking" in found else [""]
-        lines += _rows(now["accounts"][0]["rows"]) + _rows(dict(list(now["readout"].items())[:8]))
+        lines += _rows(now["accounts"][0]["rows"]) if now["accounts"] else []
+        lines += _rows(dict(list(now["readout"].items())[:8]))
         if view.mode == "slice":
             lines += [f"slice at {view.axis} = {view.plane(controller.world.grid)[1]}", ""]
         self._place(self._readout, "\n".join(lines), MARGIN, height - MARGIN)
@@ -117,7 +118,7 @@ class WindowScreen:
         hints += [tools.chosen.help if tools.chosen else "Drag to orbit."]
         hints += [AIM_HINT] if self._crosshair else []
         if tools.chosen:
-            options = {name: getattr(tools.chosen.action, name) for name in tools.chosen.options[:2]}
+            options = {name: tools.chosen.action.option(name)[1] for name in tools.chosen.options[:2]}
             options |= {"brush": controller.brushes.chosen} if "brush" in options else {}
             hints += [", ".join(_rows(options)[:-1])]
         hints += ["", *(f"{task['title']} …" for task in controller.background_tasks.running)]

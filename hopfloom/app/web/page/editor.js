@@ -7,6 +7,14 @@ function pieces(line) {
   return [...line.matchAll(TOKEN)].map(([text, quiet, keyword, number]) => [text, { quiet, keyword, number }]);
 }
 
+// What is typed outlasts a reload of its tab.
+export function keepDrafts(ui) {
+  try {
+    ui.drafts = JSON.parse(sessionStorage.drafts ?? "{}");
+    Vue.watchEffect(() => (sessionStorage.drafts = JSON.stringify(ui.drafts)));
+  } catch {} // a notebook's frame may have no storage
+}
+
 export const editor = {
   props: ["law", "scene"],
   computed: {

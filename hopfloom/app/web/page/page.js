@@ -1,6 +1,7 @@
 // Starts the page, and holds what its template calls.
 import { components } from "./components.js";
 import { watchConnection } from "./connection.js";
+import { keepDrafts } from "./editor.js";
 import { fileCommands } from "./files.js";
 import { watchAim, watchKeys } from "./keys.js";
 import { showFrames, watchPointer } from "./picture.js";
@@ -53,6 +54,7 @@ const page = {
     watchPointer(canvas, point, (...size) => send("resize", ...size));
     watchAim(document.getElementById("aim"), canvas, point);
     watchKeys(shortcut);
+    keepDrafts(ui);
     showFrames(canvas, `${trame.state.get("routes")}/frames`, (now) => (ui.now = now), onLost);
   },
 
