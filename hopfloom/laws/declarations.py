@@ -31,6 +31,7 @@ FUNCTIONS = (
 )
 GIVEN = ("tick", "DEGREE", "PORTS", "BOUNDARY", *FUNCTIONS)
 # A world takes these as keywords beside the settings, or uses them as names beside the registers.
+# Saved runs hold laws, so reserving another name needs a migration of the runs that use it.
 RESERVED = (
     "law",
     "lattice",
