@@ -15,6 +15,7 @@ from hopfloom.base.errors import HopfloomError
 from hopfloom.base.parameters import Checked
 from hopfloom.core.packing import PackedArray
 
+LABELS, TIMING = ("do", "name"), ("tick", "every", "until")  # the keys of a scene's action beside its parameters
 Packed = tuple[tuple[str, PackedArray], ...]  # flattened arrays, by name
 
 

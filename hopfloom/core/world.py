@@ -281,6 +281,11 @@ class World(ABC, Generic[EngineT]):
         """Every array that can be read: the registers, and those derived from them."""
         return self._engine.layout
 
+    @property
+    def layout_varies(self) -> bool:
+        """Whether other ticks may have other derived arrays, as they do where the law changes."""
+        return False
+
     def shape_of(self, register: str, nodes: Nodes | None = None) -> tuple[int, ...]:
         _, before, after, *_ = self.layout[self._known(register)]
         return (*before, *(self.grid.shape if nodes is None else nodes.shape), *after)

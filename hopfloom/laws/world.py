@@ -26,6 +26,11 @@ class LawWorld(World[LawEngineT]):
     def settings(self) -> LawSettings:
         return self._engine.settings
 
+    @property
+    def layout_varies(self) -> bool:
+        scheduled = (getattr(action, "settings", ()) for action, _ in self.history.timeline.schedule)
+        return any("law" in keys for keys in (*scheduled, *(dict(event.edit.settings) for event in self.events)))
+
     def compile(self, settings: Mapping[str, Any]) -> None:
         """Do the slow part of `configure(**settings)`, or raise what it would. The world may run on meanwhile."""
         self._engine.compile(self.settings.replace(settings, "setting"))

@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import Annotated, Any, NamedTuple, NoReturn
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hopfloom.base.errors import refusal, unknown
+from hopfloom.base.errors import refusal
 from hopfloom.base.parameters import Choice, Real, Several
 from hopfloom.core.grid import Nodes
 from hopfloom.core.world import World
@@ -112,10 +112,17 @@ def _legend(name: str, world: World[Any], view: View) -> Legend:
 
 
 class Colourings(dict[str, Colouring]):
-    """A law can change within a run, and the next one may lack the quantity that is on show."""
+    """The law can change within a movie. At the ticks whose law lacks a quantity, its colouring is black."""
 
-    def __missing__(self, name: str) -> NoReturn:
-        raise unknown("color under the law of this tick", name, self)
+    def __missing__(self, name: str) -> Colouring:
+        return Colouring(
+            lambda world, _, nodes: np.zeros((world.grid.count if nodes is None else len(nodes), 3), np.uint8),
+            lambda *_: blank_legend(f"this law has no {name}"),
+        )
+
+
+def blank_legend(why: str) -> Legend:
+    return Legend(why, np.zeros((2, 3), np.uint8), ["", ""])
 
 
 def quantity_colourings(names: Iterable[str], first: Any = ()) -> Colourings:

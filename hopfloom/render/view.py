@@ -57,12 +57,14 @@ def view_of(world: World[Any], changes: Mapping[str, Any] = {}, notes: Mapping[s
     `notes` stands in for the scene's own keys.
     """
     grid, style = world.grid, style_of(world)
-    modes = MODES[grid.dimensions]
+    modes, notes = MODES[grid.dimensions], world.notes.view if notes is None else notes
+    if (valid := still_valid(world, notes)) != notes and world.layout_varies:
+        notes = valid
     default = "flat" if grid.dimensions == 2 and grid.boundary != "periodic" else modes[0]
     keys = {
         "mode": default,
         "color": next(iter(style.colourings)),
-        **(world.notes.view if notes is None else notes),
+        **notes,
         **changes,
     }
     colouring = Choice(*style.colourings)

@@ -10,16 +10,14 @@ from typing import Annotated, Any
 from hopfloom.base.errors import HopfloomError, blaming, unknown
 from hopfloom.base.parameters import Checked, Text
 from hopfloom.base.paths import located, looks_like_a_path
-from hopfloom.core.edits import Action
+from hopfloom.core.edits import LABELS, TIMING, Action
 from hopfloom.core.registry import ACTIONS, KINDS
 from hopfloom.core.seeking import go_to
 from hopfloom.core.world import TICK, Notes, World
 from hopfloom.laws import settings as laws
 from hopfloom.scenes.catalogue import BUILT_IN, Table, read_table
 
-LABELS = ("do", "name")
 TABLES = ("world", "view", "actions")
-TIMING = ("tick", "every", "until")
 
 
 @dataclass(frozen=True)

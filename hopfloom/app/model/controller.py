@@ -106,7 +106,8 @@ class Controller:
         self.session, self.inspector = session, Inspector(session, self.command_queue.refresh)
         world, self._opening = session.world, None
         self.tools = self._toolboxes.setdefault(
-            (world.kind, world.grid.dimensions, *world.registers.items()), Toolbox(world)
+            (world.kind, world.grid.dimensions, *((name, world.layout[name]) for name in world.registers)),
+            Toolbox(world),
         )
         if another_scene:  # its caption speaks of the first tool
             self.tools.name = self.tools.first
@@ -157,7 +158,7 @@ class Controller:
 
         def keep_settings(_: Session) -> None:
             by_hand = {name for event in world.events if event.by_hand for name, _ in event.edit.settings}
-            settings = {name: getattr(world.settings, name) for name in sorted(by_hand & vars(world.settings).keys())}
+            settings = {name: getattr(world.settings, name) for name in vars(world.settings) if by_hand & {name, "law"}}
             if variant and self.world.settings.replace(settings) != self.world.settings:
                 self.configure(settings)
 
@@ -206,7 +207,7 @@ class Controller:
         with forms.as_labelled(self.world.settings), confined_to():  # the browser may name no file on this machine
             self.edit(self.world.configure, **settings)
 
-    def apply_law(self, text: str) -> None:
+    def apply_law(self, text: str, typed: bool = True) -> None:
         """Run this law from the tick that the world has reached once it has compiled."""
         if not isinstance(world := self.world, LawWorld):
             raise HopfloomError(f"a {world.kind} has no law to edit")
@@ -217,15 +218,21 @@ class Controller:
 
         def apply(law: str) -> None:
             self.catch_up()
+            self.transport.play(max(0, self.transport.playing))  # going on backwards would hide the edit
             if law != world.settings.law_text:
                 self.edit(world.configure, law=law)
 
-        self.law_editor.compile(text, compiled, apply)
+        self.law_editor.compile(text, compiled, apply, typed)
 
-    def start_law(self, text: str, name: str = "law") -> None:
+    def start_law(self, text: str, file_name: str | None = None) -> None:
         """Open an empty world under this law."""
         make = functools.partial(world_under, like=self.world)
-        self.law_editor.compile(text, make, lambda world: self.enter(Session(self.library.fresh_name(name), world)))
+        self.law_editor.compile(
+            text,
+            make,
+            lambda world: self.enter(Session(self.library.fresh_name(file_name or "law"), world)),
+            not file_name,
+        )
 
     def click(self, x: float, y: float) -> None:
         """Use the chosen tool there. `x` and `y` are shares of the picture from its bottom left."""
@@ -291,7 +298,7 @@ class Controller:
 
     def undo(self) -> None:
         """An edit that is still being worked out is the latest, so that is the one to take back."""
-        if not self._cancel_slow_edit():
+        if not (self.law_editor.cancel() or self._cancel_slow_edit()):
             self.session.undo()
             self.inspector.forget_future()
         self.transport.play(0)

@@ -105,7 +105,8 @@ class Inspector:
         series = {name: values for name, values in self._world.series.items() if values.ndim == 1 and name != "tick"}
         if self._charted not in series:  # a user's law has its own series, or none
             self._charted = next(reversed(series), "")
-        values = np.nan_to_num(series.get(self._charted, np.zeros(self._world.last_tick + 1)).astype(float))
+        values = series.get(self._charted, np.zeros(self._world.last_tick + 1)).astype(float)
+        values = np.nan_to_num(values, nan=np.nanmin(values))  # at the ticks whose law lacks it
         starts = np.unique(np.linspace(0, len(values) - 1, CHART_POINTS).astype(int))
         peaks, low, high = np.maximum.reduceat(values, starts), values.min(), values.max()
         heights = (peaks - low) / (high - low) if high > low else 0 * peaks

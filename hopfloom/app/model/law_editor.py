@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Callable
-from concurrent.futures import Future
 from typing import Any
 
-from hopfloom.app.runtime.background_tasks import BackgroundTasks
+from hopfloom.app.runtime.background_tasks import BackgroundTask, BackgroundTasks
 from hopfloom.app.runtime.command_queue import CommandQueue
 from hopfloom.base.errors import HopfloomError
 from hopfloom.base.parameters import Text
@@ -23,16 +22,26 @@ class LawEditor:
 
     def forget(self) -> None:
         """Drop the last mistake, and any law that is still compiling."""
-        self._compiling: Future[Any] | None = None
+        self._compiling: BackgroundTask[Any] | None = None
         self._mistake: dict[str, Any] | None = None
+
+    def cancel(self) -> bool:
+        """Drop the law that is compiling, and return whether there was one."""
+        task, self._compiling = self._compiling, None
+        if task:
+            self._tasks.cancel(task.number)
+        return task is not None
 
     def panel(self, world: World[Any]) -> dict[str, Any] | None:
         if not isinstance(world, LawWorld):
             return None
         return {"text": world.settings.law_text, "compiling": bool(self._compiling), "mistake": self._mistake}
 
-    def compile(self, text: str, work: Callable[[str], Any], then: Callable[[Any], None]) -> None:
-        """Call `work` with the text in the background, and `then` with its result between frames."""
+    def compile(self, text: str, work: Callable[[str], Any], then: Callable[[Any], None], typed: bool) -> None:
+        """Call `work` with the text in the background, and `then` with its result between frames.
+
+        A mistake in a `typed` text shows in the editor, and any other as a message.
+        """
         whole = Text().check("the law", text).rstrip("\n") + "\n"  # with a line break, it is no file's name
 
         def confined() -> Any:
@@ -45,6 +54,8 @@ class LawEditor:
                 try:
                     then(task.result())
                 except HopfloomError as error:
+                    if not typed:
+                        raise
                     line = re.search(r"\bline (\d+), column", str(error))
                     self._mistake = {"line": line and int(line[1]), "message": str(error), "text": text}
 

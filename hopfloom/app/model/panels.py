@@ -8,6 +8,8 @@ from hopfloom.app.model.controller import Controller
 from hopfloom.app.model.library import shelves
 from hopfloom.app.model.steering import PRESETS
 from hopfloom.app.model.toolbox import ORBIT
+from hopfloom.base.errors import HopfloomError
+from hopfloom.render.quantities import blank_legend
 from hopfloom.render.view import AXES, MODES, View
 
 SPEEDS = (1, 5, 15, 30, 60, 120, 480, 2000)
@@ -59,7 +61,10 @@ def describe(controller: Controller) -> dict[str, Any]:
 
 
 def legend(controller: Controller, color: str) -> dict[str, Any]:
-    title, colours, labels = controller.style.colourings[color].legend(controller.world, controller.view)
+    try:
+        title, colours, labels = controller.style.colourings[color].legend(controller.world, controller.view)
+    except HopfloomError as error:  # a user's law may fail to work its quantity out
+        title, colours, labels = blank_legend(str(error))
     return {"title": title, "stops": "#" + colours.tobytes().hex(" ", 3).replace(" ", ",#"), "labels": labels}
 
 

@@ -30,7 +30,7 @@ def take(controller: Controller, path: Path, palette: bool) -> Future[Any] | Non
             law = read_law(laws.LAW.check("law", path))
         registers = {name: register.dtype for name, register in law.registers.items()}
         if registers == controller.world.registers:
-            controller.apply_law(law.text)
+            controller.apply_law(law.text, typed=False)
         else:
             controller.start_law(law.text, path.name)
         return None

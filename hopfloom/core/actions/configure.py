@@ -14,7 +14,10 @@ class Configure(Action):
     settings: Annotated[dict[str, Any], Table(), "The settings that change, with their new values."]
 
     def self_contained(self, world: World[Any]) -> Self:
-        return self.replace({"settings": world.settings_type.inlined(self.settings)})
+        optional = {name for name, *_, default in world.settings_type.parameters() if default is None}
+        # TOML has no null, so a scene writes false.
+        given = {name: None if value is False and name in optional else value for name, value in self.settings.items()}
+        return self.replace({"settings": world.settings_type.inlined(given)})
 
     def resolve(self, world: World[Any]) -> Edit:
         with confined_to():  # one from a saved run is someone else's

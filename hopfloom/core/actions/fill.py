@@ -7,7 +7,7 @@ import numpy as np
 from hopfloom.base.errors import HopfloomError, refusal, unknown
 from hopfloom.base.parameters import Parameter, Real, Table, Whole
 from hopfloom.core.actions.region import Region
-from hopfloom.core.edits import Edit
+from hopfloom.core.edits import LABELS, TIMING, Edit
 from hopfloom.core.grid import Nodes
 from hopfloom.core.world import MAX_TICK, World
 
@@ -43,14 +43,14 @@ class Fill(Region):
 
     def plain(self) -> dict[str, Any]:
         keys = super().plain()
-        if not self.values.keys() & vars(self):
+        if not self.values.keys() & {*vars(self), *LABELS, *TIMING}:
             keys |= keys.pop("values")
         return keys
 
     def option(self, name: str) -> tuple[Parameter, Any]:
-        if name not in self.values:
+        if name in vars(self):
             return super().option(name)
-        return Parameter(name, Real(-1e9, 1e9), f"The {name} of each node.", None), self.values[name]
+        return Parameter(name, Real(-1e9, 1e9), f"The {name} of each node.", None), self.values.get(name)
 
     def check(self, world: World[Any]) -> None:
         known = [*world.registers, *world.fill_options]

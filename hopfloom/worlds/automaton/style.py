@@ -35,7 +35,7 @@ def draw(world: Automaton, view: AutomatonView, camera: Camera) -> Drawing:
         return plain_skin(world, view, camera)
     shapes, sliced = slice_shapes(world, view), view.mode == "slice"
     paint = functools.partial(style_of(world).colourings[view.color].paint, world, view)
-    if view.level is None:
+    if view.level is None or view.color not in style_of(world).colourings:
         shapes.append(fog_of(grid, paint(None), view, camera))
     elif not (sliced and view.slab == 1):
         excess = _beyond_level(world, view, view.level)

@@ -1,10 +1,14 @@
 // The law editor: a transparent text area over the same text in colour. What is typed stays until it is applied.
 
-const TOKEN = /(#.*|""".*?(?:"""|$)|"[^"]*")|(@\w+|\b(?:def|if|elif|else|for|in|return|and|or|not)\b)|(\b\d[\d_.]*(?:e-?\d+)?|\bTrue\b|\bFalse\b)|\w+|[^#"@\w]+|./g;
+const TOKEN = /(#.*|"""[^]*?(?:"""|$)|"[^"\n]*")|(@\w+|\b(?:def|if|elif|else|for|in|return|and|or|not)\b)|(\b\d[\d_.]*(?:e-?\d+)?|\bTrue\b|\bFalse\b)|\w+|[^#"@\w]+|./g;
 const INDENT = "    ";
 
-function pieces(line) {
-  return [...line.matchAll(TOKEN)].map(([text, quiet, keyword, number]) => [text, { quiet, keyword, number }]);
+// For each line, its pieces with their classes. Only a docstring spans lines.
+function coloured(text) {
+  const lines = [[]];
+  for (const [token, quiet, keyword, number] of text.matchAll(TOKEN))
+    token.split("\n").forEach((piece, later) => (later && lines.push([]), lines.at(-1).push([piece, { quiet, keyword, number }])));
+  return lines;
 }
 
 // What is typed outlasts a reload of its tab.
@@ -19,7 +23,7 @@ export const editor = {
   props: ["law", "scene"],
   computed: {
     text: ({ ui, law, scene }) => ui.drafts[scene] ?? law.text,
-    lines: ({ text }) => text.split("\n").map(pieces),
+    lines: ({ text }) => coloured(text),
     changed: ({ text, law }) => text.trimEnd() !== law.text.trimEnd(),
     mistake: ({ text, law }) => (law.mistake?.text === text ? law.mistake : null),
   },

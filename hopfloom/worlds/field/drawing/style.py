@@ -11,7 +11,7 @@ from hopfloom.core.actions.clear import Clear
 from hopfloom.core.actions.throw import Throw
 from hopfloom.core.grid import Points
 from hopfloom.core.world import Notes
-from hopfloom.render.quantities import QuantityView, quantity_colourings
+from hopfloom.render.quantities import Colourings, QuantityView, quantity_colourings
 from hopfloom.render.strands import with_pick
 from hopfloom.render.style import Aim, Style, Tool
 from hopfloom.render.view import View
@@ -98,7 +98,7 @@ def _with_quantities(names: tuple[str, ...]) -> dict[str, Any]:
 
 STYLE = Style(
     view=View,
-    colourings={name: with_pick(colouring) for name, colouring in COLOURINGS.items()},
+    colourings=Colourings({name: with_pick(colouring) for name, colouring in COLOURINGS.items()}),
     draw=draw,
     shelves={3: ("The loom", "smash"), 2: ("The skin", "comets")},
     tools={"throw": THROW, "weave": WEAVE._replace(dimensions=(3,)), "paint": PAINT, "sample": SAMPLE},
