@@ -80,6 +80,8 @@ class LawEngine:
 
     def compile(self, settings: LawSettings) -> None:
         """Refuse settings whose law cannot take over, or else compile it. Any thread may call this ahead of time."""
+        if settings.law is None and self.settings.law is None:
+            return  # the world keeps its own law, which has no text to read
         law = read_law(settings.law_text)
         ours = {name: register.dtype for name, register in self.layout.items() if not register.derived}
         if {name: register.dtype for name, register in law.registers.items()} != ours:
