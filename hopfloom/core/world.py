@@ -26,6 +26,7 @@ from hopfloom.core.timeline import NEVER, Event, Scheduled
 
 MAX_TICK = 1_000_000_000
 TICK = Whole(0, MAX_TICK)
+SEED = Whole(0, 2**32 - 1)  # of the random numbers in a law
 
 EngineT = TypeVar("EngineT", bound=Engine)
 

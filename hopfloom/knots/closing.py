@@ -10,11 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopfloom import _native
-from hopfloom.base.errors import HopfloomError
 from hopfloom.core.grid import Points
 from hopfloom.knots.diagrams import Diagram
 from hopfloom.knots.geometry import OPEN_STEPS, STEPS, Polygon, clearance, distinct_points, extent, polygons
-from hopfloom.knots.naming import MAX_WRITHE_POINTS, Knot, name_diagram
+from hopfloom.knots.naming import Knot, name_diagram
 
 CLOSURES, RECOUNT = 100, 600  # the closures of a vote, and of a second vote if the first is close
 LEAST_SHARE = 0.03  # rarer types are not named, which in a dense tangle would be most of the work
@@ -43,6 +42,8 @@ class Vote(NamedTuple):
 class OpenKnot(Knot):
     """The type that most closures of an open chain have. It is never `certain`."""
 
+    is_open = True
+
     closures: int  # how many voted
     votes: tuple[Vote, ...]  # the leading types, the commonest first
 
@@ -60,13 +61,6 @@ class OpenKnot(Knot):
     @property
     def label(self) -> str:
         return f"{self.name} (open; {self.tally})"
-
-    @functools.cached_property
-    def writhe(self) -> float:
-        """The Gauss sum over pairs of the chain's own edges."""
-        if len(self.polygon) > MAX_WRITHE_POINTS:
-            raise HopfloomError(f"writhe is limited to {MAX_WRITHE_POINTS:,} points; keep only every nth")
-        return _native.writhe(self.polygon.astype(float), open=True)
 
 
 def type_of(knot: Knot) -> Hashable:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from html import escape
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from hopfloom import _native
 from hopfloom.base.errors import HopfloomError
@@ -75,6 +75,8 @@ class Named:
 class Knot(Named):
     """What is known of one closed curve: its name, and its Alexander and Jones polynomials."""
 
+    is_open: ClassVar[bool] = False  # whether the polygon lacks the edge that joins its ends
+
     alexander: Polynomial | None
     jones: Polynomial | None
     polygon: Polygon = field(compare=False)
@@ -84,7 +86,7 @@ class Knot(Named):
         """The Gauss sum over pairs of edges. It belongs to the curve's shape, and is no invariant."""
         if len(self.polygon) > MAX_WRITHE_POINTS:
             raise HopfloomError(f"writhe is limited to {MAX_WRITHE_POINTS:,} points; keep only every nth")
-        return _native.writhe(self.polygon.astype(float))
+        return _native.writhe(self.polygon.astype(float), open=self.is_open)
 
     def _facts(self) -> dict[str, str]:
         return self._shown("knot", Alexander=self.alexander, Jones=self.jones)

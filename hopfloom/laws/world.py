@@ -6,15 +6,12 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hopfloom.base.parameters import Whole
 from hopfloom.base.paths import confined_to
 from hopfloom.core.edits import Edit
 from hopfloom.core.grid import Nodes
 from hopfloom.core.world import World
 from hopfloom.laws.engine import LawEngine
 from hopfloom.laws.settings import LAW, LawSettings
-
-SEED = Whole(0, 2**32 - 1)
 
 LawEngineT = TypeVar("LawEngineT", bound=LawEngine)
 
@@ -29,7 +26,7 @@ class LawWorld(World[LawEngineT]):
     @property
     def layout_varies(self) -> bool:
         scheduled = (getattr(action, "settings", ()) for action, _ in self.history.timeline.schedule)
-        return any("law" in keys for keys in (*scheduled, *(dict(event.edit.settings) for event in self.events)))
+        return bool(self._later_laws()) or any("law" in keys for keys in scheduled)
 
     def compile(self, settings: Mapping[str, Any]) -> None:
         """Do the slow part of `configure(**settings)`, or raise what it would. The world may run on meanwhile."""
@@ -75,10 +72,13 @@ class LawWorld(World[LawEngineT]):
                 np.copyto(values, readings["sums"][:, slot], where=keys == key)
         return series
 
+    def _later_laws(self) -> list[Any]:
+        """What each change of law in the history changed it to."""
+        return [value for event in self.events for name, value in event.edit.settings if name == "law"]
+
     def _meet_every_law(self) -> None:
         """A fork, or a run from a file, has laws in its history that its engine has not run."""
         first: Any = self.history.keyframes.latest(0).state
-        changes = (value for event in self.events for name, value in event.edit.settings if name == "law")
         with confined_to():
-            for law in {first.settings.law, *changes}:
+            for law in {first.settings.law, *self._later_laws()}:
                 self._engine.columns_of(law and LAW.check("law", law))

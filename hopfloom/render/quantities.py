@@ -13,6 +13,7 @@ from hopfloom.base.errors import refusal
 from hopfloom.base.parameters import Choice, Real, Several
 from hopfloom.core.grid import Nodes
 from hopfloom.core.world import World
+from hopfloom.render.caching import cached_until_changed
 from hopfloom.render.colours import gradient, looked_up, matplotlib_table
 from hopfloom.render.shapes import Colours
 from hopfloom.render.style import Colouring, Legend
@@ -81,19 +82,17 @@ def scale_of(world: World[Any], view: View, name: str) -> Scale:
     vacuum = world.layout[name].vacuum
     if (span := getattr(view, "clim", None)) and name.lower() == view.color:
         return Scale(span[0], span[1], min(max(vacuum, span[0]), span[1]))
-    if (world.revision, name) not in _extremes:
-        if len(_extremes) > 8:
-            _extremes.clear()
-        values = world.read(name, None)
-        _extremes[world.revision, name] = float(values.min()), float(values.max())
-    least, most = _extremes.get((world.revision, name), (vacuum, vacuum))
+    least, most = _extremes(world, name)
     below, above = max(vacuum - least, 0), max(most - vacuum, 0)
     # An overshoot of under 1% is not worth a second side.
     below, above = (_rounded_up(side) if side > 0.01 * max(below, above) else 0 for side in (below, above))
     return Scale(vacuum - below, vacuum + (above if above or below else 1), vacuum)
 
 
-_extremes: dict[object, tuple[float, float]] = {}
+@cached_until_changed
+def _extremes(world: World[Any], name: str) -> tuple[float, float]:
+    values = world.read(name, None)
+    return float(values.min()), float(values.max())
 
 
 def _rounded_up(number: float) -> float:

@@ -10,6 +10,7 @@ import numpy as np
 from hopfloom.core.grid import Nodes
 from hopfloom.core.world import World
 from hopfloom.knots.strands import Topology, topology
+from hopfloom.render.caching import cached_until_changed
 from hopfloom.render.shapes import Colours
 from hopfloom.render.style import Colouring
 from hopfloom.render.view import View
@@ -17,15 +18,9 @@ from hopfloom.render.view import View
 PICKED = (120, 225, 255)
 MOST_REMEMBERED = 20_000  # strand shapes whose colours are cached, since a foam makes new loops for ever
 
-_TRACED: WeakKeyDictionary[World[Any], tuple[object, Topology]] = WeakKeyDictionary()
 _NUMBERS: WeakKeyDictionary[World[Any], dict[int, int]] = WeakKeyDictionary()
 
-
-def traced(field: World[Any]) -> Topology:
-    """The world's `topology`, cached until its state changes, since the picture and the panels all need it."""
-    if field not in _TRACED or _TRACED[field][0] is not field.revision:
-        _TRACED[field] = field.revision, topology(field)
-    return _TRACED[field][1]
+traced = cached_until_changed(topology)
 
 
 def strand_through(found: Topology, node: int | None) -> int | None:

@@ -77,7 +77,7 @@ class Autosaver:
         raise HopfloomError("that run is no longer kept; another viewer has opened, saved or discarded it")
 
     def adopt(self, run: KeptRun, session: Session) -> None:
-        """Move an autosave to a new key of this session's, since another viewer may still be writing to the old one."""
+        """Give an autosave to an open world under a new key, since another viewer may still write to the old one."""
         session.edits += 1
         self._start(session, replaced=run.key)
 

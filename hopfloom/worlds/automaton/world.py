@@ -10,10 +10,11 @@ from hopfloom.base.errors import HopfloomError
 from hopfloom.core.edits import Edit
 from hopfloom.core.grid import Grid
 from hopfloom.core.registry import KINDS
+from hopfloom.core.world import SEED
 from hopfloom.laws.declarations import read_law
 from hopfloom.laws.engine import LawEngine
 from hopfloom.laws.settings import BUILT_IN, LAW, LawSettings
-from hopfloom.laws.world import SEED, LawWorld
+from hopfloom.laws.world import LawWorld
 
 
 class Ledger(SimpleNamespace):

@@ -12,9 +12,10 @@ from hopfloom.base import machine
 from hopfloom.core.actions.fill import Fill
 from hopfloom.core.edits import Edit
 from hopfloom.core.grid import Grid, Nodes
+from hopfloom.core.world import SEED
 from hopfloom.laws.declarations import read_law
 from hopfloom.laws.settings import LAW
-from hopfloom.laws.world import SEED, LawWorld
+from hopfloom.laws.world import LawWorld
 from hopfloom.worlds.field.engine import FieldEngine, has_field_registers
 from hopfloom.worlds.field.settings import DEADLOCK, FieldSettings
 from hopfloom.worlds.field.steppers import REGISTERS

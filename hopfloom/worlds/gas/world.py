@@ -11,7 +11,7 @@ from hopfloom.base import machine
 from hopfloom.base.parameters import Choice, Several, Whole
 from hopfloom.core.edits import Edit
 from hopfloom.core.grid import Grid, Nodes
-from hopfloom.core.world import World
+from hopfloom.core.world import SEED, World
 from hopfloom.worlds.gas import planes
 from hopfloom.worlds.gas.channels import CHANNELS, channel_towards, sound_speed
 from hopfloom.worlds.gas.engine import KERNELS, GasEngine
@@ -19,7 +19,7 @@ from hopfloom.worlds.gas.filling import filled, options_of
 from hopfloom.worlds.gas.ledger import READINGS, TOTALS, GasLedger, ledger_of
 from hopfloom.worlds.gas.settings import GasSettings
 
-SIZE, SEED = Several(Whole(4, _native.MAX_SIDE), 3), Whole(0, 2**32 - 1)
+SIZE = Several(Whole(4, _native.MAX_SIDE), 3)
 
 
 class Gas(World[GasEngine]):
