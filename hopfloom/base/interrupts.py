@@ -7,6 +7,11 @@ from typing import Any, Self
 STOPS = (signal.SIGINT, signal.SIGTERM)
 
 
+def _usable(handler: Any) -> Any:
+    """SnapPy and Sage install a handler that acts only after a C handler of theirs, which `signal.signal` removes."""
+    return signal.default_int_handler if getattr(handler, "__name__", "") == "python_check_interrupt" else handler
+
+
 class HeldInterrupt:
     """Within this block, the handlers of those signals run only at `deliver` and at the end."""
 
@@ -16,7 +21,7 @@ class HeldInterrupt:
         if threading.current_thread() is threading.main_thread():
             for number in STOPS:
                 if callable(signal.getsignal(number)):
-                    self._handlers[number] = signal.signal(number, self._pending.__setitem__)
+                    self._handlers[number] = _usable(signal.signal(number, self._pending.__setitem__))
         return self
 
     def __exit__(self, *error: object) -> None:

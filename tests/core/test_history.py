@@ -14,6 +14,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 from yardstick.plain_field import PlainField
 
 import hopfloom as hl
+from hopfloom.base.interrupts import HeldInterrupt
 from hopfloom.core import timeline
 from hopfloom.files import runs
 
@@ -236,6 +237,19 @@ def test_ctrl_c_stops_on_a_whole_tick(smash):
     expected.seek(smash.tick)
     assert (smash.last_tick, smash.digest(), smash.ledger) == (expected.tick, expected.digest(), expected.ledger)
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
+def test_ctrl_c_works_after_snappy_has_installed_its_handler():
+    def python_check_interrupt(*_):
+        """As SnapPy's does nothing once its C handler is gone."""
+
+    before = signal.signal(signal.SIGINT, python_check_interrupt)
+    try:
+        with pytest.raises(KeyboardInterrupt), HeldInterrupt():
+            signal.raise_signal(signal.SIGINT)
+        assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def test_python_threads_take_turns_at_one_world(smash):
