@@ -56,7 +56,7 @@ class World(ABC, Generic[EngineT]):
     style: ClassVar[str]  # its `Style`, as "module:NAME", so that nothing about drawing loads until it is needed
     actions_module: ClassVar[str | None] = None  # the module or package of its own actions
     default_lattice: ClassVar[str] = "fcc12"
-    has_strands: ClassVar[bool] = False  # whether it has `strand_paths`, for `topology`
+    has_strands: ClassVar[bool] = False  # whether it has `find_strands`, for `topology`
     fill_options: ClassVar[tuple[str, ...]] = ()  # the keys that `Fill` takes beside the registers
     main_array: ClassVar[str] = ""  # the exported array that ParaView shows first; by default the first
     # Exported arrays that are labels or directions, and so must not be averaged.
@@ -347,10 +347,6 @@ class World(ABC, Generic[EngineT]):
         """For export: arrays with a row for each node. Those with a column for each dimension are vectors."""
         with self.lock:
             return {name: self.read(name, nodes) for name, register in self.layout.items() if not register.before}
-
-    def strand_paths(self) -> list[tuple[Nodes, NDArray[np.uint8]]]:
-        """For `topology`: each closed strand as its nodes in order, and the spin that leads from each to the next."""
-        return []
 
     def things(self) -> dict[str, NDArray[np.void]]:
         """For export: objects that lie between the nodes, by name, as records with an `x` and a `y`."""

@@ -1,13 +1,13 @@
-"""The closed strands that a world holds, what knots they are and how they link."""
+"""The strands that a world holds, what knots they are and how they link."""
 
 import functools
 import itertools
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
-from typing import Any
+from typing import Any, Protocol, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,41 +26,71 @@ MOST_SHOWN = 12  # strands whose linking matrix is printed
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Strand:
-    """A cycle of three or more aimed nodes that holds some quanta, in the order of its flow."""
+    """A line that a world holds, in the order of its flow: a loop of the field, or a vortex.
+
+    Attributes:
+        polygon: Its points in whole numbers, for exact work. There are `steps` of them from one site to the next.
+        nodes: The nearest node to each point.
+        winding: How often it goes round a periodic box, along each axis.
+        closed: Whether its last point is joined to its first.
+        charge: In a flat world a vortex is a single point, and this is its sign, 1 or -1. It is 0 for a line.
+    """
 
     grid: Grid
+    polygon: Polygon
     nodes: Nodes
-    spins: NDArray[np.uint8]
+    winding: tuple[int, ...]
+    closed: bool = True
+    steps: int = 1
+    charge: int = 0
 
     def __repr__(self) -> str:
         return f"<Strand of {len(self.nodes)} nodes: {self.label}>"
 
     @cached_property
+    def path(self) -> Points:
+        """Shape (n, 3), or (n, 2) in a flat world. It is followed out of a periodic box, so it never jumps."""
+        return self.polygon * (self.grid.scale / self.steps)
+
+    @cached_property
     def points(self) -> Points:
-        """Shape (n, 3), or (n, 2) in a flat field. They are inside the box, so they jump where a periodic one wraps."""
-        return self.grid.points(self.nodes)
+        """The same points inside the box, so they jump where a periodic one wraps."""
+        return self.polygon % self.period * (self.grid.scale / self.steps)
+
+    @property
+    def period(self) -> NDArray[np.int64]:
+        """The size of the box, in the units of `polygon`."""
+        return np.multiply(self.grid.size, self.steps)
 
     @cached_property
-    def polygon(self) -> Polygon:
-        """Its sites, followed out of a periodic box where it wraps."""
-        hops = self.grid.ports[self.spins - 1]
-        return self.grid.sites(self.nodes[:1]) + hops.cumsum(axis=0, dtype=np.int32) - hops
+    def length(self) -> float:
+        """In the world's units. That of a closed strand includes the edge that closes it."""
+        path = np.vstack([self.path, self.path[0] + self.grid.extent * self.winding]) if self.closed else self.path
+        return float(np.linalg.norm(np.diff(path, axis=0), axis=1).sum())
 
     @cached_property
-    def winding(self) -> tuple[int, ...]:
-        """How often it goes round a periodic box, along each axis."""
-        return tuple((self.grid.ports[self.spins - 1].sum(axis=0) // self.grid.size).tolist())
+    def shape_key(self) -> bytes:
+        """Equal for two strands if one is an exact copy of the other, wherever it lies."""
+        return (self.polygon - self.polygon[0]).tobytes()
+
+    @property
+    def is_loop_in_space(self) -> bool:
+        """Whether it can be knotted and linked: it is closed, in 3D, and does not go round the box."""
+        return self.closed and self.grid.dimensions == 3 and not any(self.winding)
 
     @cached_property
     def knot(self) -> Knot | None:
-        """Its knot type. None in a flat world, and for a strand that goes round the box."""
-        if self.grid.dimensions != 3 or any(self.winding):
-            return None
-        return _knot_of_shape((self.polygon - self.polygon[0]).tobytes())
+        """Its knot type. None in a flat world, and for a strand that is open or goes round the box."""
+        return _knot_of_shape(self.shape_key) if self.is_loop_in_space else None
 
     @property
     def label(self) -> str:
-        return self.knot.label if self.knot else f"winding {self.winding}" if any(self.winding) else "loop"
+        """The label of its knot, or else what it is, such as "winding (1, 0, 0)" or "antivortex"."""
+        if self.knot:
+            return self.knot.label
+        if self.charge:
+            return "vortex" if self.charge > 0 else "antivortex"
+        return f"winding {self.winding}" if any(self.winding) else "loop" if self.closed else "open"
 
 
 @functools.lru_cache(maxsize=2048)
@@ -70,9 +100,24 @@ def _knot_of_shape(polygon: bytes) -> Knot:
 
 @dataclass(frozen=True, repr=False)
 class Topology:
-    """A world's closed strands. Their names and linking numbers are worked out when they are first asked for."""
+    """A world's strands at one tick. Their names and linking numbers are worked out when they are first asked for.
+
+    Attributes:
+        strands: The closed ones.
+    """
 
     strands: list[Strand]
+    _find_open: Callable[[], list[Strand]] = list
+
+    @cached_property
+    def open_strands(self) -> list[Strand]:
+        """The strands with two ends: those of the field that are cut, or the vortices that end on a wall."""
+        return self._find_open()
+
+    @property
+    def length(self) -> float:
+        """The total length of the strands, closed and open."""
+        return sum((strand.length for strand in self.strands + self.open_strands), 0.0)
 
     @cached_property
     def nodes(self) -> Nodes:
@@ -113,8 +158,8 @@ class Topology:
         polygons = {k: self.strands[k].polygon for k in self._in_space()}
         if len(polygons) < 2:
             return []
-        grid = self.strands[0].grid
-        return groups(polygons, self.linking, grid.size if grid.boundary == "periodic" else None)
+        first = self.strands[0]
+        return groups(polygons, self.linking, tuple(first.period) if first.grid.boundary == "periodic" else None)
 
     @cached_property
     def jones(self) -> Polynomial | None:
@@ -160,14 +205,13 @@ class Topology:
         return [["strand", "nodes", "knot", *map(str, range(links.shape[1]))], *rows]
 
     def _in_space(self) -> list[int]:
-        """The strands that can be knotted and linked: those of a 3D field that do not go round the box."""
-        return [k for k, strand in enumerate(self.strands) if strand.grid.dimensions == 3 and not any(strand.winding)]
+        return [k for k, strand in enumerate(self.strands) if strand.is_loop_in_space]
 
     def _repeats(self, chosen: list[int]) -> list[tuple[int, Polygon]]:
         """The shifted copies of strands that a periodic box brings within reach of the strands themselves."""
         if not chosen or self.strands[0].grid.boundary != "periodic":
             return []
-        size, polygons = np.array(self.strands[0].grid.size), [self.strands[k].polygon for k in chosen]
+        size, polygons = self.strands[0].period, [self.strands[k].polygon for k in chosen]
         lows, highs = np.array([p.min(axis=0) for p in polygons]), np.array([p.max(axis=0) for p in polygons])
         firsts, lasts = -((highs - lows.min(axis=0)) // size), (highs.max(axis=0) - lows) // size
         return [
@@ -182,15 +226,19 @@ def _tally(labels: Iterable[str]) -> str:
     return ", ".join(f"{count} × {label}" if count > 1 else label for label, count in Counter(labels).items()) or "none"
 
 
+class _HasStrands(Protocol):
+    def find_strands(self) -> Topology: ...
+
+
 def topology(field: World[Any]) -> Topology:
-    """Find the strands that are closed at this tick.
+    """Find the strands at this tick.
 
     Args:
-        field: A world that has strands, such as a `Field`.
+        field: A world that has strands, such as a `Field` or the superfluid.
 
     Returns:
-        The strands, with their knots and linking numbers. Each starts at its lowest node, and they are sorted by it.
+        The strands, with their knots and linking numbers.
     """
     if not (isinstance(field, World) and field.has_strands):
         raise refusal("the world", "one with strands, such as a Field", field)
-    return Topology([Strand(field.grid, *path) for path in field.strand_paths()])
+    return cast(_HasStrands, field).find_strands()

@@ -53,4 +53,4 @@ def strand_colours(field: World[Any], found: Topology) -> Colours:
     numbers = _NUMBERS.setdefault(field, {})
     if len(numbers) > MOST_REMEMBERED:
         numbers.clear()
-    return hues(numbers.setdefault(hash(strand.spins.tobytes()), len(numbers)) for strand in found.strands)
+    return hues(numbers.setdefault(hash(strand.shape_key), len(numbers)) for strand in found.strands)

@@ -101,8 +101,8 @@ def test_the_smash_is_the_same_under_the_text_even_when_it_takes_over_midway(sma
     for world in (smash, written):
         world.seek(90)
     assert (written.digest(), written.ledger) == (smash.digest(), smash.ledger)
-    assert [nodes.tolist() for nodes, _ in written.strand_paths()] == [n.tolist() for n, _ in smash.strand_paths()]
-    assert 0 < len(written.strand_paths()) < 24
+    assert np.array_equal(hl.topology(written).nodes, hl.topology(smash).nodes)
+    assert 0 < len(hl.topology(written).strands) < 24
 
 
 def applied(expression, u, v=0, lattice="oct8", **keys):

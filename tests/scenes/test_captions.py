@@ -85,7 +85,7 @@ def within(world, point, radius):
 
 
 def loops(world):
-    return len(world.strand_paths())
+    return len(hl.topology(world).strands)
 
 
 # Fields in three dimensions
@@ -101,7 +101,7 @@ def test_a_ball_cuts_strands_and_a_rewind_mends_them(scene):
     world = at(0, scene)
     whole = loops(world)
     world.seek(60)
-    target = world.grid.points(world.strand_paths()[0][0])[0]
+    target = hl.topology(world).strands[0].points[0]
     hit, alone = with_and_without(world, 130, lambda world: use(world, "throw", target))
     assert loops(hit) < loops(alone) or hit.ledger.thermalized > alone.ledger.thermalized > 0
     hit.seek(0)
@@ -274,7 +274,7 @@ def test_a_ball_cuts_the_rings_and_hex6_makes_them_hexagons(scene):
     hit, alone = with_and_without(at(0, scene), 300, lambda world: use(world, "throw", (110, 200), sight=(1, 0)))
     assert loops(hit) < loops(alone)
     hexagons = at(100, scene, lattice="hex6")
-    assert {len(set(spins)) for _, spins in hexagons.strand_paths()} == {6}
+    assert {len(set(hexagons.read("spin", strand.nodes))) for strand in hl.topology(hexagons).strands} == {6}
 
 
 # Gases

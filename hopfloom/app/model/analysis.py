@@ -36,7 +36,7 @@ class Analyst:
     def study(self, world: World[Any], found: Topology) -> None:
         if len(found.strands) > MOST_NAMED:
             self._subject, self._next = None, lambda: {"summary": "too many to name here"}
-        elif (subject := [(strand.nodes[0], strand.spins.tobytes()) for strand in found.strands]) != self._subject:
+        elif (subject := [(strand.nodes[0], strand.shape_key) for strand in found.strands]) != self._subject:
             self._subject, self._next = subject, partial(_study, found, strand_colours(world, found))
 
     def report(self) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,14 @@ from hopfloom.core.actions.fill import Fill
 from hopfloom.core.edits import Edit
 from hopfloom.core.grid import Grid, Nodes
 from hopfloom.core.world import SEED
+from hopfloom.knots.strands import Topology
 from hopfloom.laws.declarations import read_law
 from hopfloom.laws.settings import LAW
 from hopfloom.laws.world import LawWorld
 from hopfloom.worlds.field.engine import FieldEngine, has_field_registers
 from hopfloom.worlds.field.settings import DEADLOCK, FieldSettings
 from hopfloom.worlds.field.steppers import REGISTERS
+from hopfloom.worlds.field.strands import cut_strands, strands_along
 
 HEAT_PER_QUANTUM = 18  # about what a strand settles at, so that new matter is visible at once
 
@@ -125,10 +128,13 @@ class Field(LawWorld[FieldEngine]):
         with self.lock:
             return self._engine.stepper.occupied()
 
-    def strand_paths(self) -> list[tuple[Nodes, NDArray[np.uint8]]]:
-        """A strand is a closed path of three or more aimed nodes that holds some quanta."""
+    def find_strands(self) -> Topology:
+        """For `topology`. A closed strand is a cycle of three or more aimed nodes that holds some quanta."""
         with self.lock:
-            return [(nodes, self.read("spin", nodes)) for nodes in self._engine.stepper.trace()]
+            cycles, occupied = self._engine.stepper.trace(), self.occupied()
+            on_cycles = np.concatenate([occupied[:0], *cycles])
+            closed = strands_along(self.grid, on_cycles, self.read("spin", on_cycles), list(map(len, cycles)), True)
+            return Topology(closed, partial(cut_strands, self.grid, occupied, self.read("spin", occupied), on_cycles))
 
     def exported(self, nodes: Nodes | None) -> dict[str, NDArray[Any]]:
         arrays = super().exported(nodes)
