@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 from typing import Any
 
@@ -25,6 +25,7 @@ def sweep(
     *,
     ticks: int | None = None,
     overrides: Mapping[str, Any] | None = None,
+    measure: Callable[[Any], Any] | None = None,
     scheduler: Any = None,
     workers: int | None = None,
     plot: str | None = None,
@@ -38,6 +39,8 @@ def sweep(
         output: A .csv file. Rows are kept there as they finish, and the same sweep resumes from it.
         ticks: The tick to stop at; by default the scene's last.
         overrides: Changes that all the runs share.
+        measure: A function of each run's world at its last tick. It returns a number or a text, or a dict of them,
+            which become columns.
         scheduler: A Dask scheduler's address or a `Client`; by default a cluster is started on this machine.
         workers: The processes of that local cluster; by default one for each core.
         plot: The column to draw, in a .png beside `output`.
@@ -51,7 +54,7 @@ def sweep(
     """
     if not isinstance(overrides, Mapping | None):
         raise refusal("overrides", "a dict, such as {'throw.quanta': 10}", overrides)
-    plan = Plan(source, vary, {**(overrides or {}), **({} if ticks is None else {"ticks": ticks})})
+    plan = Plan(source, vary, {**(overrides or {}), **({} if ticks is None else {"ticks": ticks})}, measure=measure)
     if scheduler is None:
         plan.check_installed()
     if plot is not None:

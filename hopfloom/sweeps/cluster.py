@@ -23,7 +23,7 @@ from hopfloom.base.interrupts import HeldInterrupt
 from hopfloom.base.machine import thread_count
 from hopfloom.base.parameters import Whole
 from hopfloom.sweeps.dask_import import Client, KilledWorker, LocalCluster, as_completed, get_worker
-from hopfloom.sweeps.plans import ERROR, RELEASE, Outcome, Plan, Run, carry_out
+from hopfloom.sweeps.plans import ERROR, RELEASE, Outcome, Plan, Run, Shared, carry_out
 
 IN_FLIGHT = 2000  # runs that the scheduler knows of at once
 CONNECT_SECONDS = 10
@@ -48,21 +48,21 @@ def outcomes(
     else:
         raise HopfloomError("workers sizes a local cluster; a scheduler has workers of its own")
 
-    def task(pickled: bytes, saved: bytes | None) -> Outcome:
+    def task(pickled: bytes, shared: bytes) -> Outcome:
         """Dask sends a local function by value, so a worker without hopfloom fails it and does not die."""
-        return pickle.loads(pickled)(saved)
+        return pickle.loads(pickled)(pickle.loads(shared))
 
     with connection as client:
         if scheduler is not None:
             _check_workers(client)
-        saved = plan.saved and client.submit(bytes, plan.saved, pure=False)  # sent once, and then among the workers
+        shared = client.submit(bytes, pickle.dumps(plan.shared), pure=False)  # sent once, and then among the workers
         keys: dict[Any, str] = {}
         waiting, finished = iter(runs), as_completed(loop=client.loop)
         try:
             for _ in runs:
                 for run in itertools.islice(waiting, IN_FLIGHT - len(keys)):
                     pickled = pickle.dumps(functools.partial(_carry_out, RELEASE, run, threads))
-                    future = client.submit(task, pickled, saved, pure=False)
+                    future = client.submit(task, pickled, shared, pure=False)
                     keys[future] = run.key
                     finished.add(future)
                 future = next(finished)
@@ -81,7 +81,7 @@ def _check_workers(client: Any) -> None:
             raise HopfloomError(f"the worker at {address} {found}; install hopfloom {RELEASE} on every worker")
 
 
-def _carry_out(release: str, run: Run, threads: int, saved: bytes | None) -> Outcome:
+def _carry_out(release: str, run: Run, threads: int, shared: Shared) -> Outcome:
     """Run on a worker. Dask cannot stop a task that has begun, so the run itself checks whether it was cancelled."""
     if release != RELEASE:
         raise HopfloomError(f"the worker has hopfloom {RELEASE}, and the sweep has {release}")
@@ -94,7 +94,7 @@ def _carry_out(release: str, run: Run, threads: int, saved: bytes | None) -> Out
 
     token = progress.watcher.set(stop_if_cancelled)
     try:
-        return carry_out(run, saved, threads)
+        return carry_out(run, shared, threads)
     finally:
         progress.watcher.reset(token)
 

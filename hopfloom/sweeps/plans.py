@@ -23,6 +23,7 @@ from hopfloom.files.outcome import strands_left
 from hopfloom.files.recipes import fingerprint
 from hopfloom.scenes import loader
 from hopfloom.scenes.catalogue import Table
+from hopfloom.sweeps.measures import Measure
 
 Outcome = dict[str, Any]  # a row, without the varied keys
 
@@ -39,11 +40,22 @@ class Run(NamedTuple):
     tick: int | None  # to stop at, if not the source's own
 
 
+class Shared(NamedTuple):
+    """What all the runs of a sweep have in common. It is sent to each worker once."""
+
+    saved: bytes | None  # the run that they go on from, if the source is no scene
+    measure: Measure | None
+    keys: tuple[str, ...]  # that are varied
+
+
 class Plan:
     """The runs of a sweep. A misspelt key is refused at once, and a bad value fails only its own runs."""
 
-    def __init__(self, source: Any, vary: Mapping[str, Iterable[Any]], fixed: Mapping[str, Any]) -> None:
+    def __init__(
+        self, source: Any, vary: Mapping[str, Iterable[Any]], fixed: Mapping[str, Any], *, measure: Any = None
+    ) -> None:
         self.axes = _axes(vary)
+        self.measure = None if measure is None else Measure(measure)
         self.saved: bytes | None = None
         if isinstance(source, World) or opening.is_run(source):
             world = source if isinstance(source, World) else opening.open(source)
@@ -61,6 +73,10 @@ class Plan:
             TICK.check("ticks", fixed["ticks"])
         self.runs = [self._run(values, fixed) for values in itertools.product(*self.axes.values())]
 
+    @property
+    def shared(self) -> Shared:
+        return Shared(self.saved, self.measure, tuple(self.axes))
+
     def check_installed(self) -> None:
         """Refuses a kind or an action that only this process knows, since fresh workers could make no run of it."""
         scenes = [] if self.saved else [run.recipe for run in self.runs if not isinstance(run.recipe, str)]
@@ -77,7 +93,7 @@ class Plan:
         """Refuses a name that will be no column of numbers in the table, without making any run."""
         rows = map(outcome_of, self._example_worlds())
         columns = dict.fromkeys(key for row in rows for key, value in row.items() if not isinstance(value, str))
-        if columns and name not in list(columns):
+        if columns and not self.measure and name not in list(columns):
             raise unknown("column of numbers", name, columns)
 
     def _example_worlds(self) -> Iterator[World[Any]]:
@@ -99,7 +115,8 @@ class Plan:
         else:
             recipe = self._self_contained(loader.overridden(self._scene, changes))
         tick = changes.get("ticks")
-        return Run(fingerprint(_decisive([RELEASE, self._origin, recipe, tick]))[:32], values, recipe, tick)
+        decisive = _decisive([RELEASE, self._origin, recipe, tick, self.measure and self.measure.identity])
+        return Run(fingerprint(decisive)[:32], values, recipe, tick)
 
     def _self_contained(self, scene: Table) -> Table | str:
         """The scene with the contents of the files that it names, so that a worker needs no files. Or else an error
@@ -121,8 +138,9 @@ class Plan:
         return scene
 
 
-def carry_out(run: Run, saved: bytes | None, threads: int) -> Outcome:
+def carry_out(run: Run, shared: Shared, threads: int) -> Outcome:
     """Carry out one run, on a worker, and return its row."""
+    saved = shared.saved
     try:
         if isinstance(run.recipe, str):
             raise HopfloomError(run.recipe)
@@ -137,7 +155,11 @@ def carry_out(run: Run, saved: bytes | None, threads: int) -> Outcome:
                 "earlier start_tick"
             )
         go_to(world, last)
-        return outcome_of(world)
+        outcome = outcome_of(world)
+        measured = shared.measure.cells(world) if shared.measure else {}
+        for name in measured.keys() & {*outcome, *shared.keys}:
+            raise HopfloomError(f"the table has a column {name!r} already; give the measure's another name")
+        return outcome | measured
     except HopfloomError as error:
         return {ERROR: str(error)}
 

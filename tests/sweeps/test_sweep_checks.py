@@ -57,7 +57,7 @@ def test_mistakes_are_refused_before_any_run(no_runs, capsys, words, message):
 @pytest.mark.parametrize("source", ["trefoil", "daisy", "drops", "life"])
 def test_every_column_of_numbers_may_be_plotted(source):
     plan = Plan(source, {"ticks": [1]}, {"start_tick": 0})
-    outcome = carry_out(plan.runs[0], None, 1)
+    outcome = carry_out(plan.runs[0], plan.shared, 1)
     figures = [name for name, value in outcome.items() if not isinstance(value, str)]
     with pytest.raises(hl.HopfloomError, match="choose from") as refused:
         plan.check_column("?")

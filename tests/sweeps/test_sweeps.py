@@ -170,6 +170,19 @@ def test_workers_need_none_of_the_files(client):
     assert (list(table["knots"][:2]), "No such file" in table["error"][2]) == (["4_1", "3_1"], True)
 
 
+def test_a_measure_runs_on_workers_that_lack_its_file_and_is_not_mixed_with_another(client):
+    def sweep(least, seeds):
+        def measure(world):
+            return {"dense": (world["quanta"] >= least).sum()}
+
+        return hl.sweep("noise.toml", {"fill.seed": seeds}, "a.csv", measure=measure, scheduler=client)
+
+    expected = [(single_run("noise.toml", {"fill.seed": k}, 30)["quanta"] >= 9).sum() for k in (1, 2, 3)]
+    assert (list(sweep(9, [1, 2])["dense"]), list(sweep(9, [1, 2, 3])["dense"])) == (expected[:2], expected)
+    with pytest.raises(hl.HopfloomError, match="a different sweep"):
+        sweep(8, [1, 2, 3, 4])
+
+
 def test_a_world_or_a_saved_run_goes_on_under_each_setting(client):
     world = single_run("noise.toml", {}, 10)
     hl.save(world, "a.hopf")
