@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from test_web import Tab
 
 import hopfloom as hl
-from hopfloom.app.model import panels, uploads
+from hopfloom.app.model import commands, panels, uploads
 from hopfloom.app.model.controller import Controller
 from hopfloom.laws.settings import built_in_text
 from hopfloom.render.view import view_of
@@ -117,7 +117,7 @@ def test_an_uploaded_law_that_fails_says_so(life, tmp_path):
 
 def test_a_brush_follows_its_law_and_may_leave_a_register_alone(life, tmp_path):
     for vacuum, paint in [(0, 0.5), (0.5, 0.25)]:
-        life.start_law(f"name: float32 = {vacuum}\ntick: uint8\n@stage\ndef f(old, new):\n    pass")
+        commands.run(life, "start_law", f"name: float32 = {vacuum}\ntick: uint8\n@stage\ndef f(old, new):\n    pass")
         settle(life)
         life.tools.set_options({"tick": None})
         assert [control["value"] for control in panels.describe(life)["options"][2:]] == [paint, None]

@@ -142,7 +142,7 @@ def test_recovered_names_stay_short_and_old_autosaves_open(viewer, state_folder)
         recover(viewer, re.compile("^old, autosaved"))
         viewer.until(lambda c: c.session.name == "recovered old")
         viewer.show("other", hl.Field("oct8", (8, 8)))
-        viewer.ask(lambda c: c.close_scene("recovered old"))
+        viewer.ask(lambda c: commands.run(c, "close", "recovered old"))
     viewer.until(lambda c: [run["name"] for run in c.library.autosaver.offered if "old" in run["name"]] == ["old"])
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, NamedTuple
 
+from hopfloom.app.model import opening
 from hopfloom.app.model.controller import Controller
 from hopfloom.app.model.steering import PRESETS
 from hopfloom.base.parameters import Choice
@@ -124,16 +125,16 @@ COMMANDS = {
         Command("reset_camera", "Reset the camera", "R", lambda c: c.look_from("home")),
         Command("next_preset", "Look from the next side", "V", _next_preset),
         Command("turntable", "Turntable", "T", lambda c: setattr(c, "turning", not c.turning)),
-        Command("next_scene", "Next scene", "N", lambda c: c.open_scene(c.library.after(c.session.name))),
+        Command("next_scene", "Next scene", "N", opening.open_next_scene),
         *(Command(f"tool_{digit}", "Choose a tool", str(digit), partial(_choose_number, digit)) for digit in range(10)),
         Command("pause", "Pause", None, lambda c: c.transport.play(0)),
         Command("seek", "Timeline", None, lambda c, tick: c.transport.seek(tick)),
         Command("speed", "Ticks a second", None, lambda c, speed: c.transport.set_speed(speed)),
         Command("chart", "Chart", None, lambda c, name: c.inspector.chart(name)),
-        Command("scene", "Scene", None, Controller.open_scene),
-        Command("restart", "Reset", None, Controller.restart),
-        Command("close", "Close", None, Controller.close_scene),
-        Command("recover", "Open unsaved work", None, Controller.recover),
+        Command("scene", "Scene", None, opening.open_scene),
+        Command("restart", "Reset", None, opening.restart),
+        Command("close", "Close", None, opening.close_scene),
+        Command("recover", "Open unsaved work", None, opening.recover),
         Command("discard", "Discard", None, lambda c, key: c.library.autosaver.discard(key)),
         Command("look", "View", None, Controller.look),
         Command("preset", "Camera", None, Controller.look_from),
@@ -145,7 +146,7 @@ COMMANDS = {
         Command("restore_brush", "Restore the last removed sample", None, _restore_brush),
         Command("configure", "Law", None, Controller.configure),
         Command("apply_law", "Apply", None, Controller.apply_law),
-        Command("start_law", "New world", None, Controller.start_law),
+        Command("start_law", "New world", None, opening.start_law),
         Command("unschedule", "Drop a scheduled action", None, Controller.drop_scheduled),
         Command("cancel", "Cancel", None, lambda c, number: c.background_tasks.cancel(number)),
     )

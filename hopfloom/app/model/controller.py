@@ -1,7 +1,6 @@
 """The viewer without a screen: a world, how it is looked at and played, and what the user can do to it."""
 
 import contextlib
-import functools
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from typing import Any
@@ -11,26 +10,24 @@ import numpy as np
 from hopfloom.app.model import aiming, forms, steering
 from hopfloom.app.model.drag import Drag, aims_along
 from hopfloom.app.model.inspector import Inspector
-from hopfloom.app.model.law_editor import LawEditor, world_under
+from hopfloom.app.model.law_editor import LawEditor
 from hopfloom.app.model.library import Library
 from hopfloom.app.model.session import Session
 from hopfloom.app.model.slow_edits import SlowEdit
 from hopfloom.app.model.toolbox import Toolbox
 from hopfloom.app.model.transport import Transport
-from hopfloom.app.runtime.autosave import RECOVERED, Autosaver, state_folder
+from hopfloom.app.runtime.autosave import Autosaver, state_folder
 from hopfloom.app.runtime.background_tasks import BackgroundTasks
 from hopfloom.app.runtime.command_queue import CommandQueue
-from hopfloom.base.errors import HopfloomError, unknown
+from hopfloom.base.errors import HopfloomError
 from hopfloom.base.parameters import Choice
 from hopfloom.base.paths import confined_to
 from hopfloom.core.edits import Action
 from hopfloom.core.world import World
-from hopfloom.files.opening import open as open_world
 from hopfloom.laws.world import LawWorld
 from hopfloom.render.camera import Camera
 from hopfloom.render.style import Aim, Style, style_of
 from hopfloom.render.view import View, view_of
-from hopfloom.scenes.catalogue import BUILT_IN
 
 TURN_RATE = 14  # degrees a second
 
@@ -49,7 +46,7 @@ class Controller:
         self._toolboxes: dict[object, Toolbox] = {}
         self.drag: Drag | None = None
         self._hovered: tuple[object, Aim | None] = None, None
-        self._opening: Future[Session] | None = None
+        self.opening: Future[Session] | None = None  # the world that is being made, to be shown next
         self._slow_edit: SlowEdit | None = None
         self._shown_name: str | None = None
         self._suggested_speed = View.speed
@@ -94,9 +91,8 @@ class Controller:
         self.library.autosaver.close(self.library.sessions.values())
         self.background_tasks.finish()
 
-    # Worlds
-
     def enter(self, session: Session) -> None:
+        """Show that session in place of the present one."""
         self.end_drag()
         self._cancel_slow_edit()
         self.law_editor.forget()
@@ -104,7 +100,7 @@ class Controller:
         self._shown_name = session.name
         self.library.add(session)
         self.session, self.inspector = session, Inspector(session, self.command_queue.refresh)
-        world, self._opening = session.world, None
+        world, self.opening = session.world, None
         self.tools = self._toolboxes.setdefault(
             (world.kind, world.grid.dimensions, *((name, world.layout[name]) for name in world.registers)),
             Toolbox(world),
@@ -118,83 +114,6 @@ class Controller:
             usable = [brush["name"] for brush in self.brushes.listed(world.grid.lattice)]
             self._take_brush(self.brushes.chosen if self.brushes.chosen in usable else self.brushes.default)
         self.transport.play(int(session.opens_playing))
-
-    def open(
-        self, title: str, make: Callable[[], Session], then: Callable[[Session], None] | None = None
-    ) -> Future[Any]:
-        """Make a session in the background, and then show it. Of several that are asked for, the last is shown."""
-
-        def arrive() -> None:
-            session = opening.result()
-            if self._opening is opening:
-                self.enter(session)
-                if then:
-                    then(session)
-
-        opening = self._opening = self.background_tasks.start(f"Opening {title}", make)
-        opening.add_done_callback(lambda _: self.command_queue.post(arrive))
-        return opening
-
-    def open_scene(self, name: str) -> None:
-        if name in self.library.sessions:
-            self.enter(self.library.sessions[name])
-        else:
-            self._open_built_in(Choice(*BUILT_IN).check("scene", name), {})
-
-    def restart(self, variant: Mapping[str, Any] = {}) -> None:
-        """Open the scene afresh. What was done to it by hand stays in the gallery, as unsaved work.
-
-        A `variant`, such as another lattice, keeps the settings that the user has changed.
-        """
-        if self.session.overrides is None:
-            raise HopfloomError("only a built-in scene can be opened afresh; open its file again")
-        world, variants = self.world, self.style.variants(self.world)
-        chosen = {
-            f"world.{key}": name for key, name in variant.items() if key in variants and name != world.arguments[key]
-        }
-        if variant and not chosen:
-            self._opening = None  # the user has gone back to this one, before another was ready
-            return
-
-        def keep_settings(_: Session) -> None:
-            by_hand = {name for event in world.events if event.by_hand for name, _ in event.edit.settings}
-            settings = {name: getattr(world.settings, name) for name in vars(world.settings) if by_hand & {name, "law"}}
-            if variant and self.world.settings.replace(settings) != self.world.settings:
-                self.configure(settings)
-
-        self._open_built_in(self.session.name, {**self.session.overrides, **chosen}, self.view, keep_settings)
-
-    def close_scene(self, name: str) -> None:
-        """Close a world that is not on show. Its unsaved edits stay in the gallery."""
-        others = self.library.sessions.keys() - {self.session.name}
-        if name not in others:
-            raise unknown("world", name, others)
-        self.library.autosaver.set_aside(self.library.sessions.pop(name))
-
-    def recover(self, key: str) -> None:
-        """Open an autosave, which is unsaved work again, or the kept copy of a save, which is not."""
-        run = self.library.autosaver.find(key)
-        name = self.library.fresh_name(f"{run.name}.hopf" if run.saved else f"{RECOVERED} {run.name}")
-
-        def opened(session: Session) -> None:
-            if not run.saved:
-                self.library.autosaver.adopt(run, session)
-            self.command_queue.say(
-                f"this is {run.name} as it was {run._replace(tick=session.world.tick).holds}", trouble=False
-            )
-
-        self.open(name, lambda: Session(name, open_world(run.path)), opened)
-
-    def _open_built_in(
-        self,
-        name: str,
-        overrides: Mapping[str, Any],
-        view: View | None = None,
-        then: Callable[[Session], None] | None = None,
-    ) -> None:
-        self.open(
-            self.library.built_in[name], lambda: Session(name, open_world(name, overrides), overrides, view), then
-        )
 
     # Edits
 
@@ -223,16 +142,6 @@ class Controller:
                 self.edit(world.configure, law=law)
 
         self.law_editor.compile(text, compiled, apply, typed)
-
-    def start_law(self, text: str, file_name: str | None = None) -> None:
-        """Open an empty world under this law."""
-        make = functools.partial(world_under, like=self.world)
-        self.law_editor.compile(
-            text,
-            make,
-            lambda world: self.enter(Session(self.library.fresh_name(file_name or "law"), world)),
-            not file_name,
-        )
 
     def click(self, x: float, y: float) -> None:
         """Use the chosen tool there. `x` and `y` are shares of the picture from its bottom left."""

@@ -9,6 +9,7 @@ from typing import Any
 import hopfloom as hl
 from hopfloom.app.model.controller import Controller
 from hopfloom.app.model.library import styles
+from hopfloom.app.model.opening import open_session, start_law
 from hopfloom.app.model.session import Session
 from hopfloom.app.runtime.command_queue import collecting_notes
 from hopfloom.base.errors import HopfloomError
@@ -32,7 +33,7 @@ def take(controller: Controller, path: Path, palette: bool) -> Future[Any] | Non
         if registers == controller.world.registers:
             controller.apply_law(law.text, typed=False)
         else:
-            controller.start_law(law.text, path.name)
+            start_law(controller, law.text, path.name)
         return None
     name = controller.library.fresh_name(path.name)
 
@@ -43,7 +44,7 @@ def take(controller: Controller, path: Path, palette: bool) -> Future[Any] | Non
             controller.command_queue.say("; ".join(notes).replace(str(path), path.name), trouble=False)
         return session
 
-    return controller.open(name, read)
+    return open_session(controller, name, read)
 
 
 @contextmanager
