@@ -11,11 +11,13 @@ from .core.actions.clear import Clear as Clear
 from .core.actions.configure import Configure as Configure
 from .core.actions.fill import Fill as Fill
 from .core.actions.throw import Throw as Throw
+from .core.comparison import compare as compare
 from .core.edits import Action as Action
 from .core.edits import Edit as Edit
 from .core.engine import Engine as Engine
 from .core.engine import Register as Register
 from .core.grid import Grid as Grid
+from .core.probing import probe as probe
 from .core.registry import ACTIONS as ACTIONS
 from .core.registry import KINDS as KINDS
 from .core.registry import register as register

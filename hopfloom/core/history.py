@@ -61,6 +61,29 @@ class History:
         twin.done, twin.undone = self.done.copy(), self.undone.copy()
         return twin
 
+    def departure(self, other: History) -> int:
+        """A tick before which the two runs are sure to be the same. It is 0 unless they are forks of one world."""
+        return self.timeline.departure(other.timeline) if self.keyframes.latest(0) is other.keyframes.latest(0) else 0
+
+    def follow(self, leader: History) -> int:
+        """Take on the record of the history that this was forked from, and return the first tick that is new to it.
+
+        If the present tick is no longer part of the run, this goes back to one that is. It makes no more keyframes.
+        """
+        departure = self.departure(leader)
+        self.timeline, self.keyframes = leader.timeline.copy(), leader.keyframes.copy()
+        self.keyframes.budget, self._checkpoints = 0, []
+        if self.tick >= departure:
+            self._restore(departure)
+        return departure
+
+    def displacing_changes(self) -> list[Change]:
+        """The steps of undo from the latest that followed a rewind; if none did, just the latest."""
+        for start in reversed(range(len(self.done))):
+            if any(future.last_tick > future.tick for future, _ in self.done[start]):
+                return self.done[start:]
+        return self.done[-1:]
+
     def seek(self, target: int, resolve: Resolver) -> None:
         with HeldInterrupt() as interrupt:
             backwards, keyframe = target < self.tick, self.keyframes.latest(target)

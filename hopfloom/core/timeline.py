@@ -4,6 +4,7 @@ import bisect
 import copy
 import functools
 import heapq
+import itertools
 from collections.abc import Iterator
 from operator import attrgetter
 from typing import NamedTuple, Self
@@ -50,6 +51,7 @@ class Future(NamedTuple):
     """
 
     tick: int
+    last_tick: int
     events_kept: int
     scheduled_kept: int
     readings: bytes  # compressed
@@ -87,6 +89,14 @@ class Timeline:
         """The edits made by hand at a tick. They come after that tick's scheduled actions."""
         first = bisect.bisect_left(self.events, (tick, True), key=attrgetter("tick", "by_hand"))
         return self.events[first : self.count_through(tick)]
+
+    def departure(self, other: "Timeline") -> int:
+        """The first tick whose edits differ in the two records, or which one of them has not reached."""
+        end = min(self.last_tick, other.last_tick) + 1
+        for ours, theirs in itertools.zip_longest(self.events, other.events):
+            if not (ours and theirs and ours.tick == theirs.tick and ours.edit is theirs.edit):
+                return min(end, *(event.tick for event in (ours, theirs) if event))
+        return end
 
     def next_stop(self, tick: int) -> int:
         """The next tick at which something other than the law may happen."""
@@ -139,8 +149,8 @@ class Timeline:
 
     def set_aside(self, tick: int, events_kept: int, scheduled_kept: int | None = None) -> Future:
         kept = len(self.schedule) if scheduled_kept is None else scheduled_kept
-        readings = zstandard.compress(self.take_readings(tick))
-        future = Future(tick, events_kept, kept, readings, self.events[events_kept:], self.schedule[kept:])
+        last_tick, readings = self.last_tick, zstandard.compress(self.take_readings(tick))
+        future = Future(tick, last_tick, events_kept, kept, readings, self.events[events_kept:], self.schedule[kept:])
         del self.events[events_kept:], self.schedule[kept:]
         self._due_heap = None
         return future

@@ -128,6 +128,18 @@ class World(ABC, Generic[EngineT]):
             twin._history, twin.lock = self._history.fork(), threading.RLock()
             return twin
 
+    def displaced(self) -> Self:
+        """The future that was displaced by the latest edit after a rewind, as an independent world to compare with.
+
+        If no edit has followed a rewind, it is this world without its latest edit. It stands at the edit's tick.
+        """
+        twin = self.fork()
+        if not (changes := twin.history.displacing_changes()):
+            raise HopfloomError("there is no other future to compare with yet; rewind, and make an edit")
+        for _ in changes:
+            twin.undo()
+        return twin
+
     # Edits
 
     def apply(self, action: Action) -> None:

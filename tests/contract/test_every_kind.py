@@ -46,6 +46,26 @@ def test_any_tick_comes_back_and_an_edit_is_undone(world):
     assert {len(values) for values in world.series.values()} == {last + 1}
 
 
+def test_an_edit_is_compared_with_the_future_that_it_displaced(world):
+    first = world.fork()
+    world.seek(2)
+    world.apply(hl.Clear())
+    found = hl.compare(world, world.displaced(), range(5))
+    assert (found.first_tick, world.last_tick) == (2, 2)
+    assert (found.nodes > 0).tolist() == [False, False, True, True, True]
+    assert hl.compare(first, world.displaced(), range(7)).first_tick is None
+
+
+def test_a_probe_reads_what_the_registers_hold(world):
+    name = next(iter(world.registers))
+    found = hl.probe(world, world.grid.center)
+    node = world.grid.nodes(world.grid.nearest_site("", world.grid.center)[None])
+    assert list(found) == ["tick", *world.registers]
+    for tick in (4, 1):
+        world.seek(tick)
+        assert found[name][tick].ravel().tolist() == world.read(name, node).ravel().tolist()
+
+
 def test_a_saved_run_and_its_scene_go_on_alike(world, tmp_path):
     world.apply(hl.Clear("ball", radius=4))
     hl.save(world, tmp_path / "run.hopf")
