@@ -143,6 +143,7 @@ def valid_calls():
         "relax": ([knot], 0.5, 0.0, (9.0, 9.0, 9.0), 3),
         "clearance": ([knot, ring], 5.0),
         "writhe": (knot,),
+        "trace_vortices": (GRID, *noise((2, NODES), "f4", 2) - 1),
         **dict.fromkeys(("linking", "shrink", "simple_diagram"), (polygons,)),
         **dict.fromkeys(("alexander", "bracket"), trefoil),
         **dict.fromkeys(("split", "alexander_hash"), trefoil[:2]),

@@ -1,6 +1,7 @@
 #include "topology/topology.hpp"
 
 #include "bindings/arrays.hpp"
+#include "topology/vortices.hpp"
 
 namespace hopfloom {
 
@@ -10,7 +11,15 @@ void bind_topology(py::module_& module) {
     module.attr("MAX_CHAIN_COORDINATE") = max_chain_coordinate;
     module.attr("MAX_LINKED") = max_curves;
     module.attr("MAX_CROSSINGS") = max_crossings;
+    module.attr("VORTEX_STEPS") = vortex_steps;
     py::register_exception<TooTangled>(module, "TooTangled", PyExc_ValueError);
+
+    module.def("trace_vortices", [](const Grid& grid, const Array<float>& re, const Array<float>& im) {
+        require(re.size() == grid.nodes() && im.size() == grid.nodes(), "there must be a value for each node");
+        const auto found = without_gil([&] { return trace_vortices(grid, re.data(), im.data()); });
+        return py::make_tuple(to_array(found.points), to_array(found.nodes), to_array(found.counts),
+                              to_array(found.windings), to_array(found.closed), to_array(found.charges));
+    });
 
     module.def(
         "clearance",
