@@ -16,6 +16,7 @@ Polygon = NDArray[np.int32]
 
 MAX_CURVES = 2_000
 MAX_POINTS = 500_000
+MAX_WRITHE_POINTS = 20_000
 STEPS = _native.MAX_COORDINATE  # of the grid that exact work is done on, across all the curves
 OPEN_STEPS = _native.MAX_CHAIN_COORDINATE  # across an open chain, which needs room round it to be closed
 SAME_POINT, TOUCHING = 2, 4  # in those steps
@@ -85,6 +86,12 @@ def clearance(curves: list[Points]) -> float:
     scale = (high - low).max()
     with refusing_tangles():
         return float(scale * _native.clearance([(curve - low) / scale for curve in curves], 2))
+
+
+def writhe(curve: Points, closed: bool = True) -> float:
+    if len(curve) > MAX_WRITHE_POINTS:
+        raise HopfloomError(f"writhe is limited to {MAX_WRITHE_POINTS:,} points; keep only every nth")
+    return _native.writhe(curve, open=not closed)
 
 
 def polygons(curves: list[Points], closed: bool = True) -> list[Polygon]:

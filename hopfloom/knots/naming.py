@@ -8,16 +8,13 @@ from functools import cached_property
 from html import escape
 from typing import ClassVar, NamedTuple
 
-from hopfloom import _native
-from hopfloom.base.errors import HopfloomError
 from hopfloom.knots import colourings, diagrams, table
 from hopfloom.knots.diagrams import Diagram, simplest_diagram
-from hopfloom.knots.geometry import Polygon
+from hopfloom.knots.geometry import Polygon, writhe
 from hopfloom.knots.polynomials import ONE, Polynomial, alexander, jones, unoriented_jones
 
 UNKNOT, UNLISTED, TOO_TANGLED = "0_1", "not in the table", "too tangled"
 APART = " U "  # between the parts of a split link
-MAX_WRITHE_POINTS = 20_000
 PATIENCE_FOR_A_MATCH = 1000  # rounds of moves, in search of a diagram small enough to prove it
 
 
@@ -84,9 +81,7 @@ class Knot(Named):
     @cached_property
     def writhe(self) -> float:
         """The Gauss sum over pairs of edges. It belongs to the curve's shape, and is no invariant."""
-        if len(self.polygon) > MAX_WRITHE_POINTS:
-            raise HopfloomError(f"writhe is limited to {MAX_WRITHE_POINTS:,} points; keep only every nth")
-        return _native.writhe(self.polygon.astype(float), open=self.is_open)
+        return writhe(self.polygon.astype(float), closed=not self.is_open)
 
     def _facts(self) -> dict[str, str]:
         return self._shown("knot", Alexander=self.alexander, Jones=self.jones)

@@ -16,12 +16,13 @@ from hopfloom import _native
 from hopfloom.base.errors import HopfloomError, refusal
 from hopfloom.core.grid import Grid, Nodes, Points
 from hopfloom.core.world import World
-from hopfloom.knots.geometry import Polygon, refusing_tangles
+from hopfloom.knots.geometry import Polygon, refusing_tangles, resample, writhe
 from hopfloom.knots.groups import Group, groups
 from hopfloom.knots.naming import Knot, link_jones, name_knot
 from hopfloom.knots.polynomials import Polynomial
 
 MOST_SHOWN = 12  # strands whose linking matrix is printed
+KINK_LENGTH = 2  # a traced line has tiny kinks within each cell, which would add noise to its writhe
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -82,6 +83,13 @@ class Strand:
     def knot(self) -> Knot | None:
         """Its knot type. None in a flat world, and for a strand that is open or goes round the box."""
         return _knot_of_shape(self.shape_key) if self.is_loop_in_space else None
+
+    @cached_property
+    def writhe(self) -> float | None:
+        """The Gauss sum over pairs of its edges, which measures how it coils. None if it has no `knot`."""
+        if not self.is_loop_in_space:
+            return None
+        return writhe(self.path if self.steps == 1 else resample(self.path, KINK_LENGTH))
 
     @property
     def label(self) -> str:
@@ -151,6 +159,11 @@ class Topology:
     def total_linking(self) -> int:
         """The sum over all pairs of the size of their linking number."""
         return int(abs(self.linking).sum()) // 2
+
+    @property
+    def helicity(self) -> float:
+        """The linking number of each ordered pair of strands, plus each one's writhe. Only those with a `knot` count."""
+        return sum((strand.writhe or 0.0 for strand in self.strands), float(self.linking.sum()))
 
     @cached_property
     def groups(self) -> list[Group]:

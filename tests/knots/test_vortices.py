@@ -100,3 +100,19 @@ def test_in_a_periodic_box_no_line_ends_and_nothing_is_left_over_whatever_the_va
         assert not np.any(np.sum([(*strand.winding, strand.charge) for strand in found.strands], axis=0))
         points = [tuple(point) for strand in found.strands for point in strand.points]
         assert len(set(points)) == len(points)
+
+
+def test_helicity_is_linking_plus_writhe():
+    """Two flat rings that are linked once have no writhe, and a trefoil has that of the smooth curve."""
+    hopf = traced(BOX, lambda x, y, z: ring(x + 4, y, z) * ring(z, x - 4, y))
+    assert hopf.helicity == pytest.approx(2 * hopf.linking[0, 1], abs=0.02)
+    assert abs(hopf.linking[0, 1]) == 1
+
+    def trefoil(x, y, z):
+        return (np.hypot(x, y) - 14 + 1j * z) ** 2 - 25 * np.exp(3j * np.arctan2(y, x))
+
+    turn = np.linspace(0, 2 * np.pi, 200, endpoint=False)
+    radius = 14 + 5 * np.cos(3 * turn)
+    smooth = np.column_stack([radius * np.cos(2 * turn), radius * np.sin(2 * turn), 5 * np.sin(3 * turn)])
+    (knot,) = traced(BOX, trefoil).strands
+    assert knot.writhe == pytest.approx(hl.identify(smooth).writhe, abs=0.03)
