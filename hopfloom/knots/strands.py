@@ -162,7 +162,7 @@ class Topology:
 
     @property
     def helicity(self) -> float:
-        """The linking number of each ordered pair of strands, plus each one's writhe. Only those with a `knot` count."""
+        """The sum of `linking`, plus each strand's writhe. Only the strands that have a `knot` count."""
         return sum((strand.writhe or 0.0 for strand in self.strands), float(self.linking.sum()))
 
     @cached_property
