@@ -17,7 +17,7 @@ Options = argparse.Namespace
 Commands = Any  # what `add_subparsers` returns
 
 # Keys whose values are text even where they look like a number, as 8_19 does.
-TEXT_KEYS = ("curves", "title", "about", "name", "what", ".law")
+TEXT_KEYS = ("curves", "title", "about", "name", "what", ".law", "caption")
 NESTED = re.compile(r"^[\[(]\s*[\[(]")  # a list of points
 
 
@@ -52,7 +52,11 @@ def open_world(options: Options) -> "hl.World[Any]":
 
 
 def overrides(options: Options) -> dict[str, Any]:
-    pairs = (key_and_text(text, "--set", "KEY=VALUE, such as throw.quanta=10") for text in options.set)
+    return table_of(options.set, "--set", "throw.quanta=10")
+
+
+def table_of(words: list[str], option: str, example: str) -> dict[str, Any]:
+    pairs = (key_and_text(word, option, f"KEY=VALUE, such as {example}") for word in words)
     return {key: value_of(key, text) for key, text in pairs}
 
 

@@ -9,6 +9,7 @@ from hopfloom.base.errors import HopfloomError
 from hopfloom.base.parameters import MAX_DISTANCE, Checked, Choice, Real, Several, Text, Whole
 from hopfloom.core.grid import Grid
 from hopfloom.core.world import World
+from hopfloom.render.storyboard import Keyframe, Keyframes
 from hopfloom.render.style import style_of
 
 MODES = {3: ("volume", "slice"), 2: ("torus", "flat")}  # by dimensions
@@ -33,6 +34,7 @@ class View(Checked):
     zoom: Annotated[float, ZOOM, "Magnification."] = 1
     pan: Annotated[tuple[float, ...], Several(PAN, 2), "The look right and up, in world radii."] = (0, 0)
     speed: Annotated[float, SPEED, "The ticks a second at which the viewer plays it at first."] = 30
+    keyframes: Annotated[tuple[Keyframe, ...], Keyframes(), "How these options change along a movie."] = ()
 
     def plane(self, grid: Grid) -> tuple[int, int]:
         """A slice's axis, and its place along that axis."""
