@@ -1,14 +1,16 @@
 """One tick of a world as PyVista data sets. None of this needs OpenGL."""
 
+import itertools
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pyvista
 from numpy.typing import NDArray
 
-from hopfloom.core.grid import Grid
+from hopfloom.core.grid import Grid, Nodes, Points
 from hopfloom.core.world import World
-from hopfloom.knots.strands import topology
+from hopfloom.knots.strands import Strand, topology
 from hopfloom.render.textures import texture
 from hopfloom.render.torus import TORUS_MAJOR, torus_surface
 from hopfloom.render.view import view_of
@@ -41,22 +43,47 @@ def torus(world: World[Any]) -> Any:
 
 
 def strands(world: World[Any]) -> Any:
+    """The closed strands and then the cut ones, as polylines inside the box."""
     found = topology(world)
-    points = _in_space(world.grid.points(found.nodes))
-    lines, owners, start = [], [], 0
-    for number, strand in enumerate(found.strands):
-        loop = start + np.arange(len(strand.nodes) + 1) % len(strand.nodes)
-        # Where a strand crosses the edge of a periodic box, its line is broken rather than drawn across the box.
-        jumps = np.flatnonzero(np.linalg.norm(np.diff(points[loop], axis=0), axis=1) > 1.5) + 1
-        pieces = [np.append(len(piece), piece) for piece in np.split(loop, jumps) if len(piece) > 1]
-        lines += pieces
-        owners += [number] * len(pieces)
-        start += len(strand.nodes)
-    data = pyvista.PolyData(points, lines=np.concatenate(lines)) if lines else pyvista.PolyData(points)
-    if lines:
-        data.cell_data["strand"] = np.array(owners, np.int32)
-        data.cell_data["knot"] = np.array([strand.label for strand in found.strands])[owners]
-    return _described(data, world, {**world.exported(found.nodes), "strand": found.owners})
+    if not (every := found.strands + found.open_strands):
+        return _described(pyvista.PolyData(), world, {})
+    pieces = [(number, *piece) for number, strand in enumerate(every) for piece in _pieces(strand)]
+    owners, points, nodes, offsets, rings = zip(*pieces, strict=True)
+    data, counts = polylines(points, rings), list(map(len, points))
+    data.cell_data["strand"] = np.array(owners, np.int32)
+    data.cell_data["knot"] = np.array([strand.label for strand in every])[list(owners)]
+    data.cell_data["cut"] = np.array([not every[number].closed for number in owners], np.uint8)
+    arrays = {**world.exported(np.concatenate(nodes)), "strand": data.cell_data["strand"].repeat(counts)}
+    if world.grid.boundary == "periodic":
+        arrays["unwrap"] = np.repeat(offsets, counts, axis=0)
+    return _described(data, world, arrays)
+
+
+def _pieces(strand: Strand) -> Iterator[tuple[Points, Nodes, Points, bool]]:
+    """A strand's parts in each repeat of a periodic box, each running on to the first point beyond the edge.
+
+    Each has its points, its nodes, the move that takes it back to its place on `path`, and whether it is a ring.
+    """
+    path, nodes, repeats = strand.path, strand.nodes, strand.polygon // strand.period
+    if strand.grid.boundary != "periodic" or not (repeats.any() or any(strand.winding)):
+        yield path, nodes, np.zeros(path.shape[1]), strand.closed
+        return
+    if strand.closed:
+        path, nodes = np.vstack([path, path[0] + strand.grid.extent * strand.winding]), np.append(nodes, nodes[0])
+    starts = [0, *np.flatnonzero(np.diff(repeats, axis=0).any(axis=1)) + 1]
+    for start, end in itertools.pairwise([*starts, len(path)]):
+        offset = strand.grid.extent * repeats[start]
+        yield path[start : end + 1] - offset, nodes[start : end + 1], offset, False
+
+
+def polylines(curves: Sequence[Points], closed: Sequence[bool]) -> Any:
+    """A cell for each curve. One of a single point, such as a vortex in a flat world, has that point twice."""
+    cells, first = [], 0
+    for curve, is_ring in zip(curves, closed, strict=True):
+        count = len(curve) + (is_ring or len(curve) == 1)
+        cells += [[count], first + np.arange(count) % len(curve)]
+        first += len(curve)
+    return pyvista.PolyData(_in_space(np.concatenate(curves)), lines=np.concatenate(cells))
 
 
 def things(world: World[Any]) -> Any:

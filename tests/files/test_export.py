@@ -48,7 +48,16 @@ def test_strands_are_closed_lines(tmp_path, smash):
 def test_a_strand_round_a_periodic_box_is_not_drawn_across_it(tmp_path):
     field = hl.Field("oct8", (10, 4))
     field.apply(hl.Fill(center=(5, 1), size=(10, 1), quanta=5, spin=1))
-    assert round_trip(field, tmp_path / "a.vtp").compute_cell_sizes()["Length"].sum() == 9
+    assert round_trip(field, tmp_path / "a.vtp").compute_cell_sizes()["Length"].sum() == 10
+
+
+def test_cut_strands_are_marked_and_are_not_read_back_as_curves(tmp_path):
+    smash = hl.open("smash")
+    smash.seek(60)
+    data, found = round_trip(smash, tmp_path / "a.vtp"), hl.topology(smash)
+    assert data["cut"].tolist() == [0] * len(found.strands) + [1] * len(found.open_strands)
+    assert np.array_equal(data.get_cell(data.n_cells - 1).points, found.open_strands[-1].path)
+    assert np.array_equal(hl.linking(tmp_path / "a.vtp"), found.linking)
 
 
 def test_to_pyvista_keeps_the_order_of_the_registers(smash):
@@ -163,6 +172,11 @@ def test_a_curve_across_the_edge_of_a_periodic_box_is_written_in_one_piece(tmp_p
         field.apply(hl.Tow((1, 1, 0)))
     hl.export(field, tmp_path / "a.txt")
     assert hl.identify(tmp_path / "a.txt").name == "3_1"
+    pieces = round_trip(field, tmp_path / "a.vtp")
+    assert pieces.n_cells > 1
+    assert -1 <= pieces.points.min() < pieces.points.max() <= 30
+    pieces.warp_by_vector("unwrap").save(tmp_path / "whole.vtp")
+    assert hl.identify(tmp_path / "whole.vtp").name == "3_1"
 
 
 @pytest.mark.parametrize("lattice", ["oct8", "hex6"])

@@ -64,6 +64,8 @@ def read_vtk(path: Path) -> Iterator[Frame]:
     except Exception as error:  # each of VTK's readers fails in its own way
         raise HopfloomError("cannot read it as VTK; it is damaged or of another kind") from error
     require_within_limits(0, data.n_points)
+    if {"strand", "knot", "cut"} <= set(data.cell_data):  # a world's export, whose cut strands are no curves of a link
+        data = data.remove_cells(data.cell_data["cut"] == 1)
     cells = iter(data.lines.tolist())
     edges: list[tuple[int, int]] = []
     for count in cells:
