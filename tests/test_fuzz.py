@@ -13,8 +13,8 @@ import pytest
 from test_curve_files import ONE_CURVE, TWO_CURVES
 
 import hopfloom as hl
+from hopfloom.base.override_text import value_of
 from hopfloom.base.parameters import Choice, Direction, Flag, Real, Several, Whole
-from hopfloom.cli.common import value_of
 from hopfloom.core.registry import ACTIONS
 
 ROUNDS = int(os.environ.get("HOPFLOOM_FUZZ", "1"))  # more, to search further

@@ -2,23 +2,17 @@
 
 import argparse
 import contextlib
-import json
-import re
 import signal
 import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import hopfloom as hl
-from hopfloom.base.errors import HopfloomError
+from hopfloom.base.override_text import table_of
 from hopfloom.base.text import printable
 
 Options = argparse.Namespace
 Commands = Any  # what `add_subparsers` returns
-
-# Keys whose values are text even where they look like a number, as 8_19 does.
-TEXT_KEYS = ("curves", "title", "about", "name", "what", ".law", "caption")
-NESTED = re.compile(r"^[\[(]\s*[\[(]")  # a list of points
 
 
 def add(commands: Commands, function: Callable[[Options], None], *, source: bool = True) -> argparse.ArgumentParser:
@@ -27,7 +21,7 @@ def add(commands: Commands, function: Callable[[Options], None], *, source: bool
     command.set_defaults(command=function)
     if source:
         command.add_argument("source", nargs="?", default="smash", help="a scene or a saved run (default: smash)")
-        example = "change the scene, as in throw.quanta=10 or view.mode=slice; may be repeated"
+        example = "change the scene, as in throw.quanta=10, throw.target.y=30 or view.mode=slice; may be repeated"
         command.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help=example)
     return command
 
@@ -52,36 +46,7 @@ def open_world(options: Options) -> "hl.World[Any]":
 
 
 def overrides(options: Options) -> dict[str, Any]:
-    return table_of(options.set, "--set", "throw.quanta=10")
-
-
-def table_of(words: list[str], option: str, example: str) -> dict[str, Any]:
-    pairs = (key_and_text(word, option, f"KEY=VALUE, such as {example}") for word in words)
-    return {key: value_of(key, text) for key, text in pairs}
-
-
-def key_and_text(text: str, option: str, form: str) -> tuple[str, str]:
-    key, equals, value = (part.strip() for part in text.partition("="))
-    if not (key and equals and value):
-        raise HopfloomError(f"{option} takes {form}, not {text!r}")
-    return key, value
-
-
-def value_of(key: str, text: str) -> Any:
-    if key.endswith(TEXT_KEYS):
-        return text.strip("\"'")
-    if NESTED.search(text):
-        with contextlib.suppress(ValueError):
-            return json.loads(text.replace("(", "[").replace(")", "]"))
-    values = [_typed(item.strip()) for item in text.strip("[]()").split(",")]
-    return values if len(values) > 1 else values[0]
-
-
-def _typed(word: str) -> Any:
-    for number in (int, float):
-        with contextlib.suppress(ValueError):
-            return number(word)
-    return {"true": True, "false": False}.get(word.lower(), word.strip("\"'"))
+    return table_of(options.set)
 
 
 def tell(message: str) -> None:

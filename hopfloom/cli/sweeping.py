@@ -9,24 +9,16 @@ from typing import Any
 
 import hopfloom as hl
 from hopfloom.base.errors import HopfloomError
+from hopfloom.base.override_text import TEXT_KEYS, key_and_text, value_of
 from hopfloom.base.text import printable
-from hopfloom.cli.common import (
-    TEXT_KEYS,
-    Commands,
-    Options,
-    add,
-    add_overwrite,
-    exiting_on_sigterm,
-    key_and_text,
-    overrides,
-    value_of,
-)
+from hopfloom.cli.common import Commands, Options, add, add_overwrite, exiting_on_sigterm, overrides
 
 NUMBER = r"\s*([-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d{1,2})?)\s*"
 RANGE = re.compile(rf"{NUMBER}(?::|\.\.){NUMBER}(?::{NUMBER})?")
 ITEM = re.compile(r"""(?:\[[^]]*]|\([^)]*\)|"[^"]*"|'[^']*'|[^,])+""")  # up to a comma outside brackets and quotes
 NEARLY_NUMBERS = re.compile(r"[-+.:\d\[({]|[\w.]+\(")  # such as 1-5, 10;20, 10 20 or range(5)
 WHOLE_LIST = re.compile(r"\[((?:[^][]|\[[^][]*])*)]")
+PASSED_ON = ("sample", "seed", "ticks", "scheduler", "workers", "plot", "overwrite")
 
 
 def add_to(commands: Commands) -> None:
@@ -36,6 +28,8 @@ def add_to(commands: Commands) -> None:
     )
     sweep.add_argument("--vary", action="append", required=True, metavar="KEY=VALUES", help=values)
     sweep.add_argument("-o", "--output", required=True, metavar="FILE", help="a .csv; the same sweep resumes from it")
+    sweep.add_argument("--sample", type=int, metavar="N", help="run only N combinations, drawn at random")
+    sweep.add_argument("--seed", type=int, default=0, metavar="N", help="of that sample (default: 0)")
     sweep.add_argument("--ticks", type=int, metavar="N", help="the tick to stop at (default: the scene's)")
     sweep.add_argument("--plot", metavar="COLUMN", help="what the .png beside it shows (default: the strands left)")
     sweep.add_argument("--scheduler", metavar="ADDRESS", help="a Dask scheduler (default: a cluster on this machine)")
@@ -45,12 +39,12 @@ def add_to(commands: Commands) -> None:
 
 @exiting_on_sigterm()
 def _sweep(options: Options) -> None:
-    """run a scene for every combination of some values, and tabulate and plot what is left"""
+    """run a scene for every combination of some values, or a sample of them, and tabulate and plot what is left"""
     vary: dict[str, list[Any]] = {}
     for given in options.vary:
         key, text = key_and_text(given, "--vary", "KEY=VALUES, such as throw.quanta=10,20,40")
         vary.setdefault(key, []).extend(values_of(key, text))
-    keys = {name: getattr(options, name) for name in ("ticks", "scheduler", "workers", "plot", "overwrite")}
+    keys = {name: getattr(options, name) for name in PASSED_ON}
     logging.getLogger("distributed.client").addFilter(lambda record: not record.exc_info)  # we name the cause
     try:
         table = hl.sweep(options.source, vary, options.output, overrides=overrides(options), **keys)
@@ -60,6 +54,17 @@ def _sweep(options: Options) -> None:
     if (table["error"] != "").all():
         raise HopfloomError(f"every run failed; {options.output} has the reasons")
     print(printable(options.output), printable(Path(options.output).with_suffix(".png")), sep="\n")
+    _print_rarest(table)
+
+
+def _print_rarest(table: Any) -> None:
+    """Prints the command that reopens a run with the rarest outcome in the plot."""
+    outcomes = table.loc[table["error"] == "", table.attrs["plot"]].dropna()
+    if len(outcomes):
+        row = outcomes.map(outcomes.value_counts()).idxmin()
+        rarest = printable(f"{outcomes.name} = {outcomes[row]}")
+        print(f"The column `reopen` has a command for each run. This one has the rarest outcome, {rarest}:")
+        print(table["reopen"][row])
 
 
 def values_of(key: str, text: str) -> list[Any]:
@@ -80,7 +85,7 @@ def values_of(key: str, text: str) -> list[Any]:
 
 def _range(text: str, first: Decimal, last: Decimal, step: Decimal) -> list[float]:
     """In decimals, so that 0.1:0.3:0.1 ends at 0.3."""
-    from hopfloom.sweeps.plans import MOST_RUNS
+    from hopfloom.sweeps.combinations import MOST_RUNS
 
     if not step or not 0 <= (steps := (last - first) / step) < MOST_RUNS:
         raise HopfloomError(f"the range {text} must be FIRST:LAST:STEP, with 1 to {MOST_RUNS:,} values")

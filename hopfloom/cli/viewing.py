@@ -5,9 +5,10 @@ from typing import Any
 
 import hopfloom as hl
 from hopfloom.base.errors import HopfloomError
+from hopfloom.base.override_text import table_of
 from hopfloom.base.paths import destination
 from hopfloom.base.text import printable
-from hopfloom.cli.common import Commands, Options, add, add_overwrite, open_world, overrides, table_of
+from hopfloom.cli.common import Commands, Options, add, add_overwrite, open_world, overrides
 
 
 def add_to(commands: Commands) -> None:

@@ -3,9 +3,11 @@
 import inspect
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import MISSING, dataclass
 from pathlib import Path
 from typing import Annotated, Any
+
+import numpy as np
 
 from hopfloom.base.errors import HopfloomError, blaming, unknown
 from hopfloom.base.parameters import Checked, Text
@@ -18,6 +20,7 @@ from hopfloom.laws import settings as laws
 from hopfloom.scenes.catalogue import BUILT_IN, Table, read_table
 
 TABLES = ("world", "view", "actions")
+COORDINATES = ("x", "y", "z")
 
 
 @dataclass(frozen=True)
@@ -74,10 +77,17 @@ def overridden(scene: Table, overrides: Mapping[str, Any]) -> Table:
         scene | {name: dict(scene[name]) for name in ("world", "view")} | {"actions": [*map(dict, scene["actions"])]}
     )
     keys: dict[object, str] = {}
+    coordinates = []
     for key, value in overrides.items():
-        owner, name = _place_of(scene, Text().check("an override's key", key))
-        refuse_second_key(keys, (id(owner), name), key)
-        owner[name] = value
+        whole, axis = _without_axis(scene, Text().check("an override's key", key))
+        owner, name = _place_of(scene, whole)
+        refuse_second_key(keys, (id(owner), name, axis), key)
+        if axis:
+            coordinates.append((owner, name, axis, value))
+        else:
+            owner[name] = value
+    for owner, name, axis, value in coordinates:  # last, so that they also change a point that is overridden
+        owner[name] = _with_coordinate(owner, name, axis, value)
     Heading.refuse_unknown(scene, "key", *TABLES)
     with blaming("[world]"):
         make = KINDS.find(scene["world"]["kind"])
@@ -114,6 +124,34 @@ def _locate(source: str | os.PathLike[str]) -> Path:
     return located(source)
 
 
+def _without_axis(scene: Table, key: str) -> tuple[str, str]:
+    """Splits a key such as throw.target.y. A register or a setting may be called y too, as in fill.y."""
+    whole, _, last = key.strip().rpartition(".")
+    is_coordinate = last.lower() in COORDINATES and "." in whole and whole.lower() not in dict(_tables(scene))
+    return (whole, last.lower()) if is_coordinate else (key, "")
+
+
+def _with_coordinate(table: Table, name: str, axis: str, value: Any) -> list[Any]:
+    """The table's point of that name, or else its default, with one coordinate replaced."""
+    defaults = {p.name: p.default for p in action_class(table).parameters()} if "do" in table else {}
+    if defaults and name not in defaults | table:
+        raise unknown("point", name, defaults)
+    point, place = table.get(name, defaults.get(name)), COORDINATES.index(axis)
+    if point is None or point is MISSING:
+        raise HopfloomError(f"the scene gives no {name}, so override the whole of it as well as its {axis}")
+    if not (isinstance(point, list | tuple) or np.ndim(point) == 1):
+        raise HopfloomError(f"{name} is not a point here, so it has no {axis}")
+    if place >= len(point):
+        raise HopfloomError(f"{name} has {len(point)} coordinates, and so no {axis}")
+    return [*point[:place], value, *point[place + 1 :]]
+
+
+def _tables(scene: Table) -> list[tuple[str, Table]]:
+    """The tables that overrides can reach, under each of their names."""
+    actions = [(a[label].lower(), a) for a in scene["actions"] for label in LABELS if isinstance(a.get(label), str)]
+    return [("world", scene["world"]), ("view", scene["view"]), *actions]
+
+
 def _place_of(scene: Table, key: str) -> tuple[Table, str]:
     """The table that an override's key reaches, and the name in it."""
     owner, _, name = key.strip().rpartition(".")
@@ -125,8 +163,7 @@ def _place_of(scene: Table, key: str) -> tuple[Table, str]:
                 f"or be one of {', '.join(headings)}"
             )
         return scene, name
-    tables = [(table, scene[table]) for table in ("world", "view")]
-    tables += [(a[label].lower(), a) for a in scene["actions"] for label in LABELS if isinstance(a.get(label), str)]
+    tables = _tables(scene)
     matches = {id(table): table for label, table in tables if label == owner.lower()}
     if not matches:
         raise unknown("table or action", owner, dict(tables))

@@ -25,6 +25,8 @@ def sweep(
     *,
     ticks: int | None = None,
     overrides: Mapping[str, Any] | None = None,
+    sample: int | None = None,
+    seed: int = 0,
     measure: Callable[[Any], Any] | None = None,
     scheduler: Any = None,
     workers: int | None = None,
@@ -39,6 +41,8 @@ def sweep(
         output: A .csv file. Rows are kept there as they finish, and the same sweep resumes from it.
         ticks: The tick to stop at; by default the scene's last.
         overrides: Changes that all the runs share.
+        sample: How many of the combinations to run, drawn at random; by default all are run.
+        seed: The seed of that sample.
         measure: A function of each run's world at its last tick. It returns a number or a text, or a dict of them,
             which become columns.
         scheduler: A Dask scheduler's address or a `Client`; by default a cluster is started on this machine.
@@ -47,14 +51,16 @@ def sweep(
         overwrite: Whether to start afresh, and replace a different sweep.
 
     Returns:
-        A DataFrame with a row for each run. A run that fails has its reason in `error`.
+        A DataFrame with a row for each run. A run that fails has its reason in `error`, and `reopen` has the
+        command that opens a run in the viewer.
 
     Example:
         hl.sweep("smash", {"throw.quanta": range(10, 200, 10)}, "quanta.csv")
     """
     if not isinstance(overrides, Mapping | None):
         raise refusal("overrides", "a dict, such as {'throw.quanta': 10}", overrides)
-    plan = Plan(source, vary, {**(overrides or {}), **({} if ticks is None else {"ticks": ticks})}, measure=measure)
+    fixed = {**(overrides or {}), **({} if ticks is None else {"ticks": ticks})}
+    plan = Plan(source, vary, fixed, sample=sample, seed=seed, measure=measure)
     if scheduler is None:
         plan.check_installed()
     if plot is not None:

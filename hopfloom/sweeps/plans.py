@@ -3,7 +3,7 @@
 import functools
 import io
 import itertools
-import math
+import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hopfloom.base.errors import HopfloomError, refusal, unknown
+from hopfloom.base.errors import HopfloomError, unknown
+from hopfloom.base.override_text import command_line
 from hopfloom.base.parameters import Domain
-from hopfloom.base.paths import located
 from hopfloom.core.registry import ACTIONS, KINDS, kind_name
 from hopfloom.core.seeking import go_to
 from hopfloom.core.world import TICK, World
@@ -23,12 +23,13 @@ from hopfloom.files.outcome import strands_left
 from hopfloom.files.recipes import fingerprint
 from hopfloom.scenes import loader
 from hopfloom.scenes.catalogue import Table
+from hopfloom.sweeps.combinations import axes_of, combinations, plain
 from hopfloom.sweeps.measures import Measure
 
 Outcome = dict[str, Any]  # a row, without the varied keys
 
-MOST_RUNS = 100_000
-ERROR = "error"
+DIGEST, ERROR, REOPEN = "digest", "error", "reopen"  # columns
+MOST_TYPED = 3000  # numbers of an array, in a command
 RELEASE = version("hopfloom")
 INCIDENTAL = ("title", "about", "view", "cover_tick", *opening.RESOURCES)
 
@@ -52,9 +53,16 @@ class Plan:
     """The runs of a sweep. A misspelt key is refused at once, and a bad value fails only its own runs."""
 
     def __init__(
-        self, source: Any, vary: Mapping[str, Iterable[Any]], fixed: Mapping[str, Any], *, measure: Any = None
+        self,
+        source: Any,
+        vary: Mapping[str, Iterable[Any]],
+        fixed: Mapping[str, Any],
+        *,
+        sample: int | None = None,
+        seed: int = 0,
+        measure: Any = None,
     ) -> None:
-        self.axes = _axes(vary)
+        self.axes, self._fixed = axes_of(vary), {key: plain(value) for key, value in fixed.items()}
         self.measure = None if measure is None else Measure(measure)
         self.saved: bytes | None = None
         if isinstance(source, World) or opening.is_run(source):
@@ -71,7 +79,8 @@ class Plan:
             self.title, self._inlined = str(self._scene["title"]), functools.cache(_inlined)
         if "ticks" in fixed:
             TICK.check("ticks", fixed["ticks"])
-        self.runs = [self._run(values, fixed) for values in itertools.product(*self.axes.values())]
+        self._source = None if isinstance(source, World) else plain(source)
+        self.runs = list(map(self._run, combinations(self.axes, sample, seed)))
 
     @property
     def shared(self) -> Shared:
@@ -89,12 +98,28 @@ class Plan:
                     "it in an entry point"
                 )
 
+    def usual_columns(self) -> list[str]:
+        """The columns of outcomes that the table will have, apart from the measure's. This makes no run."""
+        names = (name for world in self._example_worlds() for name in outcome_of(world))
+        return [name for name in dict.fromkeys(names) if name not in (DIGEST, ERROR)]
+
     def check_column(self, name: object) -> None:
-        """Refuses a name that will be no column of numbers in the table, without making any run."""
-        rows = map(outcome_of, self._example_worlds())
-        columns = dict.fromkeys(key for row in rows for key, value in row.items() if not isinstance(value, str))
-        if columns and not self.measure and name not in list(columns):
-            raise unknown("column of numbers", name, columns)
+        """Refuses a name that will be no column of outcomes. A measure's columns are not known before it runs."""
+        if not self.measure and (columns := self.usual_columns()) and name not in columns:
+            raise unknown("column", name, columns)
+
+    def command(self, run: Run) -> str | None:
+        """The command that opens a run in the viewer. There is none for a world, or for values too large to type."""
+        if self._source is None:
+            return None
+        try:
+            changes = json.loads(json.dumps(self._changes(run.values), default=_listed))
+        except TypeError:
+            return None
+        return command_line("serve", self._source, changes)
+
+    def _changes(self, values: tuple[Any, ...]) -> dict[str, Any]:
+        return self._fixed | dict(zip(self.axes, values, strict=True))
 
     def _example_worlds(self) -> Iterator[World[Any]]:
         """A world with each set of columns that the runs have. Those depend only on the kind, lattice and law."""
@@ -107,8 +132,8 @@ class Plan:
             with suppress(HopfloomError):  # a bad value fails only its own runs
                 yield KINDS.find(keys.pop("kind"))(**keys)
 
-    def _run(self, values: tuple[Any, ...], fixed: Mapping[str, Any]) -> Run:
-        changes = {**fixed, **dict(zip(self.axes, values, strict=True))}
+    def _run(self, values: tuple[Any, ...]) -> Run:
+        changes = self._changes(values)
         if self.saved:
             files = self._world.settings_type.inlined(opening.run_overrides(changes)["world"])
             recipe: Any = {key: files.get(key.removeprefix("world."), value) for key, value in changes.items()}
@@ -157,7 +182,7 @@ def carry_out(run: Run, shared: Shared, threads: int) -> Outcome:
         go_to(world, last)
         outcome = outcome_of(world)
         measured = shared.measure.cells(world) if shared.measure else {}
-        for name in measured.keys() & {*outcome, *shared.keys}:
+        for name in measured.keys() & {*outcome, *shared.keys, REOPEN}:
             raise HopfloomError(f"the table has a column {name!r} already; give the measure's another name")
         return outcome | measured
     except HopfloomError as error:
@@ -167,31 +192,13 @@ def carry_out(run: Run, shared: Shared, threads: int) -> Outcome:
 def outcome_of(world: World[Any]) -> Outcome:
     readout = world.readout()
     readout |= {name: 0 for name in world.readout_hidden_at_zero if name not in readout}
-    return {"digest": world.digest(), **world.books(), **strands_left(world)[1], **readout, ERROR: ""}
+    return {DIGEST: world.digest(), **world.books(), **strands_left(world)[1], **readout, ERROR: ""}
 
 
-def _axes(vary: Any) -> dict[str, list[Any]]:
-    if not isinstance(vary, Mapping) or not vary:
-        raise refusal("vary", "a dict of keys and their values, such as {'throw.quanta': [40, 80, 120]}", vary)
-    axes = {}
-    for key, given in vary.items():
-        listed = np.iterable(given) and not isinstance(given, str | bytes | Mapping)
-        axes[key] = list(map(_plain, itertools.islice(given, MOST_RUNS + 1))) if listed else []
-        if not axes[key]:
-            raise refusal(f"the values of {key}", "a list or a range of one or more", given)
-    if len({str(key).strip().lower() for key in axes}) < len(axes):
-        raise HopfloomError(f"a key is varied twice, among {', '.join(axes)}")
-    if math.prod(map(len, axes.values())) > MOST_RUNS:
-        raise HopfloomError(f"a sweep has at most {MOST_RUNS:,} runs; vary fewer values")
-    return axes
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, os.PathLike):
-        return str(located(value))
-    if isinstance(value, np.generic | np.ndarray) and value.ndim == 0:
-        return value.item()
-    return tuple(map(_plain, value)) if isinstance(value, list | tuple) else value
+def _listed(value: Any) -> Any:
+    if not isinstance(value, np.ndarray) or value.size > MOST_TYPED:
+        raise TypeError("no command can hold this value")
+    return value.tolist()
 
 
 def _inlined(domain: Domain, name: str, value: Any, **options: Any) -> Any:

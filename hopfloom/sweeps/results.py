@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hopfloom.base.errors import HopfloomError
+from hopfloom.base.errors import HopfloomError, unknown
 from hopfloom.base.interrupts import HeldInterrupt
 from hopfloom.base.paths import destination, replacing, writable
 from hopfloom.base.text import csv_row
 from hopfloom.sweeps import plots
-from hopfloom.sweeps.plans import ERROR, Outcome, Plan
+from hopfloom.sweeps.plans import DIGEST, ERROR, REOPEN, Outcome, Plan
 
 SHORTEST_WAIT, WAIT_PER_WRITE = 1.0, 20  # between rewritings of the CSV file; the journal takes each row at once
 
@@ -28,6 +28,7 @@ class Results:
     def __init__(self, plan: Plan, output: str | os.PathLike[str] | None, overwrite: bool) -> None:
         self.plan, self._due = plan, 0.0
         self.outcomes: dict[str, Outcome] = {}
+        self._commands = [plan.command(run) for run in plan.runs]
         self._table = None if output is None else destination(output, ".csv", resumes=True)
         if self._table:
             self._journal = writable(self._table.with_suffix(".rows.jsonl"), ".jsonl")
@@ -56,16 +57,34 @@ class Results:
         # With a gap, a plain column of whole numbers would turn into floats.
         return pd.DataFrame({name: _with_gaps(cells) for name, cells in self._columns().items()})
 
-    def draw(self, frame: pd.DataFrame, column: str | None) -> None:
+    def draw(self, frame: pd.DataFrame, wanted: str | None) -> None:
+        """Draws the plot, if the sweep has an output, and notes the plotted column in `frame.attrs["plot"]`."""
         if self._table:
+            keys = list(self.plan.axes)
+            outcomes = frame.drop(columns=[*keys, DIGEST, ERROR, REOPEN])
+            if outcomes.empty:
+                outcomes, wanted = pd.DataFrame({"every run failed": np.nan}, frame.index), None
+            frame.attrs["plot"] = column = self._most_telling(outcomes) if wanted is None else wanted
+            if column not in list(outcomes):
+                raise unknown("column", column, outcomes)
             with replacing(self._picture) as draft:
-                plots.draw(frame, list(self.plan.axes), column, self.plan.title, draft)
+                plots.draw(frame[keys], outcomes[column], self.plan.title, draft)
+
+    def _most_telling(self, outcomes: pd.DataFrame) -> str:
+        """The measure's first column; or else, of those that differ between runs, the strands, the knots or another."""
+        usual = self.plan.usual_columns() if self.plan.measure else list(outcomes)
+        return next((name for name in outcomes if name not in usual), None) or min(
+            outcomes,
+            key=lambda name: (outcomes[name].nunique() < 2, name != "strands", name != "knots", "injected" in name),
+        )
 
     def _columns(self) -> dict[str, list[Any]]:
         done = [(run.values, self.outcomes[run.key]) for run in self.plan.runs if run.key in self.outcomes]
         names = dict.fromkeys(name for _, outcome in done for name in outcome if name != ERROR)
         columns = {key: [_label(values[k]) for values, _ in done] for k, key in enumerate(self.plan.axes)}
-        return columns | {name: [outcome.get(name) for _, outcome in done] for name in ("digest", *names, ERROR)}
+        columns |= {name: [outcome.get(name) for _, outcome in done] for name in (DIGEST, *names, ERROR)}
+        commands = [line for run, line in zip(self.plan.runs, self._commands, strict=True) if run.key in self.outcomes]
+        return columns | {REOPEN: commands}
 
     def _resume(self, table: Path) -> None:
         if self._picture.exists() and not plots.is_ours(self._picture):

@@ -11,8 +11,8 @@ import pyvista
 from PIL import Image
 
 import hopfloom as hl
+from hopfloom.base.override_text import value_of
 from hopfloom.cli import main
-from hopfloom.cli.common import value_of
 from hopfloom.files import checkpoints
 from hopfloom.render import gl as graphics
 

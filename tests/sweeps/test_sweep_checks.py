@@ -40,9 +40,9 @@ def no_runs(monkeypatch):
         ("run a.toml --set fill.seed=1 --set foam.seed=7", "two names for one value"),
         ("sweep a.hopf -o a.csv --vary world.redshift=1,2 --set World.redshift=3", "two names for one value"),
         ("sweep a.toml -o a.csv --vary fill.seed=1,2 --plot peak_heat", "did you mean 'peak heat'"),
-        ("sweep a.toml -o a.csv --vary fill.seed=1,2 --plot knots", "unknown column of numbers"),
+        ("sweep a.toml -o a.csv --vary fill.seed=1,2 --plot digest", "unknown column"),
         ("sweep a.hopf -o a.csv --vary world.redshift=1,2 --plot strand", "did you mean 'strands'"),
-        ("sweep daisy -o a.csv --vary ticks=1,2 --plot strands", "unknown column of numbers"),
+        ("sweep daisy -o a.csv --vary ticks=1,2 --plot strands", "unknown column"),
         ("sweep a.toml -o mine.csv --vary fill.seed=1,2", "no sweep's journal"),
         ("sweep a.toml -o busy.csv --vary fill.seed=1,2 --overwrite", "another hopfloom process"),
     ],
@@ -55,10 +55,10 @@ def test_mistakes_are_refused_before_any_run(no_runs, capsys, words, message):
 
 
 @pytest.mark.parametrize("source", ["trefoil", "daisy", "drops", "life"])
-def test_every_column_of_numbers_may_be_plotted(source):
+def test_every_column_of_outcomes_may_be_plotted(source):
     plan = Plan(source, {"ticks": [1]}, {"start_tick": 0})
     outcome = carry_out(plan.runs[0], plan.shared, 1)
-    figures = [name for name, value in outcome.items() if not isinstance(value, str)]
+    figures = [name for name in outcome if name not in ("digest", "error")]
     with pytest.raises(hl.HopfloomError, match="choose from") as refused:
         plan.check_column("?")
     assert str(refused.value).endswith(f"choose from {', '.join(figures)}")

@@ -189,7 +189,8 @@ def test_a_world_or_a_saved_run_goes_on_under_each_setting(client):
     tables = [hl.sweep(source, {"world.redshift": [0, 9]}, scheduler=client) for source in (world, "a.hopf")]
     world.configure(redshift=9)
     world.seek(30)
-    assert tables[0].equals(tables[1])
+    assert tables[0].drop(columns="reopen").equals(tables[1].drop(columns="reopen"))
+    assert list(tables[0]["reopen"]) == [None, None]
     assert "too late to act" in hl.sweep(world, {"world.redshift": [0]}, scheduler=client)["error"][0]
     assert tables[0]["digest"][1] == world.digest() != tables[0]["digest"][0]
 
@@ -254,7 +255,8 @@ def test_the_command(client, capsys):
         return main(["sweep", "noise.toml", "--scheduler", client.scheduler.address, *words.split()])
 
     assert run("--vary fill.seed=1:2 --vary world.tension=true,false --set world.redshift=2 -o a.csv") == 0
-    assert capsys.readouterr().out == "a.csv\na.png\n"
+    table, plot, _, command = capsys.readouterr().out.splitlines()
+    assert (table, plot, command in [row["reopen"] for row in rows_of("a.csv")]) == ("a.csv", "a.png", True)
     changes = {"fill.seed": 2, "world.tension": False, "world.redshift": 2}
     assert rows_of("a.csv")[3]["digest"] == single_run("noise.toml", changes, 30).digest()
     for words, message in [
