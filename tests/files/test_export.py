@@ -107,7 +107,7 @@ def test_a_time_series_matches_the_ledger_and_leaves_the_world_alone(tmp_path):
         assert sum(volume[name][volume["site"] == 1].sum() for name in ("quanta", "buffer")) == field.ledger.present
         assert (volume.field_data["escaped"][0], volume.active_vectors_name) == (field.ledger.escaped, "direction")
         knots[tick] = list(strands.cell_data.get("knot", []))
-    assert knots == {0: ["3_1"], 4: ["3_1"], 30: [], 100: []}
+    assert knots == {0: ["3_1"], 4: ["3_1"], 30: ["open"], 100: ["open"]}
     assert [len(parts) for _, parts in frames_of(tmp_path / "a <&> b_frames" / "volume.pvd")] == [1] * 4
 
 
