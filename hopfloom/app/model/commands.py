@@ -8,6 +8,7 @@ from hopfloom.app.model import opening
 from hopfloom.app.model.controller import Controller
 from hopfloom.app.model.steering import PRESETS
 from hopfloom.base.parameters import Choice
+from hopfloom.render.comparing import LAYOUTS
 from hopfloom.render.view import AXES, MODES
 
 # Commands that seek; of several in quick succession, only the last is carried out.
@@ -63,6 +64,10 @@ def _next_color(c: Controller) -> None:
 
 def _split(c: Controller) -> None:
     c.look({"beside": None if c.view.beside else _after(c.view.color, c.style.colourings)})
+
+
+def _next_layout(c: Controller) -> None:
+    c.what_if.show(_after(c.what_if.layout, (None, *LAYOUTS)))
 
 
 def _next_preset(c: Controller) -> None:
@@ -122,6 +127,7 @@ COMMANDS = {
         Command("slice_down", "Move the slice back", "Down", lambda c: c.move_slice(-1), _slices),
         Command("next_color", "Next colouring", "C", _next_color),
         Command("split", "Two colourings side by side", "D", _split),
+        Command("what_if", "Compare with the old future", "I", _next_layout),
         Command("reset_camera", "Reset the camera", "R", lambda c: c.look_from("home")),
         Command("next_preset", "Look from the next side", "V", _next_preset),
         Command("turntable", "Turntable", "T", lambda c: setattr(c, "turning", not c.turning)),
@@ -131,6 +137,8 @@ COMMANDS = {
         Command("seek", "Timeline", None, lambda c, tick: c.transport.seek(tick)),
         Command("speed", "Ticks a second", None, lambda c, speed: c.transport.set_speed(speed)),
         Command("chart", "Chart", None, lambda c, name: c.inspector.chart(name)),
+        Command("plot", "Plot", None, lambda c, name: c.inspector.plot_quantity(name)),
+        Command("compare", "Compare", None, lambda c, layout: c.what_if.show(layout)),
         Command("scene", "Scene", None, opening.open_scene),
         Command("restart", "Reset", None, opening.restart),
         Command("close", "Close", None, opening.close_scene),

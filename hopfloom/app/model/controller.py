@@ -14,8 +14,9 @@ from hopfloom.app.model.law_editor import LawEditor
 from hopfloom.app.model.library import Library
 from hopfloom.app.model.session import Session
 from hopfloom.app.model.slow_edits import SlowEdit
-from hopfloom.app.model.toolbox import Toolbox
+from hopfloom.app.model.toolbox import PLOT, Toolbox
 from hopfloom.app.model.transport import Transport
+from hopfloom.app.model.what_if import WhatIf
 from hopfloom.app.runtime.autosave import Autosaver, state_folder
 from hopfloom.app.runtime.background_tasks import BackgroundTasks
 from hopfloom.app.runtime.command_queue import CommandQueue
@@ -30,6 +31,7 @@ from hopfloom.render.style import Aim, Style, style_of
 from hopfloom.render.view import View, view_of
 
 TURN_RATE = 14  # degrees a second
+NODE_RING = 1.5  # the radius of the ring that marks the plotted node
 
 
 class Controller:
@@ -75,10 +77,11 @@ class Controller:
         return self._brush_libraries[make]
 
     def between_frames(self) -> None:
-        """End an abandoned drag, and autosave. The player calls this between frames."""
+        """End an abandoned drag, follow the edits, and autosave. The player calls this between frames."""
         if self.drag and self.drag.abandoned:
             self.end_drag()
         if not self.drag:
+            self.what_if.follow_edits()
             self.library.autosaver.keep(self.library.sessions.values())
 
     def catch_up(self) -> None:
@@ -101,6 +104,7 @@ class Controller:
         self.library.add(session)
         self.session, self.inspector = session, Inspector(session, self.command_queue.refresh)
         world, self.opening = session.world, None
+        self.what_if = WhatIf(world, self.command_queue.refresh)
         self.tools = self._toolboxes.setdefault(
             (world.kind, world.grid.dimensions, *((name, world.layout[name]) for name in world.registers)),
             Toolbox(world),
@@ -147,7 +151,9 @@ class Controller:
         """Use the chosen tool there. `x` and `y` are shares of the picture from its bottom left."""
         self.catch_up()
         tool = self.tools.chosen
-        if tool is None:
+        if self.tools.name == PLOT:
+            self.inspector.plot_node(self.aim(x, y))
+        elif tool is None:
             self.inspector.pick(self._aim_or_miss(x, y))
         elif tool.reads:
             self.brushes.sampled = tool.reads(self._aimed(self.aim(x, y)), self.world)
@@ -262,7 +268,12 @@ class Controller:
 
     @property
     def panes(self) -> int:
-        return 1 if self.view.beside is None else 2
+        split = self.what_if.layout == "both" if self.what_if.layout else self.view.beside
+        return 2 if split else 1
+
+    def world_under(self, x: float) -> World[Any]:
+        """The future that is shown there. Edits go to the new one, whichever pane they are aimed in."""
+        return self.what_if.futures()[x >= 0.5] if self.what_if.layout == "both" else self.world
 
     @property
     def camera(self) -> Camera:
@@ -274,7 +285,7 @@ class Controller:
         return x * self.panes - (self.panes == 2 and x >= 0.5), y
 
     def aim(self, x: float, y: float, last: Aim | None = None) -> Aim:
-        return aiming.aim(self.world, self.view, self.camera, *self.within(x, y), last)
+        return aiming.aim(self.world_under(x), self.view, self.camera, *self.within(x, y), last)
 
     def _aim_or_miss(self, x: float, y: float, last: Aim | None = None) -> Aim | None:
         with contextlib.suppress(aiming.Missed):
@@ -305,12 +316,24 @@ class Controller:
     def now(self, at_rest: bool) -> dict[str, Any]:
         """The data that is sent with each picture: the readouts, and what is under the pointer."""
         now = self.inspector.readings(at_rest)
-        subject = self.hover, self.view, self.size, self.session, self.view.mode != "volume" and self.world.revision
+        subject = (
+            self.hover,
+            self.view,
+            self.camera.size,
+            self.session,
+            self.view.mode != "volume" and self.world.revision,
+        )
         if subject != self._hovered[0]:
             self._hovered = subject, self.hover and self._aim_or_miss(*self.hover)
-        if aim := self._hovered[1]:
-            tool, panes = self.tools.chosen, self.panes
-            lines = aiming.footprint(self.view, self.camera, aim, tool.reach(tool.action), tool.flies) if tool else []
-            shifted = [(line + np.array([pane, 0])) / (panes, 1) for pane in range(panes) for line in lines]
-            now |= {"probe": self.inspector.probe(aim), "outlines": [line.round(4).tolist() for line in shifted]}
-        return now
+        tool, rings = self.tools.chosen, []
+        if self.hover and (aim := self._hovered[1]):
+            now["probe"] = self.inspector.probe(aim, self.world_under(self.hover[0]))
+            if tool or self.tools.name == PLOT:
+                rings.append((aim, tool.reach(tool.action), tool.flies) if tool else (aim, NODE_RING, False))
+        if plot := self.inspector.plot:
+            rings.append((Aim(plot.point, plot.point), NODE_RING, False))
+        if spread := self.what_if.spread:
+            now["differing"] = spread.at(self.world.tick)
+        panes, lines = self.panes, [line for ring in rings for line in aiming.footprint(self.view, self.camera, *ring)]
+        shifted = [(line + np.array([pane, 0])) / (panes, 1) for pane in range(panes) for line in lines]
+        return now | {"outlines": [line.round(4).tolist() for line in shifted]}

@@ -7,12 +7,15 @@ from typing import Any
 import numpy as np
 
 from hopfloom.app.model.analysis import Analyst
+from hopfloom.app.model.charts import chart, worded
+from hopfloom.app.model.node_plot import NodePlot, place_in_words
 from hopfloom.app.model.session import Session
 from hopfloom.base.parameters import Choice, Whole
+from hopfloom.core.world import World
 from hopfloom.render.strands import strand_through, traced
 from hopfloom.render.style import Aim, style_of
 
-CHART_POINTS, MOST_MARKS = 300, 200
+MOST_MARKS = 200
 CHART_PERIOD = 0.25  # seconds
 WAIT_PER_REFRESH = 8  # after a refresh, wait this many times as long as it took
 
@@ -34,7 +37,8 @@ class Inspector:
     def __init__(self, session: Session, on_report: Callable[[], object]) -> None:
         self._session, self._world, style = session, session.world, style_of(session.world)
         self._analyst = Analyst(on_report) if session.world.has_strands else None
-        self._charted = style.charted
+        self._charted, self._on_report = style.charted, on_report
+        self.plot: NodePlot | None = None
         self._figures: dict[str, Any] = {}
         self._timeline: dict[str, Any] = {}
         self._refresh_figures = Throttled(self._read_figures)
@@ -47,10 +51,25 @@ class Inspector:
         edits = world.history.timeline.events
         subject = world.last_tick, len(edits), edits and id(edits[-1]), len(self._session.cuts), self._charted
         self._refresh_timeline(subject, at_rest)
-        return {"tick": world.tick, "end": self._world.end_tick, "accounts": _accounts(world.books()), **self._figures}
+        now = {"tick": world.tick, "end": world.end_tick, "accounts": _accounts(world.books()), **self._figures}
+        return now | ({"plotted": self.plot.at(world.tick)} if self.plot else {})
 
-    def panels(self) -> dict[str, Any]:
-        return {"timeline": self._timeline, "topology": self._analyst and self._analyst.report()}
+    def panels(self, moving: bool = False) -> dict[str, Any]:
+        return {
+            "timeline": self._timeline,
+            "topology": self._analyst and self._analyst.report(),
+            "plot": self.plot and self.plot.panel(moving),
+        }
+
+    def plot_node(self, aim: Aim) -> None:
+        """Plot the nearest node: the quantity that is plotted already, or else the one that is on show."""
+        world, wanted = self._world, (self.plot.name if self.plot else self._session.view.color).lower()
+        name = next((name for name in world.layout if name.lower() == wanted), next(iter(world.layout)))
+        self.plot = NodePlot(world, self._on_report, self._node(aim), name)
+
+    def plot_quantity(self, name: str | None) -> None:
+        """Plot another quantity of the same node, or close the plot."""
+        self.plot = NodePlot(self._world, self._on_report, self.plot.node, name) if self.plot and name else None
 
     def chart(self, name: str) -> None:
         self._charted = Choice(*self._timeline["names"]).check("series", name)
@@ -60,9 +79,9 @@ class Inspector:
         session.cuts = {at: since for at, since in session.cuts.items() if at <= tick}
         session.strands_seen = None
 
-    def probe(self, aim: Aim) -> dict[str, Any]:
+    def probe(self, aim: Aim, world: World[Any]) -> dict[str, Any]:
         """The registers of the nearest node. Those with a value for each channel are summed."""
-        world, node = self._world, self._node(aim)
+        node = self._node(aim)
         values = {name: world.read(name, node) for name in world.registers}
         shown = {
             name: f"{value.sum():,{'.4g' * (value.dtype.kind == 'f')}}"
@@ -70,7 +89,7 @@ class Inspector:
             else ", ".join(map(str, value.ravel()))
             for name, value in values.items()
         }
-        return {"at": ", ".join(f"{round(part, 1):g}" for part in world.grid.points(node)[0]), "registers": shown}
+        return {"at": place_in_words(world.grid.points(node)[0]), "registers": shown}
 
     def pick(self, aim: Aim | None) -> None:
         """Light the strand there, or none."""
@@ -90,7 +109,7 @@ class Inspector:
 
     def _read_figures(self) -> None:
         session, world = self._session, self._world
-        self._figures = {"readout": {name: _worded(value) for name, value in world.readout().items()}}
+        self._figures = {"readout": {name: worded(value) for name, value in world.readout().items()}}
         if self._analyst:
             found = traced(world)
             self._analyst.study(world, found)
@@ -106,16 +125,10 @@ class Inspector:
         if self._charted not in series:  # a user's law has its own series, or none
             self._charted = next(reversed(series), "")
         values = series.get(self._charted, np.zeros(self._world.last_tick + 1)).astype(float)
-        values = np.nan_to_num(values, nan=np.nanmin(values))  # at the ticks whose law lacks it
-        starts = np.unique(np.linspace(0, len(values) - 1, CHART_POINTS).astype(int))
-        peaks, low, high = np.maximum.reduceat(values, starts), values.min(), values.max()
-        heights = (peaks - low) / (high - low) if high > low else 0 * peaks
         self._timeline = {
             "names": list(series),
             "charted": self._charted,
-            "range": f"{_worded(low)} to {_worded(high)}",
-            "points": " ".join(f"{tick},{-height:.3f}" for tick, height in zip(starts, heights, strict=True)),
-            "last": len(values) - 1,
+            **chart(values[:, None]),
             "marks": self._marks(),
             "epochs": self._epochs(),
         }
@@ -144,12 +157,6 @@ class Inspector:
         return list(marks.values())
 
 
-def _worded(value: str | float) -> str:
-    if isinstance(value, str):
-        return value
-    return f"{value:,.0f}" if value == round(value) or abs(value) >= 100 else f"{value:.3g}"
-
-
 def _accounts(books: dict[str, float]) -> list[dict[str, Any]]:
     """The ledger as tables, with a vector's parts in one row. The three rows after `injected` also make a bar."""
     accounts: dict[str, dict[str, list[float]]] = {}
@@ -159,7 +166,7 @@ def _accounts(books: dict[str, float]) -> list[dict[str, Any]]:
     return [
         {
             "name": name,
-            "rows": {row: " · ".join(_worded(round(part, 2)) for part in parts) for row, parts in rows.items()},
+            "rows": {row: " · ".join(worded(round(part, 2)) for part in parts) for row, parts in rows.items()},
             "shares": [max(0, parts[0]) for parts in [*rows.values()][1:4] if len(parts) == 1 and "injected" in rows],
         }
         for name, rows in accounts.items()

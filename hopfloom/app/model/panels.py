@@ -7,15 +7,18 @@ from hopfloom.app.model.commands import COMMANDS, help_for
 from hopfloom.app.model.controller import Controller
 from hopfloom.app.model.library import shelves
 from hopfloom.app.model.steering import PRESETS
-from hopfloom.app.model.toolbox import ORBIT
 from hopfloom.base.errors import HopfloomError
+from hopfloom.core.world import World
+from hopfloom.render.comparing import DIFFERENCE_LEGEND, LAYOUTS
 from hopfloom.render.quantities import blank_legend
+from hopfloom.render.style import Legend, style_of
 from hopfloom.render.view import AXES, MODES, View
 
 SPEEDS = (1, 5, 15, 30, 60, 120, 480, 2000)
 CONSTANTS = {
     "commands": {name: {"title": command.title, "key": command.key} for name, command in COMMANDS.items()},
     "gallery": shelves(),
+    "layouts": LAYOUTS,
     "axes": list(AXES),
     "presets": ["home", *PRESETS],
 }
@@ -26,7 +29,9 @@ def describe(controller: Controller) -> dict[str, Any]:
     variants = style.variants(world) if session.built_in else {}
     own_options = [parameter.name for parameter in view.parameters()[len(View.parameters()) :]]
     return {
-        **controller.inspector.panels(),
+        **controller.inspector.panels(controller.transport.moving),
+        "what_if": controller.what_if.panel(controller.transport.moving),
+        "comparable": controller.what_if.possible,
         **_tools(controller),
         "playing": controller.transport.playing,
         "speed": controller.transport.speed,
@@ -51,7 +56,7 @@ def describe(controller: Controller) -> dict[str, Any]:
         "modes": MODES[world.grid.dimensions],
         "colors": list(style.colourings),
         "view": {"mode": view.mode, "color": view.color, "beside": view.beside or ""},
-        "legends": [legend(controller, color) for color in (view.color, view.beside) if color],
+        "legends": [_plain(legend) for legend in legends(controller)],
         "slice": _slice(controller) if view.mode == "slice" else None,
         "looks": forms.controls(view, own_options),
         "settings": forms.grouped(world.settings),
@@ -60,11 +65,25 @@ def describe(controller: Controller) -> dict[str, Any]:
     }
 
 
-def legend(controller: Controller, color: str) -> dict[str, Any]:
+def legends(controller: Controller) -> list[Legend]:
+    """One for each pane of the picture."""
+    view, what_if = controller.view, controller.what_if
+    if what_if.layout == "difference":
+        return [DIFFERENCE_LEGEND]
+    if what_if.layout:
+        return [_legend(world, view, view.color) for world in what_if.futures()]
+    return [_legend(controller.world, view, color) for color in (view.color, view.beside) if color]
+
+
+def _legend(world: World[Any], view: View, color: str) -> Legend:
     try:
-        title, colours, labels = controller.style.colourings[color].legend(controller.world, controller.view)
+        return style_of(world).colourings[color].legend(world, view)
     except HopfloomError as error:  # a user's law may fail to work its quantity out
-        title, colours, labels = blank_legend(str(error))
+        return blank_legend(str(error))
+
+
+def _plain(legend: Legend) -> dict[str, Any]:
+    title, colours, labels = legend
     return {"title": title, "stops": "#" + colours.tobytes().hex(" ", 3).replace(" ", ",#"), "labels": labels}
 
 
@@ -82,8 +101,7 @@ def _tools(controller: Controller) -> dict[str, Any]:
     lattice = controller.world.grid.lattice
     sampled = brushes.sampled if tool and tool.reads else None
     return {
-        "tools": {ORBIT: "Drag to orbit." + " Click a strand to light it." * controller.world.has_strands}
-        | {name: tool.help for name, tool in tools.all.items()},
+        "tools": tools.help,
         "tool": tools.name,
         "options": forms.controls(tool.action, [name for name in names if name != "brush"], refused) if tool else [],
         "brushes": brushes.listed(lattice) if "brush" in names else [],

@@ -10,7 +10,7 @@ from hopfloom.base.paths import confined_to
 from hopfloom.core.world import World
 from hopfloom.render.style import Tool, style_of
 
-ORBIT = "orbit"  # no tool at all
+ORBIT, PLOT = "orbit", "plot"  # every world has these two, which apply no action
 
 
 class Refused(NamedTuple):
@@ -25,6 +25,11 @@ class Toolbox:
         style = style_of(world)
         self.all = {name: tool for name, tool in style.tools.items() if world.grid.dimensions in tool.dimensions}
         self.first = self.name = style.first_tool.get(world.grid.dimensions, next(iter(self.all), ORBIT))
+        self.help = {
+            ORBIT: "Drag to orbit." + " Click a strand to light it." * world.has_strands,
+            **{name: tool.help for name, tool in self.all.items()},
+            PLOT: "Click a node to plot it through time.",
+        }
         self.refused: dict[str, dict[str, Refused]] = {name: {} for name in self.all}  # by tool, then by option
 
     @property
@@ -43,10 +48,10 @@ class Toolbox:
         raise HopfloomError(f"this world has no {what} tool")
 
     def choose(self, name: str) -> None:
-        self.name = Choice(ORBIT, *self.all).check("tool", name)
+        self.name = Choice(*self.help).check("tool", name)
 
     def choose_number(self, number: int) -> None:
-        self.name = dict(enumerate([ORBIT, *self.all])).get(number, self.name)
+        self.name = dict(enumerate(self.help)).get(number, self.name)
 
     def set_options(self, changes: Mapping[str, Any], name: str | None = None) -> None:
         """Change the options of the chosen tool, or of the one that is named."""

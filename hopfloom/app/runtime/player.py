@@ -7,6 +7,7 @@ from PIL import Image
 
 from hopfloom.app.model.controller import Controller
 from hopfloom.render.canvas import Canvas
+from hopfloom.render.comparing import draw_futures
 
 FRAME_TIME = 1 / 30
 LONGEST_FRAME = 0.25  # after a stall, the world does not leap to catch up
@@ -86,7 +87,10 @@ class Player:
 
     def _draw(self) -> Image.Image:
         c = self._controller
-        return self._canvas.draw(c.world, c.view, c.size, fine=self._fine, dense=c.dense, most=MOST_SMOOTHED)
+        how: dict[str, Any] = {"fine": self._fine, "dense": c.dense, "most": MOST_SMOOTHED}
+        if layout := c.what_if.layout:
+            return draw_futures(self._canvas, c.what_if.futures(), layout, c.view, c.size, **how)
+        return self._canvas.draw(c.world, c.view, c.size, **how)
 
     def _describe(self) -> None:
         for screen in self.screens:
@@ -96,8 +100,8 @@ class Player:
         return any(screen.ready() for screen in self.screens)
 
     def _subject(self) -> object:
-        controller = self._controller
-        return controller.world.revision, controller.view, controller.size, controller.dense
+        c = self._controller
+        return c.world.revision, c.view, c.size, c.dense, c.what_if.layout, c.what_if.other
 
     def _next_tick_at(self) -> float:
         return self._moved_at + 1 / self._controller.transport.speed - FRAME_TIME / 2

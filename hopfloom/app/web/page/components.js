@@ -1,5 +1,6 @@
 // The small parts of which page.html is made.
 import { editor } from "./editor.js";
+import { tracks } from "./tracks.js";
 
 const ICONS = {
   rewind: "M6 6v12M18 6v12l-9-6z",
@@ -20,6 +21,8 @@ const ICONS = {
   weave: "M9 12a4 4 0 10-1.2 2.9L16.2 9.1A4 4 0 1115 12",
   paint: "M20 4L11 13M11 13c-4-1-4 4-7 6 5 1 9 0 8-5z",
   sample: "M4 8V4h4M16 4h4v4M20 16v4h-4M8 20H4v-4M12 9a3 3 0 100 6 3 3 0 000-6",
+  plot: "M4 4v16h16M7 15l3-6 4 7 3-9 3 3",
+  close: "M8 8l8 8M16 8l-8 8",
   erase: "M9 19l-5-5 9-9 7 7-7 7zM9 19h11M8 10l7 7",
   pour: "M12 4c3 4 5.5 6.5 5.5 10a5.5 5.5 0 01-11 0c0-3.5 2.5-6 5.5-10",
   lump: "M12 4l7 4v8l-7 4-7-4V8zM5 8l7 4 7-4M12 12v8",
@@ -34,6 +37,7 @@ const WIDE = 100; // a range beyond this gets a slider that is finer at its low 
 
 export const components = {
   "x-editor": editor,
+  ...tracks,
 
   "x-icon": {
     props: ["name"],

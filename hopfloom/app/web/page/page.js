@@ -73,6 +73,13 @@ const page = {
     if (!settling && !slider.matches(":active")) slider.value = value;
   },
 
+  // Up to eight round numbers from 0 to the end of the timeline.
+  roundTicks(end = 1) {
+    const decade = 10 ** Math.max(0, Math.floor(Math.log10(end / 7)));
+    const step = decade * [1, 2, 5, 10].find((factor) => end / (factor * decade) < 8);
+    return Array.from({ length: end / step + 1 }, (_, count) => count * step);
+  },
+
   closeAfterChoice(event) {
     if (event.target.closest("button")) event.currentTarget.hidePopover();
   },

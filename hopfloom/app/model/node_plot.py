@@ -1,0 +1,36 @@
+"""The plot of one node through time."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hopfloom.app.model.studies import Curve, Report
+from hopfloom.base.parameters import Choice
+from hopfloom.core.grid import Nodes
+from hopfloom.core.probing import value_at
+from hopfloom.core.world import World
+
+
+class NodePlot(Curve):
+    """One register or derived array. Its channels are summed, and each part of a vector has a line."""
+
+    def __init__(self, world: World[Any], on_report: Callable[[], object], node: Nodes, name: str) -> None:
+        super().__init__(world, on_report, self._value)
+        self.node, self._names = node, list(world.layout)
+        self.name = {name.lower(): name for name in self._names}[
+            Choice(*map(str.lower, self._names)).check("plot", name)
+        ]
+        self.point = world.grid.points(node)[0]
+
+    def _value(self, fork: World[Any]) -> NDArray[Any]:
+        channels = fork.layout[self.name].before if self.name in fork.layout else ()
+        return np.sum(value_at(fork, self.name, self.node), axis=tuple(range(len(channels))))
+
+    def panel(self, moving: bool) -> Report:
+        return {"name": self.name, "names": self._names, "at": place_in_words(self.point), **self.report(moving)}
+
+
+def place_in_words(point: NDArray[Any]) -> str:
+    return ", ".join(f"{round(part, 1):g}" for part in point)

@@ -1,0 +1,104 @@
+"""Studies of a whole run, such as its story. Each reads every tick on a fork, beside playback, and follows edits."""
+
+import time
+from abc import ABC, abstractmethod
+from array import array
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hopfloom.app.model.charts import chart, worded
+from hopfloom.base.errors import HopfloomError
+from hopfloom.core.world import World
+
+SHIFT = 0.25  # seconds of work between reports
+REST = 1.5  # while the world moves, a study sleeps for this many times as long as it works
+
+_WORKER = ThreadPoolExecutor(1)  # the studies take turns on one thread, so that together they need one core at most
+
+Report = dict[str, Any]
+
+
+class Study(ABC):
+    """The player's thread calls `report`, and the worker's thread calls the abstract methods."""
+
+    def __init__(self, world: World[Any], on_report: Callable[[], object]) -> None:
+        self._world, self._fork, self._on_report = world, world.fork(), on_report
+        self._unread = 0  # the first tick that has not been read
+        self._job: Future[Report] | None = None
+        self._latest: Report = {}
+        self._due, self._moving = 0.0, False
+
+    @abstractmethod
+    def _forget(self, tick: int) -> int:
+        """Drop what was read from this tick on, since the run has changed. Return the tick to go on from."""
+
+    @abstractmethod
+    def _read(self, fork: World[Any]) -> None:
+        """Read the next tick, at which the fork stands."""
+
+    @abstractmethod
+    def _summary(self) -> Report:
+        """What has been read so far, as plain data."""
+
+    def report(self, moving: bool) -> Report:
+        """The latest summary. It is marked `working` while there are ticks left to read, which this sets going."""
+        self._moving = moving
+        if self._job and self._job.done():
+            job, self._job = self._job, None
+            self._latest = job.result()
+        if self._job is None and not (moving and time.monotonic() < self._due):
+            self._begin_shift()
+        return {**self._latest, "working": self._job is not None or moving}
+
+    def _begin_shift(self) -> None:
+        with self._world.lock:
+            departure = self._fork.history.follow(self._world.history)
+        if departure < self._unread or (self._unread <= self._fork.last_tick and "trouble" not in self._latest):
+            self._due, self._job = time.monotonic() + SHIFT, _WORKER.submit(self._work, departure)
+            self._job.add_done_callback(lambda _: self._on_report())
+
+    def _work(self, departure: int) -> Report:
+        fork, end = self._fork, time.monotonic() + SHIFT
+        if departure < self._unread:
+            self._unread = self._forget(departure)
+        try:
+            while self._unread <= fork.last_tick and time.monotonic() < end:
+                start = time.thread_time()
+                fork.seek(self._unread)
+                self._unread += 1
+                self._read(fork)
+                if self._moving:
+                    time.sleep(min(SHIFT, REST * (time.thread_time() - start)))
+        except HopfloomError as error:
+            return {"trouble": str(error)}
+        return self._summary()
+
+
+class Curve(Study):
+    """A few numbers for each tick, as a chart."""
+
+    def __init__(
+        self, world: World[Any], on_report: Callable[[], object], measure: Callable[[World[Any]], ArrayLike]
+    ) -> None:
+        super().__init__(world, on_report)
+        self._measure, self._numbers, self._width = measure, array("d"), 1
+
+    def at(self, tick: int) -> str:
+        """The numbers of a tick as text, which is empty until that tick has been read."""
+        return ", ".join(map(worded, self._numbers[tick * self._width : (tick + 1) * self._width]))
+
+    def _forget(self, tick: int) -> int:
+        del self._numbers[tick * self._width :]
+        return tick
+
+    def _read(self, fork: World[Any]) -> None:
+        row = np.ravel(self._measure(fork)).tolist()
+        self._numbers.extend(row)
+        self._width = len(row)
+
+    def _summary(self) -> Report:
+        return chart(np.array(self._numbers).reshape(-1, self._width))
