@@ -1,7 +1,8 @@
 """Two futures of a world in one picture: side by side, or laid over each other and coloured where they differ."""
 
 import functools
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageChops
@@ -11,9 +12,6 @@ from hopfloom.render.colours import gradient
 from hopfloom.render.style import Legend
 from hopfloom.render.view import View
 
-if TYPE_CHECKING:
-    from hopfloom.render.canvas import Canvas
-
 LAYOUTS = ("both", "difference")
 OURS, THEIRS, SHARED = (255, 140, 40), (50, 150, 255), (84, 88, 100)
 GAIN = 1.8  # a difference is shown brighter than it is, so that a faint one stands out from what is shared
@@ -21,11 +19,15 @@ DIFFERENCE_LEGEND = Legend("Where the futures differ", gradient((THEIRS, SHARED,
 
 
 def draw_futures(
-    canvas: "Canvas", worlds: tuple[World[Any], World[Any]], layout: str, view: View, size: tuple[int, int], **how: Any
+    draw: Callable[[World[Any], View, tuple[int, int]], Image.Image],
+    worlds: Sequence[World[Any]],
+    layout: str,
+    view: View,
+    size: tuple[int, int],
 ) -> Image.Image:
-    """Draw two worlds through one camera. `how` holds the keywords of `Canvas.draw`."""
+    """Draw the new future and the old through one camera. `draw` makes the picture of one, as `Canvas.draw` does."""
     pane = (size[0] // 2, size[1]) if layout == "both" else size
-    ours, theirs = (canvas.draw(world, view.replace({"beside": None}), pane, **how) for world in worlds)
+    ours, theirs = (draw(world, view.replace({"beside": None}), pane) for world in worlds)
     if layout == "difference":
         return _difference(ours, theirs)
     both = ours.crop((0, 0, 2 * ours.width, ours.height))

@@ -229,7 +229,7 @@ def test_a_mistyped_knot_weaves_nothing(viewer):
     expect(page.get_by_label("curves")).to_have_attribute("aria-invalid", "true")
     page.get_by_label("curves").fill("5_2")
     page.click("text=Weave in an emptied box >> nth=0")
-    expect(page.locator("#topology")).to_have_text("5_2")
+    expect(page.locator("#topology button")).to_contain_text("5_2")
     assert [event.label for event in world.events if event.by_hand] == ["clear", "weave"]
 
 

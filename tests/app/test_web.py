@@ -155,7 +155,7 @@ def test_every_key(page, tmp_path):
 def test_throw_pick_weave_scrub_and_reload(page, tmp_path):
     with served("hopfion") as url:
         tab, loom = Tab(page, url, tmp_path), hl.open("hopfion")
-        expect(page.locator("#topology")).to_contain_text("total linking 276")
+        expect(page.locator("#totals")).to_contain_text("total linking 276")
         whole, injected = tab.pixels(lambda now: now.max() > 200), page.inner_text("#injected")
         place = tab.over(loom, hl.topology(loom).strands[23].points[0])
         page.mouse.move(*tab.at(*place))
@@ -195,7 +195,7 @@ def test_throw_pick_weave_scrub_and_reload(page, tmp_path):
         tab.type("curves", "8_19*")
         page.click("aside >> text=Clear")
         tab.click(0.5, 0.5)
-        tab.shows(topology="8_19 (mirror)")
+        expect(page.locator("#topology")).to_contain_text("8_19 (mirror)")
 
 
 def test_paint_on_the_torus_sample_and_keep_a_palette(page, tmp_path):

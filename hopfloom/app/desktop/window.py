@@ -1,6 +1,7 @@
-"""The viewer in a desktop window. It shows the player's pictures, under a readout and a timeline."""
+"""The viewer in a desktop window. It shows the player's pictures, under a readout and above a timeline."""
 
 import functools
+import itertools
 import textwrap
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -11,27 +12,31 @@ from PIL import Image, ImageDraw, ImageOps
 from vtkmodules.vtkInteractionStyle import vtkInteractorStyleUser
 from vtkmodules.vtkRenderingCore import vtkActor2D, vtkImageMapper
 
+from hopfloom.app.desktop.strip import MARGIN, TEXT, Label, Strip, strip_height
 from hopfloom.app.model import commands
 from hopfloom.app.model.controller import Controller
 from hopfloom.app.model.pointer import Pointer
 from hopfloom.app.runtime.player import Frame, Player
 from hopfloom.render.glow.actors import image_data
-from hopfloom.render.shapes import Colours
 
-TEXT, EMBER, TRACK, CUT, EPOCH = (213, 217, 230), (255, 154, 60), (52, 58, 78), (255, 80, 64), (120, 225, 255)
-OWN_KEYS = {"A": "Aim with the arrow keys", "O": "Open in a browser, with files and all panels", "Q": "Close"}
+OWN_KEYS = {
+    "A": "Aim with the arrow keys",
+    "Esc": "Close the plot",
+    "O": "Open in a browser, with files and all panels",
+    "Q": "Close",
+}
 KEY_NAMES = {"Return": "Enter", "Bracketleft": "[", "Bracketright": "]"}
 ARROWS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, 1), "Down": (0, -1)}
 AIM_STEP = 20  # pixels; with Shift, one
 AIM_HINT = "Arrows aim, finely with Shift. Enter uses the tool. Esc stops."
 POLL = 0.02  # seconds between looks at the window's events
-LEGEND_WIDTH, MARGIN, TIMELINE_HEIGHT = 300, 14, 48
 
 
 class WindowScreen:
     def __init__(self, controller: Controller, player: Player, open_page: Callable[[], None]) -> None:
         self._controller, self._pointer, self._player = controller, Pointer(controller), player
-        self._open_page, self._size = open_page, controller.size
+        self._open_page = open_page
+        self._size = controller.size  # that of the picture, which the strip lies under
         self._open, self._helping, self._scrubbing, self._message = True, False, False, ""
         self._crosshair: tuple[int, int] | None = None  # in pixels, while the keyboard aims
         if not all(entry["saved"] for entry in controller.library.autosaver.offered):
@@ -50,7 +55,7 @@ class WindowScreen:
         plotter.renderer.AddViewProp(backdrop)
 
         self._readout, self._keys = self._text("left", "top"), self._text("right", "top")
-        self._captions: list[Any] = []
+        self._labels: list[Any] = []
         self._listen()
         plotter.show(interactive_update=True, auto_close=False)
 
@@ -59,9 +64,9 @@ class WindowScreen:
         try:
             while self._open:
                 self._plotter.iren.process_events()
-                width, height = (max(32, side) for side in self._plotter.window_size)
-                if (width, height) != self._size:
-                    self._size = width, height
+                width, height = self._plotter.window_size
+                if (size := (max(32, width), max(32, height - strip_height(self._controller)))) != self._size:
+                    self._size = size
                     self._controller.command_queue.post(self._claim)
                 self._player.turn(POLL)
         finally:
@@ -78,11 +83,11 @@ class WindowScreen:
             x, y = self._crosshair
             for line in ((x - 12, y, x + 12, y), (x, y - 12, x, y + 12)):
                 ImageDraw.Draw(picture).line(line, "white")
-        pixels = np.array(picture)
-        self._paint_legends(pixels)
-        self._paint_timeline(pixels)
-        self._write(frame.now)
-        self._picture.SetInputData(image_data(pixels))
+        shown = self._controller.studies()
+        strip = Strip(self._controller, shown, frame.now, picture.width)
+        self._write(shown, frame.now)
+        self._write_labels(strip.labels)
+        self._picture.SetInputData(image_data(np.vstack([strip.picture, picture])))
         self._plotter.render_window.Render()
 
     def describe(self) -> None:
@@ -97,9 +102,9 @@ class WindowScreen:
         """Set the picture's size to the window's, since a browser tab on the same world may have changed it."""
         self._controller.size, self._controller.dense = self._size, False
 
-    def _write(self, now: dict[str, Any]) -> None:
-        controller, (width, height) = self._controller, self._size
-        view, found, tools = controller.view, controller.inspector.panels()["topology"], controller.tools
+    def _write(self, shown: dict[str, Any], now: dict[str, Any]) -> None:
+        controller, (width, height) = self._controller, self._plotter.window_size
+        view, found, tools = controller.view, shown["topology"], controller.tools
         state = f"tick {now['tick']}{'' if controller.transport.playing else ', paused'}"
         notes = controller.world.notes
         lines = [notes.title, state, *textwrap.wrap(notes.about, 36, max_lines=6), ""]
@@ -107,15 +112,16 @@ class WindowScreen:
             lines += [f"closed strands {now['strands']}", *textwrap.wrap(found.get("summary", ""), 40, max_lines=4)]
             lines[-1] += " …" * found["stale"]
             lines += textwrap.wrap(found.get("links", ""), 40, max_lines=2)
-            lines += [f"total linking {found['linking']:,}", ""] if "linking" in found else [""]
+            lines += _rows(found.get("totals", {}))
         lines += _rows(now["accounts"][0]["rows"]) if now["accounts"] else []
         lines += _rows(dict(list(now["readout"].items())[:8]))
         if view.mode == "slice":
             lines += [f"slice at {view.axis} = {view.plane(controller.world.grid)[1]}", ""]
         self._place(self._readout, "\n".join(lines), MARGIN, height - MARGIN)
 
-        hints = [", ".join(f"{digit} {name}" for digit, name in enumerate(["orbit", *tools.all])) + "; ? for keys"]
-        hints += [tools.chosen.help if tools.chosen else "Drag to orbit."]
+        hints = [", ".join(f"{digit} {name}" for digit, name in enumerate(tools.help)) + "; ? for keys"]
+        hints += [tools.help[tools.name]]
+        hints += ["The new future is on the left, and the old on the right."] * (controller.what_if.layout == "both")
         hints += [AIM_HINT] if self._crosshair else []
         if tools.chosen:
             options = {name: tools.chosen.action.option(name)[1] for name in tools.chosen.options[:2]}
@@ -132,22 +138,11 @@ class WindowScreen:
         self._place(self._keys, "\n".join(keys if self._helping else hints), width - MARGIN, height - MARGIN)
         self._plotter.render_window.SetWindowName(f"{lines[0]}, {state} - hopfloom")
 
-    def _paint_legends(self, pixels: Colours) -> None:
-        controller, captions = self._controller, []
-        for pane, color in enumerate(filter(None, (controller.view.color, controller.view.beside))):
-            title, colours, labels = controller.style.colourings[color].legend(controller.world, controller.view)
-            left = MARGIN + pane * self._size[0] // 2
-            ramp = pixels[84:92, left : left + LEGEND_WIDTH]
-            ramp[:] = colours[np.arange(ramp.shape[1]) * len(colours) // LEGEND_WIDTH]
-            captions.append((title, left, 114, "left"))
-            for share, label in zip(np.linspace(0, 1, len(labels)), labels, strict=True):
-                side = {0: "left", 1: "right"}.get(share, "center")
-                captions.append((label, left + round(share * LEGEND_WIDTH), 80, side))
-        self._captions += [self._text("left", "top") for _ in captions[len(self._captions) :]]
-        captions += [("", 0, 0, "left")] * (len(self._captions) - len(captions))
-        for text, (words, x, y, side) in zip(self._captions, captions, strict=True):
+    def _write_labels(self, labels: list[Label]) -> None:
+        self._labels += [self._text("left", "top") for _ in labels[len(self._labels) :]]
+        for text, (words, x, top, side) in itertools.zip_longest(self._labels, labels, fillvalue=Label("", 0, 0)):
             text.prop.justification_horizontal = side
-            self._place(text, words, x, y)
+            self._place(text, words, x, top)
 
     def _text(self, across: str, up: str) -> Any:
         text = pyvista.Text()
@@ -162,32 +157,18 @@ class WindowScreen:
         text.SetInput(words.replace("$", r"\$").replace("|", r"\|"))  # VTK reads these as mathematics and columns
         text.SetPosition(x, y)
 
-    def _paint_timeline(self, pixels: Colours) -> None:
-        world, length = self._controller.world, pixels.shape[1] - 2 * MARGIN
-
-        def column(tick: int) -> int:
-            return MARGIN + length * tick // max(1, self._controller.world.end_tick)
-
-        pixels[22:26, MARGIN:-MARGIN] = TRACK
-        pixels[22:26, MARGIN : column(world.tick)] = EMBER
-        pixels[16:32, column(world.tick) - 2 : column(world.tick) + 3] = EMBER
-        for mark in self._controller.inspector.panels()["timeline"]["marks"]:
-            pixels[35:40, column(mark["tick"]) - 1 : column(mark["tick"]) + 2] = CUT if "cut" in mark else TEXT
-        for epoch in self._controller.inspector.panels()["timeline"]["epochs"]:
-            pixels[8:20, column(epoch["tick"])] = EPOCH
-
     def _point(self, event: str, x: int, y: int, *details: Any) -> None:
-        """A drag that starts on the timeline scrubs, and any other belongs to the picture."""
+        """A drag that starts on the strip scrubs, and any other belongs to the picture."""
         controller, (width, height) = self._controller, self._size
         self._claim()
         if event == "press":
-            self._scrubbing, self._message, self._crosshair = y < TIMELINE_HEIGHT, "", None
+            self._scrubbing, self._message, self._crosshair = y < strip_height(controller), "", None
         if self._scrubbing:
             self._scrubbing = event != "release"
             share = np.clip((x - MARGIN) / max(1, width - 2 * MARGIN), 0, 1)
             commands.run(controller, "seek", round(controller.world.end_tick * share))
         else:
-            self._pointer.handle(event, (x + 0.5) / width, (y + 0.5) / height, *details)
+            self._pointer.handle(event, (x + 0.5) / width, (y - strip_height(controller) + 0.5) / height, *details)
 
     def _listen(self) -> None:
         """Replace VTK's and PyVista's own keys and camera moves with the controller's."""
@@ -234,6 +215,8 @@ class WindowScreen:
         if key in ("A", "Escape"):
             self._crosshair = (width // 2, height // 2) if key == "A" and not self._crosshair else None
             self._pointer.handle("leave", 0, 0)
+            if key == "Escape":
+                commands.run(self._controller, "plot", None)
         elif self._crosshair and arrow:
             moved = np.add(self._crosshair, np.multiply(arrow, 1 if key.startswith("Shift+") else AIM_STEP))
             self._crosshair = tuple(moved.clip(0, (width - 1, height - 1)).tolist())

@@ -17,7 +17,8 @@ from hopfloom.knots.strands import Topology
 from hopfloom.render.shapes import Colours
 from hopfloom.render.strands import strand_colours
 
-MOST_LISTED, MOST_MAPPED, MOST_NAMED = 10, 256, 1000
+MOST_NUMBERED, MOST_LISTED, MOST_MAPPED, MOST_NAMED = 7, 10, 256, 1000  # strands
+MOST_COILED = 8000  # points; beyond this the helicity takes too long to show beside playback
 MAP_SIDE = 152
 PANEL, UNLINKED, POSITIVE, NEGATIVE = np.array([(9, 11, 19), (30, 35, 54), (255, 154, 60), (106, 150, 255)])
 
@@ -51,33 +52,45 @@ class Analyst:
 
 def _study(topology: Topology, colours: Colours) -> dict[str, Any]:
     strands = topology.strands
-    report: dict[str, Any] = {"summary": _plainly(topology.summary)}
+    report: dict[str, Any] = {"summary": plainly(topology.summary)}
     if len(strands) <= MOST_LISTED:
         report["strands"] = [
-            [f"#{bytes(colour).hex()}", _plainly(s.label)] for colour, s in zip(colours, strands, strict=True)
+            [hex_colour(colour), plainly(strand.label), f"{strand.length:,.0f}" * (not strand.charge)]
+            for colour, strand in zip(colours, strands, strict=True)
         ]
     try:
+        if strands and strands[0].grid.dimensions == 3:
+            report["totals"] = {"length": f"{sum(strand.length for strand in strands):,.0f}"}
+            if len(topology.nodes) <= MOST_COILED:
+                report["totals"]["helicity"] = f"{round(topology.helicity, 1) + 0:,.1f}"
         if len(strands) > 1 and strands[0].grid.dimensions == 3:
-            report["linking"] = topology.total_linking
-            report["largest"] = int(abs(topology.linking).max())
-            report |= {"links": f"links: {_plainly(topology.link_summary)}"} if topology.groups else {}
+            report["totals"]["total linking"] = f"{topology.total_linking:,}"
+            report |= {"links": f"links: {plainly(topology.link_summary)}"} if topology.groups else {}
             report |= _heat_map(topology, colours) if len(strands) <= MOST_MAPPED else {}
     except HopfloomError as error:
         report["summary"] += f"; {error}"
     return report
 
 
-def _plainly(label: str) -> str:
+def hex_colour(colour: Any) -> str:
+    return f"#{bytes(map(int, colour)).hex()}"
+
+
+def plainly(label: str) -> str:
     return re.sub(r"\b0_1\b", "unknot", label)
 
 
 def _heat_map(topology: Topology, colours: Colours) -> dict[str, Any]:
-    """A PNG with a cell for each pair, and a strip of each strand's own colour along the top and the left."""
-    linking, cell = topology.linking[..., None], max(1, MAP_SIDE // len(colours))
-    cells = UNLINKED + (np.where(linking > 0, POSITIVE, NEGATIVE) - UNLINKED) * abs(linking) / max(
-        1, abs(linking).max()
-    )
-    cells, strip = cells.repeat(cell, axis=0).repeat(cell, axis=1), colours.repeat(cell, axis=0)
+    """A PNG with a cell for each pair, and a strip of each strand's own colour along the top and the left.
+
+    The numbers go in its cells, or in a key to its colours where the cells are too small.
+    """
+    linking, cell = topology.linking, max(1, MAP_SIDE // len(colours))
+    values, places = np.unique(linking, return_inverse=True)
+    strengths = np.where(values, 0.45 + 0.55 * abs(values) / max(1, abs(values).max()), 0)[:, None]
+    tints = UNLINKED + (np.where(values[:, None] > 0, POSITIVE, NEGATIVE) - UNLINKED) * strengths
+    cells = tints[places.reshape(linking.shape)].repeat(cell, axis=0).repeat(cell, axis=1)
+    strip = colours.repeat(cell, axis=0)
     if cell >= 6:
         cells[::cell] = cells[:, ::cell] = PANEL
     width = len(strip) // 20 + 1
@@ -87,4 +100,8 @@ def _heat_map(topology: Topology, colours: Colours) -> dict[str, Any]:
     png = io.BytesIO()
     Image.fromarray(pixels).save(png, "PNG")
     matrix = "data:image/png;base64," + base64.b64encode(png.getvalue()).decode()
-    return {"matrix": matrix, "margin": 2 * width / len(pixels), "rows": len(colours)}
+    if len(colours) <= MOST_NUMBERED:
+        numbers: dict[str, Any] = {"numbers": linking.ravel().tolist()}
+    else:
+        numbers = {"key": [[hex_colour(tint), int(value)] for tint, value in zip(tints, values, strict=True)]}
+    return {"matrix": matrix, "margin": 2 * width / len(pixels), "rows": len(colours), **numbers}

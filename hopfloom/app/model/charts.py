@@ -22,7 +22,7 @@ def chart(values: NDArray[Any]) -> dict[str, Any]:
     spans = np.stack([extreme.reduceat(heights, starts) for extreme in extremes], axis=1).round(3)
     ticks = starts.repeat(len(extremes))
     lines = [np.column_stack([ticks, line]).ravel().tolist() for line in spans.reshape(len(ticks), -1).T]
-    digits = next((digits for digits in range(3, 9) if worded(low, digits) != worded(high, digits)), 3)
+    digits = 3 + int(np.clip(np.log10(max(-low, high) / (high - low)), 0, 5)) if high > low else 3  # to tell them apart
     return {"lines": lines, "low": worded(low, digits), "high": worded(high, digits), "last": len(values) - 1}
 
 

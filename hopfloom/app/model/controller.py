@@ -313,16 +313,15 @@ class Controller:
             axis, position = self.view.plane(self.world.grid)
             self.look({"position": min(max(position + places, 0), self.world.grid.size[axis] - 1)})
 
+    def studies(self) -> dict[str, Any]:
+        """The panels that are worked out beside playback. Asking for them keeps that work going."""
+        return {**self.inspector.panels(self.transport.moving), "what_if": self.what_if.panel(self.transport.moving)}
+
     def now(self, at_rest: bool) -> dict[str, Any]:
         """The data that is sent with each picture: the readouts, and what is under the pointer."""
         now = self.inspector.readings(at_rest)
-        subject = (
-            self.hover,
-            self.view,
-            self.camera.size,
-            self.session,
-            self.view.mode != "volume" and self.world.revision,
-        )
+        revision = self.view.mode != "volume" and self.world.revision
+        subject = self.hover, self.view, self.size, self.panes, self.session, revision
         if subject != self._hovered[0]:
             self._hovered = subject, self.hover and self._aim_or_miss(*self.hover)
         tool, rings = self.tools.chosen, []

@@ -5,10 +5,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from PIL import Image
+
 import hopfloom as hl
 from hopfloom.app.model.controller import Controller
 from hopfloom.app.model.session import Session
 from hopfloom.base.parameters import Choice
+from hopfloom.core.world import World
+from hopfloom.render.comparing import draw_futures
+from hopfloom.render.view import View
 from hopfloom.scenes.writer import scene_text
 
 PICTURES = {".png": "Picture", ".mp4": "Movie of the timeline", ".gif": "Small looping movie"}
@@ -30,6 +35,20 @@ def plan(controller: Controller, suffix: str, folder: Path) -> tuple[Path, Calla
     speed = controller.transport.speed
     stride = max(1, round(speed / 30))
 
+    view, layout = controller.view, controller.what_if.layout
+    futures = [each.fork() for each in controller.what_if.futures()] if layout and suffix == ".png" else []
+
+    def picture() -> None:
+        if layout:
+            draw_futures(pane, futures, layout, view, (2 * width, 2 * height)).save(path)
+        else:
+            hl.screenshot(world, path, (2 * width, 2 * height))
+
+    def pane(future: World[Any], view: View, size: tuple[int, int]) -> Image.Image:
+        hl.screenshot(future, path, size, **vars(view))
+        with Image.open(path) as saved:
+            return saved.copy()
+
     def series() -> None:
         (folder / "series").mkdir()
         hl.export(world, folder / "series" / "run.pvd", range(0, end + 1, end // SERIES_FRAMES + 1))
@@ -41,7 +60,7 @@ def plan(controller: Controller, suffix: str, folder: Path) -> tuple[Path, Calla
         ".hopf": lambda: hl.save(world, path),
         ".toml": lambda: path.write_text(scene_text(world), encoding="utf-8"),
         ".json": lambda: palette.save(path),
-        ".png": lambda: hl.screenshot(world, path, (2 * width, 2 * height)),
+        ".png": picture,
         ".mp4": lambda: hl.movie(world, path, range(0, end + 1, stride), (width, height), speed / stride, turns),
         ".gif": lambda: hl.movie(world, path, gif_ticks, (max(16, 400 * width // height), 400), gif_rate, turns),
         ".zip": series,

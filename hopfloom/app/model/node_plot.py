@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopfloom.app.model.studies import Curve, Report
-from hopfloom.base.parameters import Choice
+from hopfloom.base.errors import unknown
 from hopfloom.core.grid import Nodes
 from hopfloom.core.probing import value_at
 from hopfloom.core.world import World
@@ -18,10 +18,9 @@ class NodePlot(Curve):
 
     def __init__(self, world: World[Any], on_report: Callable[[], object], node: Nodes, name: str) -> None:
         super().__init__(world, on_report, self._value)
-        self.node, self._names = node, list(world.layout)
-        self.name = {name.lower(): name for name in self._names}[
-            Choice(*map(str.lower, self._names)).check("plot", name)
-        ]
+        if name not in world.layout:
+            raise unknown("register", name, world.layout)
+        self.node, self.name, self._names = node, name, list(world.layout)
         self.point = world.grid.points(node)[0]
 
     def _value(self, fork: World[Any]) -> NDArray[Any]:

@@ -29,8 +29,7 @@ def describe(controller: Controller) -> dict[str, Any]:
     variants = style.variants(world) if session.built_in else {}
     own_options = [parameter.name for parameter in view.parameters()[len(View.parameters()) :]]
     return {
-        **controller.inspector.panels(controller.transport.moving),
-        "what_if": controller.what_if.panel(controller.transport.moving),
+        **controller.studies(),
         "comparable": controller.what_if.possible,
         **_tools(controller),
         "playing": controller.transport.playing,
@@ -66,12 +65,13 @@ def describe(controller: Controller) -> dict[str, Any]:
 
 
 def legends(controller: Controller) -> list[Legend]:
-    """One for each pane of the picture."""
+    """One for each pane of the picture, unless two futures have the same."""
     view, what_if = controller.view, controller.what_if
     if what_if.layout == "difference":
         return [DIFFERENCE_LEGEND]
     if what_if.layout:
-        return [_legend(world, view, view.color) for world in what_if.futures()]
+        new, old = (_legend(world, view, view.color) for world in what_if.futures())
+        return [new] if new.labels == old.labels else [new, old]
     return [_legend(controller.world, view, color) for color in (view.color, view.beside) if color]
 
 

@@ -1,5 +1,6 @@
 """The one loop that carries out commands, moves the world and draws it, for the browser and the window alike."""
 
+import functools
 import time
 from typing import Any, NamedTuple, Protocol
 
@@ -87,10 +88,10 @@ class Player:
 
     def _draw(self) -> Image.Image:
         c = self._controller
-        how: dict[str, Any] = {"fine": self._fine, "dense": c.dense, "most": MOST_SMOOTHED}
+        draw = functools.partial(self._canvas.draw, fine=self._fine, dense=c.dense, most=MOST_SMOOTHED)
         if layout := c.what_if.layout:
-            return draw_futures(self._canvas, c.what_if.futures(), layout, c.view, c.size, **how)
-        return self._canvas.draw(c.world, c.view, c.size, **how)
+            return draw_futures(draw, c.what_if.futures(), layout, c.view, c.size)
+        return draw(c.world, c.view, c.size)
 
     def _describe(self) -> None:
         for screen in self.screens:

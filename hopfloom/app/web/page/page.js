@@ -40,6 +40,7 @@ function shortcut(key) {
 const page = {
   help: Object.fromEntries(Object.entries(PAGE_KEYS).map(([key, [title]]) => [key, title])),
   worded: (name) => String(name).replaceAll("_", " "),
+  signed: (number) => (number < 0 ? `−${-number}` : number ? `+${number}` : "0"),
 
   start(connection) {
     trame = connection;

@@ -1,0 +1,72 @@
+"""The strip under the window's picture: the timeline, the legends and the charts. Its y runs upwards, as VTK's does."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from hopfloom.app.model import panels
+from hopfloom.app.model.controller import Controller
+
+TEXT, EMBER, TRACK, CHART, GROUND = (213, 217, 230), (255, 154, 60), (52, 58, 78), (120, 225, 255), (9, 11, 19)
+LEGEND_WIDTH, MARGIN = 300, 14
+TIMELINE_HEIGHT, LEGEND_HEIGHT, CHART_HEIGHT = 44, 54, 58
+
+
+class Label(NamedTuple):
+    words: str
+    x: int
+    top: int
+    side: str = "left"  # which side of the words is at x
+
+
+def strip_height(controller: Controller) -> int:
+    charts = (controller.inspector.plot is not None) + (controller.what_if.spread is not None)
+    return TIMELINE_HEIGHT + LEGEND_HEIGHT + charts * CHART_HEIGHT
+
+
+class Strip:
+    """Making one paints its `picture`, and lists the `labels` to write over that."""
+
+    def __init__(self, controller: Controller, shown: dict[str, Any], now: dict[str, Any], width: int) -> None:
+        """`shown` holds the controller's panels, and `now` the readouts of this frame."""
+        self.picture, self.labels = Image.new("RGB", (width, strip_height(controller)), GROUND), list[Label]()
+        self._pen, self._end = ImageDraw.Draw(self.picture), max(1, now["end"])
+        self._paint_timeline(shown["timeline"], now["tick"])
+        bottom = TIMELINE_HEIGHT
+        if plot := shown["plot"]:
+            self._paint_chart(plot, f"{plot['name']} at {plot['at']}: {now.get('plotted', '')}", bottom)
+            bottom += CHART_HEIGHT
+        if spread := shown["what_if"]:
+            self._paint_chart(spread, f"nodes that differ from the old future: {now.get('differing', '')}", bottom)
+            bottom += CHART_HEIGHT
+        for pane, legend in enumerate(panels.legends(controller)):
+            self._paint_legend(legend, MARGIN + pane * width // 2, bottom)
+
+    def _column(self, tick: Any) -> Any:
+        return MARGIN + (self.picture.width - 2 * MARGIN) * tick // self._end
+
+    def _paint_timeline(self, timeline: dict[str, Any], tick: int) -> None:
+        self._pen.line((MARGIN, 22, self._column(self._end), 22), TRACK, 4)
+        self._pen.line((MARGIN, 22, self._column(tick), 22), EMBER, 4)
+        self._pen.line((self._column(tick), 15, self._column(tick), 30), EMBER, 5)
+        for x in (self._column(mark["tick"]) for mark in timeline["marks"]):
+            self._pen.regular_polygon((x, 36, 4), 4, 45, TEXT)
+        for x in (self._column(epoch["tick"]) for epoch in timeline["epochs"]):
+            self._pen.line((x, 8, x, 19), CHART)
+
+    def _paint_chart(self, chart: dict[str, Any], title: str, bottom: int) -> None:
+        for line in chart.get("lines", ()):
+            ticks, heights = np.reshape(line, (-1, 2)).T
+            self._pen.line(np.column_stack([self._column(ticks), bottom + 2 + 34 * heights]).ravel().tolist(), CHART)
+        scale = f"from {chart['low']} to {chart['high']}" if "low" in chart else chart.get("trouble", "")
+        top = bottom + CHART_HEIGHT - 3
+        self.labels += [Label(title, MARGIN, top), Label(scale, self.picture.width - MARGIN, top, "right")]
+
+    def _paint_legend(self, legend: Any, left: int, bottom: int) -> None:
+        ramp = Image.fromarray(legend.colours[None]).resize((LEGEND_WIDTH, 8), Image.Resampling.NEAREST)
+        self.picture.paste(ramp, (left, bottom + 21))
+        self.labels.append(Label(legend.title, left, bottom + 48))
+        for share, words in zip(np.linspace(0, 1, len(legend.labels)), legend.labels, strict=True):
+            side = {0: "left", 1: "right"}.get(share, "center")
+            self.labels.append(Label(words, left + round(share * LEGEND_WIDTH), bottom + 18, side))

@@ -1,0 +1,124 @@
+"""What the viewer works out beside playback: the other future, and the plot of a node."""
+
+import numpy as np
+import pytest
+from PIL import Image
+from test_controller import do, place_of, press
+
+import hopfloom as hl
+from hopfloom.app.model import downloads, panels
+from hopfloom.app.model.charts import chart
+from hopfloom.app.model.controller import Controller
+
+
+def finished(controller, name):
+    """That panel, once its study has read the whole run."""
+    controller.transport.play(0)
+    controller.between_frames()
+    while (panel := panels.describe(controller)[name]) and panel["working"]:
+        controller.command_queue.work(0.01)
+    return panel
+
+
+def numbers(panel):
+    low, high = (float(panel[end].replace(",", "")) for end in ("low", "high"))
+    return low + (high - low) * np.array(panel["lines"][0][1::2])
+
+
+@pytest.fixture
+def controller():
+    world = hl.Field("oct8", size=(40, 40))
+    world.apply(hl.Throw((5, 30), (1, 0), radius=2, hops=0))
+    world.clear_undo()
+    world.step(30)
+    controller = Controller(world)
+    controller.size = 160, 80
+    controller.look({"mode": "flat", "color": "mass"})
+    return controller
+
+
+def throw_at(controller, tick, y=10):
+    do(controller, "seek", tick)
+    controller.edit(controller.world.apply, hl.Throw((5, y), (1, 0), radius=2, hops=0))
+    do(controller, "seek", 20)
+
+
+def test_a_click_plots_a_node_and_the_plot_follows_edits_and_undo(controller):
+    world = controller.world
+    do(controller, "tool", "plot")
+    controller.click(*place_of(controller, (15, 10)))
+    first = finished(controller, "plot")
+    assert (first["at"], first["name"], first["high"], first["last"]) == ("15, 10", "quanta", "0", 30)
+
+    throw_at(controller, 5)
+    do(controller, "plot", "heat")
+    expected = hl.probe(world, (15, 10))["heat"]
+    assert np.allclose(numbers(finished(controller, "plot")), expected, atol=np.ptp(expected) / 1000)
+    do(controller, "seek", 15)
+    assert controller.now(True)["plotted"] == f"{expected[15]:,}" != f"{expected[0]:,}"
+    press(controller, "Ctrl+Z")
+    assert numbers(finished(controller, "plot")).tolist() == [2] * 31
+
+
+def test_a_plot_sums_channels_and_has_a_line_for_each_part_of_a_vector():
+    gas = hl.Gas(size=(8, 8, 8))
+    gas.apply(hl.Pour())
+    gas.step(6)
+    controller = Controller(gas)
+    do(controller, "tool", "plot")
+    controller.click(0.5, 0.5)
+    name = next(iter(gas.registers))
+    do(controller, "plot", name)
+    expected = hl.probe(gas, controller.inspector.plot.point, name)[name].reshape(7, -1).sum(axis=1)
+    assert np.allclose(numbers(finished(controller, "plot")), expected, atol=0.1)
+    do(controller, "plot", "velocity")
+    assert len(finished(controller, "plot")["lines"]) == 3
+
+
+def test_a_long_chart_keeps_a_spike_of_one_tick_and_tells_its_ends_apart():
+    values = np.ones((100_000, 1))
+    values[31_415], values[77_777] = 1.00002, 0.99999
+    drawn = chart(values)
+    assert (drawn["low"], drawn["high"]) == ("0.99999", "1.00002")
+    assert sorted(set(drawn["lines"][0][1::2])) == [0, 0.333, 1]
+    assert len(drawn["lines"][0]) < 1300
+
+
+def test_what_if_follows_the_latest_rewind_and_ends_when_nothing_is_left_to_compare(controller):
+    with pytest.raises(hl.HopfloomError, match="rewind, and make an edit"):
+        press(controller, "I")
+    throw_at(controller, 5)
+    press(controller, "I")
+    panel = finished(controller, "what_if")
+    assert (panel["layout"], panel["first"], controller.panes) == ("both", 5, 2)
+    expected = hl.compare(controller.world, controller.world.displaced(), range(21)).nodes
+    assert np.allclose(numbers(panel), expected, atol=0.2)
+    throw_at(controller, 12, y=20)
+    assert finished(controller, "what_if")["first"] == 12
+    press(controller, "Ctrl+Z")
+    assert finished(controller, "what_if")["first"] == 5
+    press(controller, "Ctrl+Z")
+    assert (finished(controller, "what_if"), controller.panes) == (None, 1)
+
+
+def test_the_saved_picture_shows_both_futures_or_their_difference(controller, gl, tmp_path):
+    def saved():
+        path, work = downloads.plan(controller, ".png", tmp_path)
+        work()
+        picture = Image.open(path).convert("RGB")
+        return lambda point, pane=0: picture.getpixel(pixel(point, pane, picture.size))
+
+    def pixel(point, pane, size):
+        x, y = np.ravel(controller.camera.project(np.array([point], float))[:2]) / controller.camera.size
+        return int((x + pane) / controller.panes * size[0]), int((1 - y) * size[1])
+
+    throw_at(controller, 5)
+    new_ball, shared_ball = (20, 10), (25, 30)
+    press(controller, "I")
+    colour = saved()
+    assert max(colour(new_ball)) > 100 > 30 > max(colour(new_ball, pane=1))
+    assert colour(shared_ball) == colour(shared_ball, pane=1)
+    press(controller, "I")
+    colour = saved()
+    assert colour(new_ball)[0] > 2 * colour(new_ball)[2]
+    assert np.ptp(colour(shared_ball)) < 20 < min(colour(shared_ball))
