@@ -41,7 +41,7 @@ class Strip:
             self._paint_chart(spread, f"nodes that differ from the old future: {now.get('differing', '')}", bottom)
             bottom += CHART_HEIGHT
         for pane, legend in enumerate(panels.legends(controller)):
-            self._paint_legend(legend, MARGIN + pane * width // 2, bottom)
+            self._paint_legend(legend, MARGIN + pane * (LEGEND_WIDTH + 3 * MARGIN), bottom)
 
     def _column(self, tick: Any) -> Any:
         return MARGIN + (self.picture.width - 2 * MARGIN) * tick // self._end

@@ -1,4 +1,4 @@
-"""The viewer in a desktop window. It shows the player's pictures, under a readout and above a timeline."""
+"""The viewer in a desktop window. It shows the player's pictures, beside a readout and above a timeline."""
 
 import functools
 import itertools
@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw, ImageOps
 from vtkmodules.vtkInteractionStyle import vtkInteractorStyleUser
 from vtkmodules.vtkRenderingCore import vtkActor2D, vtkImageMapper
 
-from hopfloom.app.desktop.strip import MARGIN, TEXT, Label, Strip, strip_height
+from hopfloom.app.desktop.strip import GROUND, MARGIN, TEXT, Label, Strip, strip_height
 from hopfloom.app.model import commands
 from hopfloom.app.model.controller import Controller
 from hopfloom.app.model.pointer import Pointer
@@ -29,6 +29,7 @@ KEY_NAMES = {"Return": "Enter", "Bracketleft": "[", "Bracketright": "]"}
 ARROWS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, 1), "Down": (0, -1)}
 AIM_STEP = 20  # pixels; with Shift, one
 AIM_HINT = "Arrows aim, finely with Shift. Enter uses the tool. Esc stops."
+READOUT_WIDTH, LINE_HEIGHT = 290, 18
 POLL = 0.02  # seconds between looks at the window's events
 
 
@@ -36,7 +37,7 @@ class WindowScreen:
     def __init__(self, controller: Controller, player: Player, open_page: Callable[[], None]) -> None:
         self._controller, self._pointer, self._player = controller, Pointer(controller), player
         self._open_page = open_page
-        self._size = controller.size  # that of the picture, which the strip lies under
+        self._size = controller.size  # that of the picture, without the readout and the strip
         self._open, self._helping, self._scrubbing, self._message = True, False, False, ""
         self._crosshair: tuple[int, int] | None = None  # in pixels, while the keyboard aims
         if not all(entry["saved"] for entry in controller.library.autosaver.offered):
@@ -55,6 +56,7 @@ class WindowScreen:
         plotter.renderer.AddViewProp(backdrop)
 
         self._readout, self._keys = self._text("left", "top"), self._text("right", "top")
+        self._keys.prop.background_color, self._keys.prop.background_opacity = GROUND, 0.75  # for a pale picture
         self._labels: list[Any] = []
         self._listen()
         plotter.show(interactive_update=True, auto_close=False)
@@ -65,7 +67,8 @@ class WindowScreen:
             while self._open:
                 self._plotter.iren.process_events()
                 width, height = self._plotter.window_size
-                if (size := (max(32, width), max(32, height - strip_height(self._controller)))) != self._size:
+                size = max(32, width - READOUT_WIDTH), max(32, height - strip_height(self._controller))
+                if size != self._size:
                     self._size = size
                     self._controller.command_queue.post(self._claim)
                 self._player.turn(POLL)
@@ -84,10 +87,13 @@ class WindowScreen:
             for line in ((x - 12, y, x + 12, y), (x, y - 12, x, y + 12)):
                 ImageDraw.Draw(picture).line(line, "white")
         shown = self._controller.studies()
-        strip = Strip(self._controller, shown, frame.now, picture.width)
+        strip = Strip(self._controller, shown, frame.now, READOUT_WIDTH + picture.width)
         self._write(shown, frame.now)
         self._write_labels(strip.labels)
-        self._picture.SetInputData(image_data(np.vstack([strip.picture, picture])))
+        window = Image.new("RGB", (strip.picture.width, strip.picture.height + picture.height), GROUND)
+        window.paste(strip.picture)
+        window.paste(picture, (READOUT_WIDTH, strip.picture.height))
+        self._picture.SetInputData(image_data(np.array(window)))
         self._plotter.render_window.Render()
 
     def describe(self) -> None:
@@ -117,7 +123,7 @@ class WindowScreen:
         lines += _rows(dict(list(now["readout"].items())[:8]))
         if view.mode == "slice":
             lines += [f"slice at {view.axis} = {view.plane(controller.world.grid)[1]}", ""]
-        self._place(self._readout, "\n".join(lines), MARGIN, height - MARGIN)
+        self._place(self._readout, "\n".join(lines[: (self._size[1] - MARGIN) // LINE_HEIGHT]), MARGIN, height - MARGIN)
 
         hints = [", ".join(f"{digit} {name}" for digit, name in enumerate(tools.help)) + "; ? for keys"]
         hints += [tools.help[tools.name]]
@@ -135,7 +141,7 @@ class WindowScreen:
             hints += _rows({"at": probe["at"], **probe["registers"]})
         keys = [f"{title}: {key}" for key, title in (commands.help_for(controller) | OWN_KEYS).items()]
         self._keys.prop.font_size = min(14, (height - 70) // (3 * len(keys) // 2)) if self._helping else 14
-        self._place(self._keys, "\n".join(keys if self._helping else hints), width - MARGIN, height - MARGIN)
+        self._place(self._keys, "\n".join(keys if self._helping else hints).rstrip(), width - MARGIN, height - MARGIN)
         self._plotter.render_window.SetWindowName(f"{lines[0]}, {state} - hopfloom")
 
     def _write_labels(self, labels: list[Label]) -> None:
@@ -165,10 +171,11 @@ class WindowScreen:
             self._scrubbing, self._message, self._crosshair = y < strip_height(controller), "", None
         if self._scrubbing:
             self._scrubbing = event != "release"
-            share = np.clip((x - MARGIN) / max(1, width - 2 * MARGIN), 0, 1)
+            share = np.clip((x - MARGIN) / max(1, READOUT_WIDTH + width - 2 * MARGIN), 0, 1)
             commands.run(controller, "seek", round(controller.world.end_tick * share))
         else:
-            self._pointer.handle(event, (x + 0.5) / width, (y - strip_height(controller) + 0.5) / height, *details)
+            x, y = x - READOUT_WIDTH, y - strip_height(controller)
+            self._pointer.handle(event, (x + 0.5) / width, (y + 0.5) / height, *details)
 
     def _listen(self) -> None:
         """Replace VTK's and PyVista's own keys and camera moves with the controller's."""
