@@ -43,6 +43,8 @@ from .render.style import Tool as Tool
 from .render.textures import plain_skin as plain_skin
 from .render.textures import texture as texture
 from .render.view import View as View
+from .stories.telling import Storyteller as Storyteller
+from .stories.telling import story as story
 from .sweeps import sweep as sweep
 from .worlds.automaton.world import Automaton as Automaton
 from .worlds.field.actions.beam import Beam as Beam

@@ -18,6 +18,7 @@ from hopfloom.knots.strands import Topology
 from hopfloom.laws.declarations import read_law
 from hopfloom.laws.settings import LAW
 from hopfloom.laws.world import LawWorld
+from hopfloom.worlds.field.debris import Debris
 from hopfloom.worlds.field.engine import FieldEngine, has_field_registers
 from hopfloom.worlds.field.settings import DEADLOCK, FieldSettings
 from hopfloom.worlds.field.steppers import REGISTERS
@@ -135,6 +136,10 @@ class Field(LawWorld[FieldEngine]):
             on_cycles = np.concatenate([occupied[:0], *cycles])
             closed = strands_along(self.grid, on_cycles, self.read("spin", on_cycles), list(map(len, cycles)), True)
             return Topology(closed, partial(cut_strands, self.grid, occupied, self.read("spin", occupied), on_cycles))
+
+    def tracker(self) -> Debris:
+        """For `story`: follows the quanta, to find what cut each strand."""
+        return Debris(self)
 
     def exported(self, nodes: Nodes | None) -> dict[str, NDArray[Any]]:
         arrays = super().exported(nodes)
