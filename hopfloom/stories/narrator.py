@@ -2,6 +2,7 @@
 
 import copy
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -146,7 +147,7 @@ class Narrator:
         breaks: list[Break],
         steady: dict[int, tuple[Strand, Strand]],
     ) -> None:
-        """Some strands, or their tracks, have turned into others. `steady` has the rest, as they were and as they are."""
+        """Some strands, or their tracks, have turned into others. `steady` has the rest, before and after."""
         were_closed = bool(sources.keys() - self._tracks.keys())
         for serial, strand in sources.items():
             if not self._tracks.pop(serial, None) and self._tracker:
@@ -187,14 +188,14 @@ class Narrator:
         before: list[str],
         after: list[str],
         point: Points,
-        blame: dict[Cause, float] = {},
-        partners: Cast = {},
+        blame: Mapping[Cause, float] = {},
+        partners: Mapping[int, Strand] = {},
         were_closed: bool = False,
     ) -> None:
         """Add an event. Its `partners` did not change, but they are part of a link that did."""
-        involved = dict(sorted((results | partners).items()))
+        involved = dict(sorted({**results, **partners}.items()))
         place = tuple(point.round(3).tolist())
-        event = Event(self.tick, kind, sorted(sources | partners), list(involved), before, after, place, blame)
+        event = Event(self.tick, kind, sorted([*sources, *partners]), list(involved), before, after, place, dict(blame))
         record = Record(event, [*map(name_of, involved.values())], [strand.closed for strand in involved.values()])
         self.records.append(record)
         self._recent.append(Recent(record, sources, set(results), were_closed))

@@ -4,7 +4,10 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from html import escape
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 KINDS = ("woven", "formed", "cut", "healed", "reconnected", "vanished")
 MOST_SHOWN = 40  # events in a story's repr and in its table in a notebook
@@ -124,6 +127,12 @@ class Story:
     def strands_at(self, tick: int) -> list[int]:
         """The ids of the strands that are closed at a tick."""
         return [lifeline.id for lifeline in self.lifelines if lifeline.is_closed_at(tick)]
+
+    def figure(self) -> "Figure":
+        """A Matplotlib figure of the lifelines and the tree of causes. Its `savefig` writes a PNG, a PDF or an SVG."""
+        from hopfloom.stories.figure import draw
+
+        return draw(self)
 
     def to_dict(self) -> dict[str, Any]:
         """The story as lists and dicts that JSON can hold. A span of ticks is its first and its last."""
