@@ -22,6 +22,10 @@ class TileSet {
     void fill() { std::fill(bits_.begin(), bits_.end(), ~uint64_t{0}); }
     void clear() { std::fill(bits_.begin(), bits_.end(), 0); }
 
+    bool any() const {
+        return std::any_of(data(), data() + words_, [](uint64_t word) { return word != 0; });
+    }
+
     int count() const {
         int tiles = 0;
         for (int w = 0; w < words_; ++w) tiles += __builtin_popcountll(data()[w]);
@@ -36,11 +40,11 @@ class TileSet {
         for (int w = 0; w < words_; ++w) data()[w] &= other.data()[w];
     }
 
-    // Adds every tile t for which `other`, whose margin must cover the shift, has t + shift.
-    void unite_shifted(const TileSet& other, int shift) {
-        const uint64_t* from = other.data() + (shift >> 6);
+    // The 64 bits from tile 64 * word + shift on. The margin must cover the shift.
+    uint64_t shifted(int word, int shift) const {
+        const uint64_t* from = data() + word + (shift >> 6);
         const int bit = shift & 63;
-        for (int w = 0; w < words_; ++w) data()[w] |= from[w] >> bit | from[w + 1] << 1 << (63 - bit);
+        return from[0] >> bit | from[1] << 1 << (63 - bit);
     }
 
     template <class Visit>

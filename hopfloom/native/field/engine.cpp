@@ -57,7 +57,7 @@ Tally FieldEngine::census() {
 std::vector<int64_t> FieldEngine::flow() {
     std::vector<int64_t> by_port(state.layout.grid.degree());
     for (int layer = 0; layer < state.layout.layers; ++layer)
-        kernel_.flow(state.job(layer, state.summaries[layer].live), by_port.data());
+        kernel_.flow(state.job(layer, state.summaries[layer].loaded), by_port.data());
     return by_port;
 }
 

@@ -53,9 +53,21 @@ class Counter {
     HOPFLOOM_INLINE void count(const Node<Lanes>& node) {
         present_ += add_signed_pairs(node.occupancy());
         live_ += min(node.occupancy(), Lanes{} + 1);
-        heat_ += add_signed_pairs(node.heat + INT16_MIN);
-        peak_ = max(peak_, node.heat + INT16_MIN);
+        count_heat(node.heat);
+    }
+
+    HOPFLOOM_INLINE void count_heat(Lanes heat) {
+        heat_ += add_signed_pairs(heat + INT16_MIN);
+        peak_ = max(peak_, heat + INT16_MIN);
         nodes_ += lane_count;
+    }
+
+    // Takes back an earlier count, apart from its peak.
+    HOPFLOOM_INLINE void uncount(const Node<Lanes>& node) {
+        present_ -= add_signed_pairs(node.occupancy());
+        live_ -= min(node.occupancy(), Lanes{} + 1);
+        heat_ -= add_signed_pairs(node.heat + INT16_MIN);
+        nodes_ -= lane_count;
     }
 
     HOPFLOOM_INLINE void add_to(Tally& tally) const {
@@ -80,83 +92,110 @@ HOPFLOOM_INLINE void for_each_vector(uint64_t tiles, int word, Visit visit) {
         for (int lane = 0; lane < tile_nodes; lane += lane_count) visit(64 * word + __builtin_ctzll(left), lane);
 }
 
-// Zero where a node is a fixed point that sends no signal. An empty node may keep its spin.
-template <bool Tension>
-HOPFLOOM_INLINE Lanes activity(const Node<Lanes>& node) {
-    return node.occupancy() | (node.heat ^ vacuum_heat) | (Tension ? node.tension : Lanes{});
-}
+HOPFLOOM_INLINE uint64_t bit_if_any(Lanes values, int64_t tile) { return uint64_t{any(values)} << (tile & 63); }
 
 template <class Lattice, bool Tension, bool Bursts>
-[[gnu::flatten]] void emit(const LayerJob& layer, const Rules& rules, int16_t edge_crowd, int16_t* signals) {
+[[gnu::flatten]] void emit(const LayerJob& layer, const Rules& rules, int16_t edge_crowd, int16_t* signals,
+                           uint64_t* tense) {
     const LayerJob job = layer;
     const Law<Lattice, Tension, Bursts, Lanes> law(rules);
-    for (int word = 0; word < job.chosen_words; ++word)
-        for_each_vector(job.chosen[word], word, [&](int64_t tile, int lane) {
-            const auto signal = law.signal(load_node(job.tiles[tile], lane));
+    for (int word = 0; word < job.chosen_words; ++word) {
+        uint64_t found = 0;
+        for_each_vector(job.near_load[word], word, [&](int64_t tile, int lane) {
+            const Node<Lanes> node = load_node(job.tiles[tile], lane);
+            const auto signal = law.signal(node);
+            if constexpr (Tension) found |= bit_if_any(law.strain(node) | node.tension, tile);
             int16_t* at = signals + tile * tile_nodes + lane;
             store(at, signal.beam);
             store(at + job.plane, signal.crowd | (~load(job.real[tile].at + lane) & edge_crowd));
             store(at + 2 * job.plane, signal.warmth);
             if constexpr (Tension) store(at + 3 * job.plane, signal.pull);
         });
+        if constexpr (Tension) tense[word] = found;
+        for_each_vector(job.chosen[word] & ~job.near_load[word], word, [&](int64_t tile, int lane) {
+            const Lanes warmth = law.heat_share(load(job.tiles[tile].heat.at + lane));
+            store(signals + 2 * job.plane + tile * tile_nodes + lane, warmth);
+        });
+    }
 }
 
-// Which of some quiet tiles a neighbour sends anything to. A live tile wakes all the tiles that its ports reach, but a
-// thin strand really reaches few of them.
-template <class Lattice, bool Tension>
-HOPFLOOM_INLINE uint64_t stirred(uint64_t quiet, int word, const int16_t* const* around, int64_t plane) {
-    uint64_t found = 0;
-    for_each_vector(quiet, word, [&](int64_t tile, int lane) {
-        Lanes shares{}, warmth{};
-#pragma GCC unroll 12
-        for (int p = 0; p < Lattice::degree; ++p) {
-            const int16_t* at = around[p] + tile * tile_nodes + lane;
-            shares |= load(at) | (Tension ? load(at + 3 * plane) : Lanes{});
-            warmth |= load(at + 2 * plane);
-        }
-        found |= uint64_t{any((shares & 255) | warmth)} << (tile & 63);
-    });
-    return found;
-}
+// What becomes of 64 tiles in an update.
+struct Findings {
+    Counter counter;
+    uint64_t warm = 0, loaded = 0, owing = 0;
+};
 
+// Applies the whole law to the `busy` tiles, and to those of the `empty` ones that matter or tension reaches.
+// Returns the tiles that it did.
 template <class Lattice, bool Tension, bool Bursts>
-[[gnu::flatten]] int update(const LayerJob& layer, const Rules& rules, const int16_t* const* around, uint64_t* live,
+HOPFLOOM_INLINE uint64_t update_busy(const Law<Lattice, Tension, Bursts, Lanes>& law, const LayerJob& job,
+                                     const int16_t* const* ports, int word, uint64_t busy, uint64_t empty,
+                                     Findings& found) {
+    const auto around = [&](int64_t tile, int lane) { return Around{ports, tile * tile_nodes + lane, job.plane}; };
+    for_each_vector(empty, word,
+                    [&](int64_t tile, int lane) { busy |= bit_if_any(law.disturbance(around(tile, lane)), tile); });
+    for (uint64_t left = busy; left;) {
+        Inflow<Lanes> inflows[batch_tiles * tile_nodes / lane_count], *inflow = inflows;
+        uint64_t batch = left;
+        for (int k = 0; k < batch_tiles; ++k) left &= left - 1;
+        batch ^= left;
+        for_each_vector(batch, word, [&](int64_t tile, int lane) {
+            *inflow++ =
+                law.gather(load_node(job.tiles[tile], lane), load(job.real[tile].at + lane), around(tile, lane));
+        });
+        inflow = inflows;
+        for_each_vector(batch, word, [&](int64_t tile, int lane) {
+            if (lane == 0) prefetch(job.upcoming[tile]);
+            const auto outcome = law.settle(load_node(job.tiles[tile], lane), *inflow++);
+            const Node<Lanes>& node = outcome.node;
+            store_node(job.tiles[tile], lane, node);
+            found.counter.book(outcome);
+            found.counter.count(node);
+            found.warm |= bit_if_any(node.heat ^ vacuum_heat, tile);
+            found.loaded |= bit_if_any(node.occupancy() | (Tension ? node.tension : Lanes{}), tile);
+            if constexpr (Tension) {
+                store(job.owed[tile].at + lane, outcome.owed);
+                found.owing |= bit_if_any(outcome.owed & 255, tile);
+            }
+        });
+    }
+    return busy;
+}
+
+// A tile takes the shortest of three ways that is exact for it: the whole law near tension, the law without tension
+// elsewhere, and only the spread of heat where there is no matter, as around a thin strand.
+template <class Lattice, bool Tension, bool Bursts>
+[[gnu::flatten]] int update(const LayerJob& layer, const Rules& rules, const int16_t* const* ports, Marks marks,
                             Tally& tally) {
     const LayerJob job = layer;
-    const Law<Lattice, Tension, Bursts, Lanes> law(rules);
+    const Law<Lattice, false, Bursts, Lanes> law(rules);
+    const Law<Lattice, Tension, Bursts, Lanes> tense_law(rules);
     int live_count = 0;
     for (int word = 0; word < job.chosen_words; ++word) {
-        const uint64_t quiet = job.chosen[word] & ~live[word];
-        const uint64_t awake = live[word] | stirred<Lattice, Tension>(quiet, word, around, job.plane);
-        if (!awake) continue;
-        Counter counter;
-        uint64_t active = 0;
-        for (int first = 0; first < 64; first += batch_tiles) {
-            const uint64_t batch = awake & (~uint64_t{0} >> (64 - batch_tiles)) << first;
-            Inflow<Lanes> inflows[batch_tiles * tile_nodes / lane_count], *inflow = inflows;
-            for_each_vector(batch, word, [&](int64_t tile, int lane) {
-                *inflow++ = law.gather(load_node(job.tiles[tile], lane), load(job.real[tile].at + lane),
-                                       Around{around, tile * tile_nodes + lane, job.plane});
-            });
-            inflow = inflows;
-            for_each_vector(batch, word, [&](int64_t tile, int lane) {
-                if (lane == 0) prefetch(job.upcoming[tile]);
-                const auto outcome = law.settle(load_node(job.tiles[tile], lane), *inflow++);
-                store_node(job.tiles[tile], lane, outcome.node);
-                counter.book(outcome);
-                if constexpr (Tension) store(job.owed[tile].at + lane, outcome.owed);
-                else counter.count(outcome.node);
-                active |= uint64_t{any(activity<Tension>(outcome.node))} << (tile & 63);
-            });
-        }
-        live[word] = active;
-        live_count += __builtin_popcountll(active);
-        counter.add_to(tally);
+        if (!job.chosen[word]) continue;
+        Findings found;
+        const uint64_t busy = marks.loaded[word], empty = job.near_load[word] & ~busy;
+        const uint64_t tense = Tension ? job.near_tension[word] : 0;
+        const uint64_t done = update_busy(tense_law, job, ports, word, busy & tense, empty & tense, found) |
+                              update_busy(law, job, ports, word, busy & ~tense, empty & ~tense, found);
+        for_each_vector(job.chosen[word] & ~done, word, [&](int64_t tile, int lane) {
+            int16_t* const at = job.tiles[tile].heat.at + lane;
+            __builtin_prefetch(&job.upcoming[tile].heat, 1, 2);
+            const Around around{ports, tile * tile_nodes + lane, job.plane};
+            const Lanes heat = law.idle_heat(load(at), load(job.real[tile].at + lane), around);
+            store(at, heat);
+            found.counter.count_heat(heat);
+            found.warm |= bit_if_any(heat ^ vacuum_heat, tile);
+        });
+        marks.live[word] = found.warm | found.loaded, marks.loaded[word] = found.loaded,
+        marks.owing[word] = found.owing;
+        live_count += __builtin_popcountll(marks.live[word]);
+        found.counter.add_to(tally);
     }
     return live_count;
 }
 
-void emit_owed(const LayerJob& job, const Rules&, int16_t, int16_t* signals) {
+void emit_owed(const LayerJob& job, const Rules&, int16_t, int16_t* signals, uint64_t*) {
     for (int word = 0; word < job.chosen_words; ++word)
         for_each_vector(job.chosen[word], word, [&](int64_t tile, int lane) {
             store(signals + tile * tile_nodes + lane, load(job.owed[tile].at + lane));
@@ -165,26 +204,28 @@ void emit_owed(const LayerJob& job, const Rules&, int16_t, int16_t* signals) {
 }
 
 template <class Lattice>
-[[gnu::flatten]] int shear(const LayerJob& layer, const Rules& rules, const int16_t* const* around, uint64_t* live,
+[[gnu::flatten]] int shear(const LayerJob& layer, const Rules& rules, const int16_t* const* ports, Marks marks,
                            Tally& tally) {
     const LayerJob job = layer;
     const Law<Lattice, true, false, Lanes> law(rules);
     int live_count = 0;
     for (int word = 0; word < job.chosen_words; ++word) {
-        if (!job.chosen[word]) continue;
-        Counter counter;
-        uint64_t active = 0;
-        for_each_vector(job.chosen[word], word, [&](int64_t tile, int lane) {
-            const auto outcome = law.shear(load_node(job.tiles[tile], lane), load(job.real[tile].at + lane),
-                                           Around{around, tile * tile_nodes + lane, 0});
-            store_node(job.tiles[tile], lane, outcome.node);
-            counter.book(outcome);
-            counter.count(outcome.node);
-            active |= uint64_t{any(activity<true>(outcome.node))} << (tile & 63);
-        });
-        live[word] = active;
-        live_count += __builtin_popcountll(active);
-        counter.add_to(tally);
+        if (job.chosen[word]) {
+            Counter counter;
+            uint64_t loaded = 0;
+            for_each_vector(job.chosen[word], word, [&](int64_t tile, int lane) {
+                const Node<Lanes> node = load_node(job.tiles[tile], lane);
+                const auto outcome =
+                    law.shear(node, load(job.real[tile].at + lane), Around{ports, tile * tile_nodes + lane, 0});
+                store_node(job.tiles[tile], lane, outcome.node);
+                counter.book(outcome);
+                counter.count(outcome.node), counter.uncount(node);
+                loaded |= bit_if_any(outcome.node.buffer, tile);
+            });
+            marks.live[word] |= loaded, marks.loaded[word] |= loaded;
+            counter.add_to(tally);
+        }
+        live_count += __builtin_popcountll(marks.live[word]);
     }
     return live_count;
 }
@@ -219,9 +260,9 @@ constexpr Pass pass = {emit<Lattice, Tension, Bursts>, update<Lattice, Tension, 
 
 template <class Lattice>
 constexpr Kernel kernel = {
-    {3, {pass<Lattice, false, false>, pass<Lattice, false, true>}},
-    {4, {pass<Lattice, true, false>, pass<Lattice, true, true>}},
-    {1, {{emit_owed, shear<Lattice>}, {emit_owed, shear<Lattice>}}},
+    {3, false, {pass<Lattice, false, false>, pass<Lattice, false, true>}},
+    {4, false, {pass<Lattice, true, false>, pass<Lattice, true, true>}},
+    {1, true, {{emit_owed, shear<Lattice>}, {emit_owed, shear<Lattice>}}},
     census,
     flow<Lattice>,
 };

@@ -44,19 +44,28 @@ struct LayerJob {
     Words* owed;
     const Words* real;  // all ones in the lanes that are nodes
     const uint64_t* chosen;
+    const uint64_t* near_load;     // of those, the ones where more than heat may matter
+    const uint64_t* near_tension;  // and the ones where tension may
     int chosen_words;
     int64_t plane;  // the distance between the fields of a signal
 };
 
+// The sets of a layer's tiles that an update keeps up to date. `Summary` explains them.
+struct Marks {
+    uint64_t *live, *loaded, *owing;
+};
+
 // One pass over the box: every layer emits signals, and is then updated from those of its neighbours.
 struct Pass {
-    void (*emit)(const LayerJob&, const Rules&, int16_t edge_crowd, int16_t* signals);
-    // Sets the bits of `live` for the tiles that are not quiet afterwards, and returns their number.
-    int (*update)(const LayerJob&, const Rules&, const int16_t* const* around, uint64_t* live, Tally&);
+    // Sets the bits of `tense` for the tiles that have or will gain tension, if it is on.
+    void (*emit)(const LayerJob&, const Rules&, int16_t edge_crowd, int16_t* signals, uint64_t* tense);
+    // Returns the number of live tiles afterwards.
+    int (*update)(const LayerJob&, const Rules&, const int16_t* const* around, Marks, Tally&);
 };
 
 struct Stage {
     int planes;      // the fields of a signal that it uses
+    bool shears;     // it only passes on what tiles owe, and its tally is a change to the stage before
     Pass passes[2];  // by whether any node may be bursting
 };
 

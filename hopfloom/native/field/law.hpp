@@ -157,9 +157,8 @@ class Law {
         if constexpr (Tension) {
             sheared = in.tightest >> 4 > n.tension ? in.arrived >> 4 : none;
             out.owed = address(picked(in.tightest)) | sheared;
-            const Lane strain = n.occupancy() > deadlock_ ? n.occupancy() >> 4 : none;
             const Lane spread = n.tension - degree * tension_share(n.tension) + in.tension;
-            next.tension = min(max(spread - ((n.tension + 31) >> 5) + strain, none), full);
+            next.tension = min(max(spread - ((n.tension + 31) >> 5) + strain(n), none), full);
         }
 
         // 4. Stage.
@@ -175,12 +174,10 @@ class Law {
         // 5. Heat.
         const Lane friction = ready > 0 ? 4 * in.arrived - in.own : none;
         const Lane made = in.arrived + friction + all(5) * (stalled + 2 * out.lost) + all(15) * next.quanta;
-        const Lane hot = add_saturating(add_saturating(n.heat - all(degree) * heat_share(n.heat), in.warmth), made);
+        const Lane hot = add_saturating(diffused(n.heat, in.warmth), made);
         const Lane load = min((in.arrived + (push >> 2) + stalled + backlog) >> 1, full);
         const Lane headroom = square_root(all(255 * 255) - load * load);
-        const Lane cooling = dissipation_ + scaled(hot, min_unsigned(scaled(hot, dissipation_), all(128)));
-        const Lane cooled = max_unsigned(subtract_saturating(hot, scaled(cooling, headroom)), all(vacuum_heat));
-        next.heat = next.occupancy() > deadlock_ ? all(vacuum_heat) : cooled;
+        next.heat = next.occupancy() > deadlock_ ? all(vacuum_heat) : cooled(hot, headroom);
 
         // 6. Spin, from the last rule to the first, so that the first that applies wins.
         const auto holds = next.quanta > 0;
@@ -194,6 +191,34 @@ class Law {
         out.unwound = unwinds ? all(1) : none;
         return out;
     }
+
+    // Not zero where a neighbour may send the node quanta or tension.
+    template <class Around>
+    HOPFLOOM_INLINE Lane disturbance(Around around) const {
+        Lane found = none;
+#pragma GCC unroll 12
+        for (int p = 0; p < degree; ++p) {
+            found |= arrival(around((p + axes) % degree).beam, p, none, ~none);
+            if constexpr (Tension) found |= around(p).pull;
+        }
+        return found & full;
+    }
+
+    // All that the steps do to an empty node with no tension and no disturbance: its heat spreads and cools.
+    template <class Around>
+    HOPFLOOM_INLINE Lane idle_heat(Lane heat, Lane real, Around around) const {
+        Lane warmth = none;
+#pragma GCC unroll 12
+        for (int p = 0; p < degree; ++p) warmth += around(p).warmth;
+        return cooled(diffused(heat, warmth & real), full);
+    }
+
+    // The tension that a deadlocked node gains.
+    HOPFLOOM_INLINE Lane strain(const Node<Lane>& n) const {
+        return n.occupancy() > deadlock_ ? n.occupancy() >> 4 : none;
+    }
+
+    HOPFLOOM_INLINE static Lane heat_share(Lane heat) { return divide<3 * degree / 2>(heat); }
 
     // 7. Shear. Here a signal's beam is what that neighbour owes.
     template <class Around>
@@ -213,9 +238,16 @@ class Law {
     HOPFLOOM_INLINE static Lane all(int value) { return opaque(none + int16_t(value)); }
     HOPFLOOM_INLINE static auto is_bursting(const Node<Lane>& n) { return (Bursts ? n.spin : none) == burst; }
     HOPFLOOM_INLINE static Lane aim_of(const Node<Lane>& n) { return is_bursting(n) ? none : n.spin; }
-    HOPFLOOM_INLINE static Lane heat_share(Lane heat) { return divide<3 * degree / 2>(heat); }
     HOPFLOOM_INLINE static Lane tension_share(Lane tension) { return divide<4 * degree>(3 * tension); }
     HOPFLOOM_INLINE static Lane scaled(Lane value, Lane in_256ths) { return multiply_high(value, in_256ths << 8); }
+
+    HOPFLOOM_INLINE static Lane diffused(Lane heat, Lane warmth) {
+        return add_saturating(heat - all(degree) * heat_share(heat), warmth);
+    }
+    HOPFLOOM_INLINE Lane cooled(Lane hot, Lane headroom) const {
+        const Lane cooling = dissipation_ + scaled(hot, min_unsigned(scaled(hot, dissipation_), all(128)));
+        return max_unsigned(subtract_saturating(hot, scaled(cooling, headroom)), all(vacuum_heat));
+    }
 
     // A pick is a maximum over keys: 16 times a value, plus its port's rank in a tie. Ranks are counted from the
     // axis in hand, whose back port is `half_turn_` from its front; after the last axis, `last_rank_` is due.

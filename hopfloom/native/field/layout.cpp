@@ -3,26 +3,32 @@
 #include <set>
 
 namespace hopfloom {
+namespace {
+
+// One layer cannot be shared among threads, which a box of this size is too small for anyway.
+constexpr int most_nodes_in_one_layer = 12'000;
+
+}  // namespace
 
 Layout::Layout(const Grid& box)
     : grid(box),
-      layers(grid.size[grid.dimensions - 1]),
-      rows(grid.dimensions == 3 ? grid.size[1] : 1),
+      has_rows(grid.dimensions == 3 || grid.nodes() <= most_nodes_in_one_layer),
+      layers(layer_of(grid.size)),
+      rows(has_rows ? grid.size[1] : 1),
       tiles(tile_of(place(grid.size[0] - 1, rows - 1)) + 1),
-      margin(grid.dimensions == 3 ? tile_of(place(2, 1)) + 2 : 1),
+      margin(has_rows ? tile_of(place(2, 1)) + 2 : 1),
       all_tiles(tiles),
       patterns_{make_pattern(0), make_pattern(1)} {
     for (int tile = 0; tile < tiles; ++tile) all_tiles.add(tile);
 }
 
 Layout::Pattern Layout::make_pattern(int parity) const {
-    const bool deep = grid.dimensions == 3;
     const int width = grid.size[0], first_x = parity & (grid.stride - 1);
     Pattern pattern;
 
     std::set<Hop> tile_hops{{0, 0}};
     for (const Site& port : grid.ports) {
-        const Hop hop{port[grid.dimensions - 1], place(first_x + port[0], deep ? port[1] : 0)};
+        const Hop hop{layer_of(port), place(first_x + port[0], row_of(port))};
         pattern.hops.push_back(hop);
         tile_hops.insert({{hop.layer, tile_of(hop.offset)}, {hop.layer, tile_of(hop.offset + tile_nodes - 1)}});
     }
@@ -36,7 +42,7 @@ Layout::Pattern Layout::make_pattern(int parity) const {
     if (grid.boundary != Boundary::periodic) return pattern;
     std::vector<Seam> seams;
     const int reach = grid.ports[0][0];
-    for (int row = -deep; row < rows + deep; ++row)
+    for (int row = -has_rows; row < rows + has_rows; ++row)
         for (int x = -reach; x < width + reach; ++x) {
             if (!grid.is_site({x, row, parity}) || (x >= 0 && x < width && row >= 0 && row < rows)) continue;
             const int from = place((x + width) % width, (row + rows) % rows), to = place(x, row);
@@ -47,7 +53,12 @@ Layout::Pattern Layout::make_pattern(int parity) const {
                 ++last->length;
             else seams.push_back({from, to, 1});
         }
-    for (const Seam& seam : seams) (seam.length == 1 ? pattern.row_ends : pattern.edge_rows).push_back(seam);
+    std::set<std::pair<int, int>> tile_seams;
+    for (const Seam& seam : seams) {
+        (seam.length == 1 ? pattern.row_ends : pattern.edge_rows).push_back(seam);
+        tile_seams.insert({tile_of(seam.from), tile_of(seam.to)});
+    }
+    pattern.tile_seams.assign(tile_seams.begin(), tile_seams.end());
     return pattern;
 }
 

@@ -1,8 +1,9 @@
 // Where each node lies in memory.
 //
-// The box is a stack of layers: planes of constant z in 3D, rows in 2D. Within a layer, rows follow one another
-// with a gap between them, chosen so that each port is one constant offset for the whole layer. Vectors therefore
-// run straight across row ends, whatever the box's width. On the staggered lattices, even and odd layers differ.
+// The box is a stack of layers: planes of constant z in 3D, rows in 2D. A small 2D box is a single layer, since its
+// rows are too short to be worth a turn each. Within a layer, rows follow one another with a gap between them, chosen
+// so that each port is one constant offset for the whole layer. Vectors therefore run straight across row ends,
+// whatever the box's width. On the staggered lattices, even and odd layers differ.
 #pragma once
 
 #include <array>
@@ -30,9 +31,10 @@ class Layout {
     };
 
     struct Pattern {
-        std::vector<Hop> hops;                  // by port, in nodes
-        std::vector<Hop> tile_hops;             // the tiles that a tile's ports reach
-        std::vector<Seam> row_ends, edge_rows;  // seams of one node, and longer ones
+        std::vector<Hop> hops;                        // by port, in nodes
+        std::vector<Hop> tile_hops;                   // the tiles that a tile's ports reach
+        std::vector<Seam> row_ends, edge_rows;        // seams of one node, and longer ones
+        std::vector<std::pair<int, int>> tile_seams;  // the tiles that those are copied from and to
         std::vector<Words> real;
     };
 
@@ -44,7 +46,11 @@ class Layout {
 
     int place(int x, int row) const { return (x + pitch() * row) >> (grid.stride - 1); }
 
+    int row_of(const Site& site) const { return has_rows ? site[1] : 0; }
+    int layer_of(const Site& site) const { return site[1 + has_rows]; }
+
     const Grid grid;
+    const bool has_rows;  // whether a layer has several
     const int layers, rows;
     const int tiles;   // in a layer
     const int margin;  // tiles that ports can reach before and after a layer
@@ -52,7 +58,8 @@ class Layout {
 
   private:
     // An odd pitch keeps x + pitch * row of one parity throughout a staggered layer.
-    int pitch() const { return grid.size[0] + 3; }
+    // The gap holds the places that stand for the nodes beyond both ends of a row.
+    int pitch() const { return grid.size[0] + 2 * grid.ports[0][0] + 1; }
     Pattern make_pattern(int parity) const;
 
     std::array<Pattern, 2> patterns_;

@@ -13,12 +13,13 @@ Scheduler::Scheduler(State& state, Stage stage)
     : state_(state),
       layout_(state.layout),
       stage_(stage),
-      edge_crowd_(layout_.grid.boundary == Boundary::wall && stage.planes > 1 ? deadlock_signal : 0),
+      edge_crowd_(layout_.grid.boundary == Boundary::wall && !stage.shears ? deadlock_signal : 0),
       plane_(int64_t{layout_.tiles + 2 * layout_.margin} * tile_nodes),
       outside_(outside()) {}
 
 Scheduler::Signals Scheduler::outside() const {
-    Signals signals{std::vector<Words>(stage_.planes * plane_ / tile_nodes), TileSet(layout_.tiles, layout_.margin)};
+    const TileSet none(layout_.tiles, layout_.margin);
+    Signals signals{std::vector<Words>(stage_.planes * plane_ / tile_nodes), none, none, none};
     if (edge_crowd_) std::fill_n(signals.words.data()->at + plane_, plane_, edge_crowd_);
     return signals;
 }
@@ -33,12 +34,12 @@ void Scheduler::plan(int threads) {
     for (int s = 0; s < slab_count_; ++s) {
         Slab& slab = slabs_[s];
         slab.begin = s ? ends[s - 1] : 0, slab.end = ends[s];
-        if (!slab.chosen.words()) slab.chosen = TileSet(layout_.tiles);
+        if (!slab.chosen.words()) slab.chosen = slab.near_load = slab.near_tension = TileSet(layout_.tiles);
         for (int layer = slab.begin; layer < slab.end; ++layer) {
             Signals& signals = slab.of(layer);
             if (!signals.words.empty()) continue;
             signals = outside();
-            signals.live.unite(layout_.all_tiles);  // so that the first emit replaces the wall with vacuum
+            signals.live.fill(), signals.loaded.fill();  // so that the first emit replaces the wall with vacuum
             signals.any_live = true;
         }
     }
@@ -71,17 +72,19 @@ Scheduler::Signals& Scheduler::seen_from(int s, int layer) {
 void Scheduler::emit(Slab& slab, int layer, const Rules& rules) {
     Signals& signals = slab.of(layer);
     const Summary& summary = state_.summaries[layer];
-    const TileSet& live = summary.live;
-    const bool any_live = summary.live_count > 0;
+    const TileSet& live = stage_.shears ? summary.owing : summary.live;
+    const bool any_live = stage_.shears ? live.any() : summary.live_count > 0;
     if (!any_live && !signals.any_live) return;
 
     // The tiles that were live for the last layer held here are stale, and are written too.
-    signals.live.unite(live);
-    signals.live.intersect(layout_.all_tiles);
+    const std::pair<TileSet&, const TileSet&> sets[] = {{signals.live, live}, {signals.loaded, summary.loaded}};
+    for (const auto& [held, wanted] : sets) held.unite(wanted), held.intersect(layout_.all_tiles);
     int16_t* const start = origin(signals);
-    stage_.passes[state_.may_burst].emit(state_.job(layer, signals.live, plane_), rules, edge_crowd_, start);
-    signals.live.clear();
-    signals.live.unite(live);
+    LayerJob job = state_.job(layer, signals.live, plane_);
+    job.near_load = signals.loaded.data();
+    if (rules.tension) signals.tense.clear();
+    stage_.passes[state_.may_burst].emit(job, rules, edge_crowd_, start, signals.tense.data());
+    for (const auto& [held, wanted] : sets) held.clear(), held.unite(wanted);
     signals.any_live = any_live;
 
     const Layout::Pattern& pattern = layout_.pattern(layer);
@@ -89,12 +92,14 @@ void Scheduler::emit(Slab& slab, int layer, const Rules& rules) {
         for (const Layout::Seam& seam : pattern.row_ends) plane[seam.to] = plane[seam.from];
         for (const Layout::Seam& seam : pattern.edge_rows) std::copy_n(plane + seam.from, seam.length, plane + seam.to);
     }
-    const auto wake_across = [&](const std::vector<Layout::Seam>& seams) {
-        for (const Layout::Seam& seam : seams)
-            if (live.has(tile_of(seam.from))) signals.live.add(tile_of(seam.to));
+    const auto spread_across_seams = [&](TileSet& set) {
+        if (!set.any()) return;
+        for (const auto& [from, to] : pattern.tile_seams)
+            if (set.has(from)) set.add(to);
     };
-    if (summary.live_count < layout_.tiles) wake_across(pattern.row_ends), wake_across(pattern.edge_rows);
-    else signals.live.fill();
+    if (!stage_.shears && summary.live_count == layout_.tiles) signals.live.fill(), signals.loaded.fill();
+    else spread_across_seams(signals.live), spread_across_seams(signals.loaded);
+    if (rules.tension) spread_across_seams(signals.tense);
 }
 
 void Scheduler::update(int s, int layer, const Rules& rules) {
@@ -102,23 +107,34 @@ void Scheduler::update(int s, int layer, const Rules& rules) {
     if (!near[0]->any_live && !near[1]->any_live && !near[2]->any_live) return;
 
     const Layout::Pattern& pattern = layout_.pattern(layer);
-    TileSet& awake = slabs_[s].chosen;
+    Slab& slab = slabs_[s];
     Summary& summary = state_.summaries[layer];
-    const bool full = summary.live_count == layout_.tiles;
-    if (!full) {
-        awake = summary.live;
-        for (const Layout::Hop& hop : pattern.tile_hops) awake.unite_shifted(near[hop.layer + 1]->live, hop.offset);
-        awake.intersect(layout_.all_tiles);
-        summary.touched.unite(awake);
+    const auto reached_from = [&](TileSet Signals::*sources, TileSet& reached) {
+        const TileSet* const sets[3] = {&(near[0]->*sources), &(near[1]->*sources), &(near[2]->*sources)};
+        for (int word = 0; word < reached.words(); ++word) {
+            uint64_t bits = 0;
+            for (const Layout::Hop& hop : pattern.tile_hops) bits |= sets[hop.layer + 1]->shifted(word, hop.offset);
+            reached.data()[word] = bits & layout_.all_tiles.data()[word];
+        }
+        return reached.data();
+    };
+    LayerJob job = state_.job(layer, layout_.all_tiles, plane_);
+    if (stage_.shears || summary.live_count < layout_.tiles) {
+        job.chosen = reached_from(&Signals::live, slab.chosen);
+        if (!stage_.shears) job.near_load = reached_from(&Signals::loaded, slab.near_load);
+        summary.touched.unite(slab.chosen);
     }
+    if (rules.tension && !stage_.shears) job.near_tension = reached_from(&Signals::tense, slab.near_tension);
 
     const int16_t* around[max_degree];
     std::transform(pattern.hops.begin(), pattern.hops.end(), around,
                    [&](const Layout::Hop& hop) { return origin(*near[hop.layer + 1]) + hop.offset; });
-    const LayerJob job = state_.job(layer, full ? layout_.all_tiles : awake, plane_);
-    Tally& tally = summary.census.emplace();
-    summary.live_count = stage_.passes[state_.may_burst].update(job, rules, around, summary.live.data(), tally);
-    slabs_[s].tally += tally;
+    const Marks marks{summary.live.data(), summary.loaded.data(), summary.owing.data()};
+    Tally tally{};
+    summary.live_count = stage_.passes[state_.may_burst].update(job, rules, around, marks, tally);
+    if (!stage_.shears) summary.census = tally;
+    else if (summary.census) *summary.census += tally;
+    slab.tally += tally;
 }
 
 }  // namespace hopfloom

@@ -24,7 +24,8 @@ class Scheduler {
   private:
     struct Signals {
         std::vector<Words> words;
-        TileSet live;  // where the signals may differ from those of vacuum
+        TileSet live, loaded;  // where the signals may differ from those of vacuum, and where in more than warmth
+        TileSet tense;         // where they show tension
         bool any_live = false;
     };
 
@@ -32,7 +33,7 @@ class Scheduler {
         int begin = 0, end = 0;
         // Two faces and a ring of two for the inside, each for even and for odd layers, whose edges differ.
         std::array<Signals, 8> signals;
-        TileSet chosen;
+        TileSet chosen, near_load, near_tension;
         Tally tally{};
 
         Signals& of(int layer) {

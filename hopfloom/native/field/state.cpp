@@ -45,9 +45,7 @@ Bits bits_of(Register which) {
 }  // namespace
 
 State::State(const Grid& grid)
-    : layout(grid),
-      summaries(layout.layers, {TileSet(layout.tiles), TileSet(layout.tiles), 0, {}}),
-      tiles_(index(layout.layers, 0), vacuum) {}
+    : layout(grid), summaries(layout.layers, Summary(layout.tiles)), tiles_(index(layout.layers, 0), vacuum) {}
 
 // Nodes mostly come a row at a time, so a row is located once, and its divisions with it.
 template <class Visit>
@@ -141,7 +139,7 @@ std::vector<NodeId> State::occupied() const {
     for (int layer = 0; layer < layout.layers; ++layer) {
         int row = 0;
         if (!summaries[layer].live_count) continue;
-        summaries[layer].live.for_each([&](int tile) {
+        summaries[layer].loaded.for_each([&](int tile) {
             const Words& matter = tiles_[index(layer, tile)].matter;
             for (int lane = 0; lane < tile_nodes; ++lane) {
                 if (!matter.at[lane]) continue;
@@ -155,9 +153,8 @@ std::vector<NodeId> State::occupied() const {
 }
 
 int State::spin_at(Site site) const {
-    const bool deep = layout.grid.dimensions == 3;
-    const int place = layout.place(site[0], deep ? site[1] : 0);
-    return tiles_[index(site[1 + deep], tile_of(place))].motion.at[place % tile_nodes] & 255;
+    const int place = layout.place(site[0], layout.row_of(site));
+    return tiles_[index(layout.layer_of(site), tile_of(place))].motion.at[place % tile_nodes] & 255;
 }
 
 int64_t State::live_tiles() const {
@@ -206,8 +203,15 @@ void State::allow_tension(bool on) {
 LayerJob State::job(int layer, const TileSet& chosen, int64_t plane) {
     Words* owed = owed_.empty() ? nullptr : &owed_[index(layer, 0)];
     const Tile* upcoming = &tiles_[index(std::min(layer + 2, layout.layers - 1), 0)];
-    return {&tiles_[index(layer, 0)], upcoming, owed, layout.pattern(layer).real.data(), chosen.data(),
-            chosen.words(),           plane};
+    return {&tiles_[index(layer, 0)],
+            upcoming,
+            owed,
+            layout.pattern(layer).real.data(),
+            chosen.data(),
+            chosen.data(),
+            chosen.data(),
+            chosen.words(),
+            plane};
 }
 
 }  // namespace hopfloom

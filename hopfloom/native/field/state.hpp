@@ -31,16 +31,22 @@ inline void operator+=(Tally& sum, const Tally& part) {
 
 // What is known of a layer without a look at its nodes.
 struct Summary {
-    TileSet live, touched;  // a tile outside `live` is quiet, and one outside `touched` is vacuum
+    explicit Summary(int tiles) : touched(tiles), live(tiles), loaded(tiles), owing(tiles) {}
+
+    TileSet touched;  // the other tiles are vacuum
+    TileSet live;     // the others are quiet: they stay as they are and send nothing, though they may keep their spins
+    TileSet loaded;   // the others hold no matter, and no tension while that is on
+    TileSet owing;    // the others owe no sheared quanta
     int live_count = 0;
     std::optional<Tally> census;  // of the live tiles. A tick leaves one, and a write takes it away.
 
     void stir(int tile) {
         census.reset();
+        loaded.add(tile);
         if (!live.has(tile)) live.add(tile), touched.add(tile), ++live_count;
     }
 
-    void wake_touched() { live = touched, live_count = live.count(); }
+    void wake_touched() { live = loaded = touched, live_count = live.count(); }
 };
 
 class State {

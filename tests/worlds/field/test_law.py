@@ -81,7 +81,7 @@ def test_random_fields_match_the_yardstick(lattice, boundary, instruction_set):
 
 
 @pytest.mark.parametrize("boundary", ["periodic", "open", "wall"])
-@pytest.mark.parametrize(("lattice", "size"), [("fcc12", (150, 14, 10)), ("oct8", (131, 9)), ("hex6", (262, 10))])
+@pytest.mark.parametrize(("lattice", "size"), [("fcc12", (150, 14, 10)), ("oct8", (131, 9)), ("hex6", (262, 10)), ("oct8", (131, 93)), ("hex6", (262, 94))])
 def test_a_lone_spark_wakes_the_quiet_tiles_on_its_way(lattice, size, boundary):
     for spin in range(1, len(hl.Field(lattice, size).grid.ports) + 1):
         field = hl.Field(lattice, size, boundary, dissipation=200)
@@ -101,6 +101,16 @@ def test_small_edits_keep_the_readings_exact(lattice, size, tension, instruction
         moving = field["quanta"][field["spin"] % 15 > 0].sum()
         assert field.readout()["moving share"] * field.ledger.present == pytest.approx(moving)
         assert_follows_yardstick(field, random.integers(1, 3))
+
+
+@pytest.mark.parametrize("boundary", ["periodic", "wall"])
+@pytest.mark.parametrize(("lattice", "size"), [("fcc12", (150, 12, 10)), ("oct8", (131, 9)), ("hex6", (262, 94))])
+def test_tension_that_arises_in_one_corner_spreads_across_the_edges(lattice, size, boundary):
+    field = hl.Field(lattice, size, boundary, tension=True)
+    field.apply(hl.Fill(quanta=(1, 60), spin=(1, len(field.grid.ports))))
+    field.apply(hl.Fill("ball", center=(0, 0, 0)[: len(size)], radius=3, quanta=255))
+    assert_follows_yardstick(field, 24, stride=4)
+    assert 0 < np.count_nonzero(field["tension"]) < field.grid.count / 2
 
 
 def test_tension_left_in_a_quiet_tile_spreads_once_it_is_turned_on():
