@@ -14,7 +14,7 @@ from hopfloom.base.parameters import Checked, Flag, Parameter, Real, Whole
 from hopfloom.laws.graph import HIGHEST, LOWEST
 
 MAX_CHARACTERS = 100_000
-MOST = {"registers": 32, "settings": 64, "stage": 16, "reading": 8, "derived": 16}
+MOST = {"registers": 32, "settings": 64, "stage": 16, "reading": 8, "derived": 16, "weaving": 1}
 TYPES: dict[str, type[np.number]] = {
     "uint8": np.uint8,
     "uint16": np.uint16,
@@ -23,7 +23,12 @@ TYPES: dict[str, type[np.number]] = {
     "float32": np.float32,
 }
 LARGEST_REAL = float(np.finfo(np.float32).max)
-ROLES = {"stage": 2, "reading": 1, "derived": 1}  # the decorators, each with its function's number of parameters
+ROLES = {  # the decorators, each with its function's parameters
+    "stage": ("old", "new"),
+    "reading": ("node",),
+    "derived": ("node",),
+    "weaving": ("old", "new", "phase", "distance"),
+}
 NODE_ATTRIBUTES = ("x", "y", "z", "neighbours", "outside")
 FUNCTIONS = (
     *("sum", "min", "max", "abs", "any", "all", "len", "int", "float", "range", "enumerate", "zip"),
@@ -66,6 +71,7 @@ _GRAMMAR = (
 )
 _MISSING_FEATURES = {
     ast.While: "`while`; use `for` over a fixed sequence",
+    ast.Assert: "`assert` inside functions; a condition on the settings goes at the top",
     ast.Import: "imports",
     ast.ImportFrom: "imports",
     ast.FunctionDef: "functions inside functions",
@@ -81,6 +87,13 @@ class RegisterDeclaration(NamedTuple):
     vacuum: float
 
 
+class Vortices(NamedTuple):
+    """The declaration `strands = vortices(re, im, core=...)`."""
+
+    quantities: tuple[str, str]
+    core: ast.expr | None  # the radius of a vortex's core, in units of the box
+
+
 @dataclass(eq=False)
 class Law:
     """What a law's text declares, each in the order of the text."""
@@ -92,6 +105,8 @@ class Law:
     constants: list[ast.Assign] = field(default_factory=list)
     functions: dict[str, ast.FunctionDef] = field(default_factory=dict)
     roles: dict[str, list[str]] = field(default_factory=lambda: {role: [] for role in ROLES})
+    conditions: list[ast.Assert] = field(default_factory=list)
+    vortices: Vortices | None = None
 
     @property
     def registers(self) -> dict[str, RegisterDeclaration]:
@@ -127,13 +142,20 @@ def read_law(text: str) -> Law:
                 raise mistake(
                     statement, f"a law may have {MOST[what]} {f'@{what} functions' if what in ROLES else what}"
                 )
+    if "vortices" not in names - {*law.roles["reading"], *law.roles["derived"]}:  # a law's own helper keeps that name
+        _take_vortices(law)
     attributes = [*law.all_registers, *NODE_ATTRIBUTES]
-    for body in [law.constants, *([function.args, *function.body] for function in law.functions.values())]:
+    expressions = [condition.test for condition in law.conditions]
+    expressions += [law.vortices.core] if law.vortices and law.vortices.core else []
+    for body in [law.constants, expressions, *([function.args, *function.body] for function in law.functions.values())]:
         _check_grammar(body, [*names, *GIVEN], attributes)
     if not law.registers:
         raise HopfloomError("line 1, column 1: a law needs a register, such as `u: float32 = 0`")
     if not law.roles["stage"]:
         raise HopfloomError("line 1, column 1: a law needs a stage: `@stage` above `def update(old, new):`")
+    if law.roles["weaving"] and not law.vortices:
+        cause = "a weave is proved by tracing it, so @weaving needs a line such as `strands = vortices(re, im)`"
+        raise mistake(law.functions[law.roles["weaving"][0]], cause)
     return law
 
 
@@ -167,13 +189,38 @@ def _declare(law: Law, statement: ast.stmt) -> list[str]:
         case ast.FunctionDef(name):
             law.functions[name] = statement
             if role := _role_of(statement):
-                _check_name(statement, name, *RESERVED_FOR["sum" if role == "reading" else "array"] * (role != "stage"))
+                reserved = {"reading": RESERVED_FOR["sum"], "derived": RESERVED_FOR["array"]}
+                _check_name(statement, name, *reserved.get(role, ()))
                 law.roles[role].append(name)
+        case ast.Assert(_, ast.Constant(str())):
+            law.conditions.append(statement)
+            return []
+        case ast.Assert():
+            raise mistake(statement, 'write assert CONDITION, "what would go wrong"')
         case ast.Import() | ast.ImportFrom():
             raise _not_in_the_language(statement)
         case _:
             raise mistake(statement, "outside functions, a law holds only registers, settings and constants")
     return [name]
+
+
+def _take_vortices(law: Law) -> None:
+    """Move `strands = vortices(...)` out of the constants, if the law has that line."""
+    for statement in law.constants:
+        match statement:
+            case ast.Assign(
+                [ast.Name("strands")],
+                ast.Call(ast.Name("vortices"), [ast.Name(re), ast.Name(im)], [] | [ast.keyword("core")] as keywords),
+            ) if re != im:
+                quantities = [*law.registers, *law.roles["derived"]]
+                for name in (re, im):
+                    if name not in quantities:
+                        raise mistake(statement, unknown("register or derived quantity", name, quantities))
+                law.vortices = Vortices((re, im), keywords[0].value if keywords else None)
+                law.constants = [other for other in law.constants if other is not statement]
+            case ast.Assign(_, ast.Call(ast.Name("vortices"))):
+                cause = "write strands = vortices(re, im), with two registers or derived quantities, and perhaps core="
+                raise mistake(statement, cause)
 
 
 def _check_name(place: ast.stmt, name: str, *also_reserved: str) -> None:
@@ -233,8 +280,8 @@ def _role_of(function: ast.FunctionDef) -> str | None:
         case []:
             return None
         case [ast.Name(role)] if role in ROLES:
-            if len(given.args) != ROLES[role]:
-                raise mistake(function, f"a @{role} function takes {'(old, new)' if role == 'stage' else '(node)'}")
+            if len(given.args) != len(ROLES[role]):
+                raise mistake(function, f"a @{role} function takes ({', '.join(ROLES[role])})")
             return role
     raise mistake(function.decorator_list[-1], f"a function may have one of {', '.join(f'@{r}' for r in ROLES)}")
 

@@ -1,5 +1,6 @@
 """A law on one lattice and boundary, as passes over the box: one for each stage, and one for all the readings."""
 
+import ast
 import functools
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
@@ -8,6 +9,7 @@ import numpy as np
 
 from hopfloom.base.errors import HopfloomError
 from hopfloom.base.parameters import Flag, Parameter, Whole
+from hopfloom.laws.conditions import Condition
 from hopfloom.laws.declarations import Law, mistake
 from hopfloom.laws.functions import Functions
 from hopfloom.laws.graph import BOOL, HIGHEST, INT, REAL, Graph, Value, in_order
@@ -60,6 +62,9 @@ class Program(NamedTuple):
     readings: Pass
     derived: dict[str, Pass]  # each stores the quantity under its name
     tallies: dict[str, Any]  # the type of each
+    conditions: list[Condition]  # on the settings
+    core: Value  # the radius of a vortex's core
+    weaving: Pass | None  # it loads "@phase" and "@distance" as it would registers
     reads_in_last_stage: bool = False
 
     def with_flags(self, flags: Mapping[str, bool]) -> "Program":
@@ -140,6 +145,11 @@ class _Builder:
             "BOUNDARY": self.box.boundary,
         }
         unroller.run(law.constants)  # its faults, such as a division by a setting, go to the first stage
+        conditions = [
+            Condition(self.math.truth(self._of_settings(line.test)), ast.literal_eval(line.msg or "''"))
+            for line in law.conditions
+        ]
+        core = self._of_settings(law.vortices.core) if law.vortices and law.vortices.core else self.math.value(1)
 
         stages, held = [], set(law.registers)
         for name in law.roles["stage"]:
@@ -152,7 +162,17 @@ class _Builder:
             raise mistake(law.functions[name := shared.pop()], f"{name} is both a reading and a tally")
         totals = {name: value for reading in readings for name, value in reading.stores.items()}
         all_readings = Pass({}, totals, {}, [fault for reading in readings for fault in reading.faults])
-        return Program(stages, all_readings, {name: self._quantity(name) for name in law.roles["derived"]}, tallies)
+        derived = {name: self._quantity(name) for name in law.roles["derived"]}
+        given = [load(self.graph, name, np.float32) for name in ("@phase", "@distance")]
+        weavings = (self._update(name, set(law.registers), *given) for name in law.roles["weaving"])
+        return Program(stages, all_readings, derived, tallies, conditions, core, next(weavings, None))
+
+    def _of_settings(self, expression: ast.expr) -> Value:
+        with self.unroller.at(expression):
+            value = self.math.value(self.unroller.evaluate(expression))
+            if any(leaf.data == "tick" for leaf in in_order([value]) if leaf.op == "scalar"):
+                raise HopfloomError("this can depend on the settings, but not on the tick")
+            return value
 
     def _setting(self, parameter: Parameter) -> Value:
         if isinstance(parameter.domain, Whole):
@@ -160,18 +180,24 @@ class _Builder:
         return self.graph.leaf("scalar", parameter.name, BOOL if isinstance(parameter.domain, Flag) else REAL)
 
     def _stage(self, name: str, held: set[str]) -> Pass:
+        self.functions.tallies = {}
+        stage = self._update(name, held)
+        self.functions.tallies = None
+        return stage
+
+    def _update(self, name: str, held: set[str], *given: Value) -> Pass:
+        """The pass of a function that takes `old`, `new` and the given values."""
+
         def store(register: str, number: Any) -> Value:
             return self.math.stored(number, self.law.all_registers[register].dtype, register)
 
         old = self._node(held)
         new = Node({register: old.attributes[register] for register in self.law.all_registers}, store)
-        tallies = self.functions.tallies = {}
-        self.unroller.call(self.law.functions[name], [old, new], {})
-        self.functions.tallies = None
+        self.unroller.call(self.law.functions[name], [old, new, *given], {})
         changed = {
             register: value for register, value in new.attributes.items() if value is not old.attributes[register]
         }
-        return self._finished(name, changed, tallies)
+        return self._finished(name, changed, self.functions.tallies or {})
 
     def _quantity(self, name: str) -> Pass:
         function = self.law.functions[name]

@@ -12,10 +12,11 @@ from hopfloom._native import LAW_KERNEL, LAW_TILE
 from hopfloom.base import machine
 from hopfloom.base.errors import HopfloomError
 from hopfloom.base.parameters import Real
-from hopfloom.core.engine import LawFailed, Register
+from hopfloom.core.engine import LawFailed, Register, State
 from hopfloom.core.grid import Grid, Nodes
 from hopfloom.laws import llvm
 from hopfloom.laws.arithmetic import Arithmetic
+from hopfloom.laws.conditions import check_conditions
 from hopfloom.laws.declarations import Law
 from hopfloom.laws.graph import INT, REAL, Graph, Value, evaluate, in_order
 from hopfloom.laws.passes import FIXED_PLANES, Box, Pass, Program, load, program_of
@@ -54,6 +55,7 @@ def box_of(grid: Grid) -> Box:
 
 def compile_law(law: Law, grid: Grid, settings: Mapping[str, Any], census: Census | None = None) -> Compiled:
     """Any thread may call this ahead of time, so that a later `Runner` does not have to wait."""
+    check_conditions(program_of(law, box_of(grid)).conditions, law.settings, settings)
     flags = tuple((name, settings[name]) for name in law.settings if isinstance(settings[name], bool))
     return _compiled(law, grid, flags, machine.instruction_set(), census)
 
@@ -152,14 +154,18 @@ class Runner:
         nodes = np.arange(*np.searchsorted(self._places, [tile * LAW_TILE, (tile + 1) * LAW_TILE]))
         return self._evaluate(self._passes[number], nodes, tick)[1]
 
-    def _evaluate(self, work: Pass, nodes: NDArray[np.integer], tick: int) -> tuple[Mapping[Value, Any], str]:
-        """A pass's values at some nodes, and its first fault there, if it has one."""
+    def _evaluate(
+        self, work: Pass, nodes: NDArray[np.integer], tick: int, given: Mapping[str, Any] = {}
+    ) -> tuple[Mapping[Value, Any], str]:
+        """A pass's values at some nodes, and its first fault there, if it has one. It may load the `given` arrays."""
         places = self._places[nodes]
 
         def read(leaf: Value) -> Any:
             if leaf.op == "scalar":
                 return tick if leaf.data == "tick" else self._scalars[leaf.data]
             plane, port = leaf.data
+            if plane in given:
+                return given[plane].take(nodes)
             return self._plane(plane)[0].take(places if port is None else places + self._offsets[port])
 
         values = evaluate(work.values, read)
@@ -175,15 +181,33 @@ class Runner:
         """A register or a derived quantity."""
         if name in self.law.registers:
             return self._plane(name)[0].take(self._places if nodes is None else self._places[nodes])
+        return self._stored_by(self.program.derived[name], name, nodes)[name]
+
+    def weave(self, phase: NDArray[np.float32], distance: NDArray[np.float32], tick: int) -> State:
+        """Run the law's @weaving function on every node, and return the registers that it has set."""
+        assert self.program.weaving
+        stored = self._stored_by(
+            self.program.weaving, "the weave", None, tick, {"@phase": phase, "@distance": distance}
+        )
+        registers = {name: stored[name].astype(self._types[name]) for name in stored if name in self.law.registers}
+        for name, values in registers.items():
+            self.write(name, None, values)
+        return registers
+
+    def _stored_by(
+        self, work: Pass, what: str, nodes: Nodes | None, tick: int = 0, given: Mapping[str, Any] = {}
+    ) -> State:
+        """What a pass that is not compiled would store at some nodes, or at all."""
         self._wrap()
-        work, nodes = self.program.derived[name], np.arange(self.grid.count, dtype=INT) if nodes is None else nodes
-        result = np.empty(len(nodes), work.stores[name].type)
+        nodes = np.arange(self.grid.count, dtype=INT) if nodes is None else nodes
+        results = {name: np.empty(len(nodes), value.type) for name, value in work.stores.items()}
         for start in range(0, len(nodes), BLOCK):
-            values, fault = self._evaluate(work, nodes[start : start + BLOCK], 0)
+            values, fault = self._evaluate(work, nodes[start : start + BLOCK], tick, given)
             if fault:
-                raise HopfloomError(f"the law cannot work out {name}: {fault}")
-            result[start : start + BLOCK] = values[work.stores[name]]
-        return result
+                raise HopfloomError(f"the law cannot work out {what}: {fault}")
+            for name, value in work.stores.items():
+                results[name][start : start + BLOCK] = values[value]
+        return results
 
     def write(self, name: str, nodes: Nodes | None, new: NDArray[Any]) -> None:
         if name not in self.law.registers or new.dtype != self._types[name] or not np.isfinite(new).all():

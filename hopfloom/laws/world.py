@@ -76,9 +76,13 @@ class LawWorld(World[LawEngineT]):
         """What each change of law in the history changed it to."""
         return [value for event in self.events for name, value in event.edit.settings if name == "law"]
 
-    def _meet_every_law(self) -> None:
-        """A fork, or a run from a file, has laws in its history that its engine has not run."""
+    def _every_law(self) -> list[str | None]:
+        """The text of each law in the history."""
         first: Any = self.history.keyframes.latest(0).state
         with confined_to():
-            for law in {first.settings.law, *self._later_laws()}:
-                self._engine.columns_of(law and LAW.check("law", law))
+            return [law and LAW.check("law", law) for law in {first.settings.law, *self._later_laws()}]
+
+    def _meet_every_law(self) -> None:
+        """A fork, or a run from a file, has laws in its history that its engine has not run."""
+        for law in self._every_law():
+            self._engine.columns_of(law)

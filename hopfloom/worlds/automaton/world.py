@@ -11,6 +11,8 @@ from hopfloom.core.edits import Edit
 from hopfloom.core.grid import Grid
 from hopfloom.core.registry import KINDS
 from hopfloom.core.world import SEED
+from hopfloom.knots.strands import Topology
+from hopfloom.knots.vortices import trace_vortices
 from hopfloom.laws.declarations import read_law
 from hopfloom.laws.engine import LawEngine
 from hopfloom.laws.settings import BUILT_IN, LAW, LawSettings
@@ -87,6 +89,18 @@ class Automaton(LawWorld[LawEngine]):
 
     def accounts(self) -> dict[str, Any]:
         return self.tallies()
+
+    @property
+    def has_strands(self) -> bool:  # type: ignore[override]
+        """Whether its law declares them, at any tick."""
+        return any(law and read_law(law).vortices for law in self._every_law())
+
+    def find_strands(self) -> Topology:
+        """For `topology`: the law's vortices. There are none at a tick whose law does not declare them."""
+        with self.lock:
+            declared = read_law(self.settings.law_text).vortices
+            quantities = [self.read(name, None) for name in declared.quantities] if declared else None
+        return trace_vortices(self.grid, *quantities) if quantities else Topology([])
 
     def reconfigured(self, settings: Mapping[str, Any]) -> Edit:
         _given(settings.get("law", self.settings.law))
