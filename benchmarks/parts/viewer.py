@@ -6,6 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 import psutil
 from browser import browser_page, server_process
@@ -28,6 +29,13 @@ CASES = {
     "the gas's jets": "jets",
     "the pulse's galaxies": "galaxies",
 }
+WHAT_IF: list[list[object]] = [["tool", "throw"], ["click"]]
+BESIDE: dict[str, tuple[str, list[list[object]]]] = {
+    "the smash, with its story": ("smash", []),
+    "the smash, with a node plotted": ("smash", [["tool", "plot"], ["click"]]),
+    "the smash, two futures": ("smash", [*WHAT_IF, ["compare", "both"]]),
+    "the smash, their difference": ("smash", [*WHAT_IF, ["compare", "difference"]]),
+}
 PICTURE = """const picture = document.getElementById("picture");
 const drawn = () => new Promise((done) => picture.addEventListener("frame", done, { once: true }));
 const until = async (holds) => {
@@ -40,6 +48,8 @@ COUNT_FRAMES = """let frames = 0;
 picture.addEventListener("frame", (event) => (frames += event.detail));
 await new Promise((done) => setTimeout(done, 4000));
 return frames / 4;"""
+COUNT_TICKS = f"""const first = +text("tick"), frames = await (async () => {{ {COUNT_FRAMES} }})();
+return [frames, (text("tick") - first) / 4];"""
 # From an event until the picture that answers it has been drawn.
 SCRUB = """const slider = document.getElementById("timeline"), wanted = `${Math.floor(share * last)}`;
 slider.value = wanted;
@@ -50,7 +60,7 @@ window.trame.trigger("run", ["use"]);
 return until(() => text("injected") !== before);"""
 
 
-def ask(page, body: str, **values: float) -> float:
+def ask(page, body: str, **values: float) -> Any:
     return page.evaluate(f"async ({{ {', '.join(values)} }}) => {{ {PICTURE}\n{body} }}", values)
 
 
@@ -82,6 +92,24 @@ def measure(label: str, words: str, size: tuple[int, int]) -> None:
             )
 
 
+def measure_beside(label: str, words: str, commands: list[list[object]]) -> None:
+    """The rates of playback while the viewer works something out beside it, and how far that lags behind."""
+    with browser_page() as page, server_process(*words.split()) as (_, url):
+        page.goto(url)
+        page.wait_for_selector("#picture[width]")
+        for command in (["seek", 50], ["seek", 0], *commands, ["pause"], ["play"]):
+            if command == ["click"]:
+                page.click("#picture")
+            else:
+                page.evaluate("(command) => window.trame.trigger('run', command)", command)
+            page.wait_for_timeout(700)
+        frames, ticks = ask(page, COUNT_TICKS)
+        page.keyboard.press("Space")
+        start = time.perf_counter()
+        page.wait_for_selector("[aria-busy=true]", state="detached")
+        print(f"| {label} | {frames:.0f} | {ticks:.0f} | {time.perf_counter() - start:.1f} s |", flush=True)
+
+
 if __name__ == "__main__":
     print("| scene | first picture | frames a second | scrub | brush | CPU paused |\n|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
@@ -92,3 +120,7 @@ if __name__ == "__main__":
             if re.search(os.environ.get("ONLY", ""), label):
                 size = (1920, 1080) if "1920" in label else (1280, 720)
                 measure(label, f"{folder}/{words}" if words.endswith(".toml") else words, size)
+        print("\n| playing | frames a second | ticks a second | caught up after a pause in |\n|---|---|---|---|")
+        for label, (words, commands) in BESIDE.items():
+            if re.search(os.environ.get("ONLY", ""), label):
+                measure_beside(label, words, commands)

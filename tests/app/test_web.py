@@ -172,7 +172,7 @@ def test_throw_pick_weave_scrub_and_reload(page, tmp_path):
         page.click("nav >> text=throw")
         tab.click(*place)
         expect(page.locator("#strands")).not_to_have_text("24")
-        expect(page.locator(".marks .cut")).not_to_have_count(0)
+        expect(page.locator(".events .cut")).not_to_have_count(0)
         page.click("#play")
         tab.unlike(whole)
         page.click("#undo")

@@ -1,5 +1,9 @@
-"""The strip under the window's picture: the timeline, the legends and the charts. Its y runs upwards, as VTK's does."""
+"""The strip under the window's picture: the timeline, the legends, the charts and the story.
 
+Its y runs upwards, as VTK's does.
+"""
+
+import textwrap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,9 +11,10 @@ from PIL import Image, ImageDraw
 
 from hopfloom.app.model import panels
 from hopfloom.app.model.controller import Controller
+from hopfloom.render.style import Legend
 
 TEXT, EMBER, TRACK, CHART, GROUND = (213, 217, 230), (255, 154, 60), (52, 58, 78), (120, 225, 255), (9, 11, 19)
-LEGEND_WIDTH, MARGIN = 300, 14
+LEGEND_WIDTH, MARGIN, LETTER_WIDTH = 300, 14, 8
 TIMELINE_HEIGHT, LEGEND_HEIGHT, CHART_HEIGHT = 44, 54, 58
 
 
@@ -40,8 +45,12 @@ class Strip:
         if spread := shown["what_if"]:
             self._paint_chart(spread, f"nodes that differ from the old future: {now.get('differing', '')}", bottom)
             bottom += CHART_HEIGHT
-        for pane, legend in enumerate(panels.legends(controller)):
-            self._paint_legend(legend, MARGIN + pane * (LEGEND_WIDTH + 3 * MARGIN), bottom)
+        left = MARGIN
+        for legend in panels.legends(controller):
+            self._paint_legend(legend, left, bottom)
+            left += LEGEND_WIDTH + 3 * MARGIN
+        if story := shown["story"]:
+            self._paint_story(story["events"], now["tick"], left, bottom)
 
     def _column(self, tick: Any) -> Any:
         return MARGIN + (self.picture.width - 2 * MARGIN) * tick // self._end
@@ -55,6 +64,15 @@ class Strip:
         for x in (self._column(epoch["tick"]) for epoch in timeline["epochs"]):
             self._pen.line((x, 8, x, 19), CHART)
 
+    def _paint_story(self, events: list[dict[str, Any]], tick: int, left: int, bottom: int) -> None:
+        """A dot under the timeline for each event, and the latest one in words."""
+        for event in events:
+            self._pen.circle((self._column(event["tick"]), 11), 2, CHART)
+        if past := [event for event in events if event["tick"] <= tick]:
+            room = max(10, (self.picture.width - left) // LETTER_WIDTH)
+            words = textwrap.fill(f"tick {past[-1]['tick']:,}: {past[-1]['words']}", room, max_lines=2)
+            self.labels.append(Label(words, left, bottom + 48))
+
     def _paint_chart(self, chart: dict[str, Any], title: str, bottom: int) -> None:
         for line in chart.get("lines", ()):
             ticks, heights = np.reshape(line, (-1, 2)).T
@@ -63,7 +81,7 @@ class Strip:
         top = bottom + CHART_HEIGHT - 3
         self.labels += [Label(title, MARGIN, top), Label(scale, self.picture.width - MARGIN, top, "right")]
 
-    def _paint_legend(self, legend: Any, left: int, bottom: int) -> None:
+    def _paint_legend(self, legend: Legend, left: int, bottom: int) -> None:
         ramp = Image.fromarray(legend.colours[None]).resize((LEGEND_WIDTH, 8), Image.Resampling.NEAREST)
         self.picture.paste(ramp, (left, bottom + 21))
         self.labels.append(Label(legend.title, left, bottom + 48))

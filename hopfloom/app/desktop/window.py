@@ -1,7 +1,6 @@
 """The viewer in a desktop window. It shows the player's pictures, beside a readout and above a timeline."""
 
 import functools
-import itertools
 import textwrap
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -146,7 +145,8 @@ class WindowScreen:
 
     def _write_labels(self, labels: list[Label]) -> None:
         self._labels += [self._text("left", "top") for _ in labels[len(self._labels) :]]
-        for text, (words, x, top, side) in itertools.zip_longest(self._labels, labels, fillvalue=Label("", 0, 0)):
+        blanks = [Label("", 0, 0)] * (len(self._labels) - len(labels))
+        for text, (words, x, top, side) in zip(self._labels, labels + blanks, strict=True):
             text.prop.justification_horizontal = side
             self._place(text, words, x, top)
 

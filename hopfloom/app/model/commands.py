@@ -137,6 +137,7 @@ COMMANDS = {
         Command("seek", "Timeline", None, lambda c, tick: c.transport.seek(tick)),
         Command("speed", "Ticks a second", None, lambda c, speed: c.transport.set_speed(speed)),
         Command("chart", "Chart", None, lambda c, name: c.inspector.chart(name)),
+        Command("visit", "Go to an event", None, Controller.visit),
         Command("plot", "Plot", None, lambda c, name: c.inspector.plot_quantity(name)),
         Command("compare", "Compare", None, lambda c, layout: c.what_if.show(layout)),
         Command("scene", "Scene", None, opening.open_scene),

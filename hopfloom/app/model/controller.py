@@ -1,7 +1,7 @@
 """The viewer without a screen: a world, how it is looked at and played, and what the user can do to it."""
 
 import contextlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from typing import Any
 
@@ -21,9 +21,10 @@ from hopfloom.app.runtime.autosave import Autosaver, state_folder
 from hopfloom.app.runtime.background_tasks import BackgroundTasks
 from hopfloom.app.runtime.command_queue import CommandQueue
 from hopfloom.base.errors import HopfloomError
-from hopfloom.base.parameters import Choice
+from hopfloom.base.parameters import MAX_DISTANCE, Choice, Real, Several
 from hopfloom.base.paths import confined_to
 from hopfloom.core.edits import Action
+from hopfloom.core.grid import Points
 from hopfloom.core.world import World
 from hopfloom.laws.world import LawWorld
 from hopfloom.render.camera import Camera
@@ -31,7 +32,8 @@ from hopfloom.render.style import Aim, Style, style_of
 from hopfloom.render.view import View, view_of
 
 TURN_RATE = 14  # degrees a second
-NODE_RING = 1.5  # the radius of the ring that marks the plotted node
+NODE_RING, EVENT_RING = 1.5, 3.5  # the radii of the rings that mark the plotted node and the place of an event
+POINT = Several(Real(-MAX_DISTANCE, MAX_DISTANCE), 3)
 
 
 class Controller:
@@ -104,6 +106,7 @@ class Controller:
         self.library.add(session)
         self.session, self.inspector = session, Inspector(session, self.command_queue.refresh)
         world, self.opening = session.world, None
+        self._visited: tuple[int, Points] | None = None
         self.what_if = WhatIf(world, self.command_queue.refresh)
         self.tools = self._toolboxes.setdefault(
             (world.kind, world.grid.dimensions, *((name, world.layout[name]) for name in world.registers)),
@@ -124,7 +127,6 @@ class Controller:
     def edit(self, change: Callable[..., None], /, *arguments: Any, **keys: Any) -> None:
         self._refuse_during_slow_edit()
         self.session.edit(lambda: change(*arguments, **keys))
-        self.inspector.forget_future()
 
     def configure(self, settings: Mapping[str, Any]) -> None:
         with forms.as_labelled(self.world.settings), confined_to():  # the browser may name no file on this machine
@@ -215,13 +217,11 @@ class Controller:
         """An edit that is still being worked out is the latest, so that is the one to take back."""
         if not (self.law_editor.cancel() or self._cancel_slow_edit()):
             self.session.undo()
-            self.inspector.forget_future()
         self.transport.play(0)
 
     def redo(self) -> None:
         self._refuse_during_slow_edit()
         self.session.redo()
-        self.inspector.forget_future()
         self.transport.play(0)
 
     def _edit_slowly(self, actions: list[Action], finish: Callable[[SlowEdit], None]) -> None:
@@ -304,6 +304,14 @@ class Controller:
             self.look(dict(zip(steering.CAMERA_KEYS, steering.PRESETS[preset.lower()], strict=False)))
         self.turning = False
 
+    def visit(self, tick: int, point: Sequence[float]) -> None:
+        """Go to an event of the story, and turn the camera to its place."""
+        place = self.world.grid.vector("point", POINT.check("point", point))
+        self.transport.seek(tick)
+        self.look(steering.facing(self.view, self.camera, place, self.session.home_view.zoom))
+        self.look(steering.centred_on(self.view, self.camera, place))
+        self.turning, self._visited = False, (tick, place)
+
     def turn(self, seconds: float) -> None:
         self.turning = self.view.mode != "flat"
         self.look({"azimuth": (self.view.azimuth + self.turning * TURN_RATE * seconds) % 360})
@@ -331,6 +339,8 @@ class Controller:
                 rings.append((aim, tool.reach(tool.action), tool.flies) if tool else (aim, NODE_RING, False))
         if plot := self.inspector.plot:
             rings.append((Aim(plot.point, plot.point), NODE_RING, False))
+        if self._visited and self._visited[0] == self.world.tick:
+            rings.append((Aim(self._visited[1], self._visited[1]), EVENT_RING, False))
         if spread := self.what_if.spread:
             now["differing"] = spread.at(self.world.tick)
         panes, lines = self.panes, [line for ring in rings for line in aiming.footprint(self.view, self.camera, *ring)]

@@ -10,6 +10,7 @@ from hopfloom.app.model.analysis import Analyst
 from hopfloom.app.model.charts import chart, worded
 from hopfloom.app.model.node_plot import NodePlot, place_in_words
 from hopfloom.app.model.session import Session
+from hopfloom.app.model.story_panel import StoryPanel
 from hopfloom.base.parameters import Choice, Whole
 from hopfloom.core.world import World
 from hopfloom.render.strands import strand_through, traced
@@ -38,6 +39,8 @@ class Inspector:
         self._session, self._world, style = session, session.world, style_of(session.world)
         self._analyst = Analyst(on_report) if session.world.has_strands else None
         self._charted, self._on_report = style.charted, on_report
+        in_space = session.world.has_strands and session.world.grid.dimensions == 3
+        self._story = StoryPanel(session.world, on_report) if in_space else None
         self.plot: NodePlot | None = None
         self._figures: dict[str, Any] = {}
         self._timeline: dict[str, Any] = {}
@@ -49,7 +52,7 @@ class Inspector:
         world = self._world
         self._refresh_figures((world.revision, self._session.view.picked), at_rest)
         edits = world.history.timeline.events
-        subject = world.last_tick, len(edits), edits and id(edits[-1]), len(self._session.cuts), self._charted
+        subject = world.last_tick, len(edits), edits and id(edits[-1]), self._charted
         self._refresh_timeline(subject, at_rest)
         now = {"tick": world.tick, "end": world.end_tick, "accounts": _accounts(world.books()), **self._figures}
         return now | ({"plotted": self.plot.at(world.tick)} if self.plot else {})
@@ -59,6 +62,7 @@ class Inspector:
             "timeline": self._timeline,
             "topology": self._analyst and self._analyst.report(),
             "plot": self.plot and self.plot.panel(moving),
+            **(self._story.panels(moving) if self._story else {"story": None, "told": None}),
         }
 
     def plot_node(self, aim: Aim) -> None:
@@ -73,11 +77,6 @@ class Inspector:
 
     def chart(self, name: str) -> None:
         self._charted = Choice(*self._timeline["names"]).check("series", name)
-
-    def forget_future(self) -> None:
-        session, tick = self._session, self._world.tick
-        session.cuts = {at: since for at, since in session.cuts.items() if at <= tick}
-        session.strands_seen = None
 
     def probe(self, aim: Aim, world: World[Any]) -> dict[str, Any]:
         """The registers of the nearest node. Those with a value for each channel are summed."""
@@ -114,11 +113,6 @@ class Inspector:
             found = traced(world)
             self._analyst.study(world, found)
             self._figures |= {"strands": len(found.strands), "picked": strand_through(found, session.view.picked)}
-            since, before = session.strands_seen or (world.tick, 0)
-            cut = world.grid.dimensions == 3 and since < world.tick and before > len(found.strands)
-            if cut and not any(since < at <= world.tick for at in session.cuts):
-                session.cuts[world.tick] = since
-            session.strands_seen = world.tick, len(found.strands)
 
     def _read_timeline(self) -> None:
         series = {name: values for name, values in self._world.series.items() if values.ndim == 1 and name != "tick"}
@@ -149,11 +143,8 @@ class Inspector:
         span = self._world.end_tick // MOST_MARKS + 1
         for tick, label, *_ in self._world.events:
             if tick > latest.get(label, -10) + 3:
-                marks[tick // span, False] = {"tick": tick, "label": f"{label.replace('_', ' ')}, tick {tick}"}
+                marks[tick // span] = {"tick": tick, "label": f"{label.replace('_', ' ')}, tick {tick}"}
             latest[label] = tick
-        for tick, since in self._session.cuts.items():
-            when = f"at tick {tick}" if since == tick - 1 else f"between ticks {since} and {tick}"
-            marks[tick // span, True] = {"tick": tick, "label": f"a strand was cut {when}", "cut": True}
         return list(marks.values())
 
 

@@ -22,8 +22,6 @@ class Session:
         self.exports = formats_for(world)  # asked once, since a pulse copies all its bodies to answer
         self.edits = 0  # made in the viewer, undoing included
         self.saved_edits = 0  # how many of them the user has saved
-        self.strands_seen: tuple[int, int] | None = None  # the tick of the last count, and that count
-        self.cuts: dict[int, int] = {}  # ticks seen with fewer strands, each with the tick that was seen before it
         # For each edit that changed the caption and the framing, by its depth in the undo stack: those to switch to on
         # undo or redo.
         self._presentations: dict[int, tuple[Notes, dict[str, Any]]] = {}

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from hopfloom.core.grid import Points
 from hopfloom.render.camera import Camera
 from hopfloom.render.view import ELEVATION, PAN, ZOOM, View
 
@@ -18,6 +19,7 @@ PRESETS: dict[str, tuple[float, float]] = {  # azimuth and elevation
     "bottom": (-90, -90),
 }
 CAMERA_KEYS = ("azimuth", "elevation", "zoom", "pan")
+CLOSE_UP = 1.5  # the magnification at which an event is shown
 
 
 def orbit(view: View, camera: Camera, right: float, up: float) -> Changes:
@@ -37,6 +39,18 @@ def zoom(view: View, camera: Camera, factor: float, x: float, y: float) -> Chang
     level = ZOOM.clamp(view.zoom * factor)
     drift = view.zoom / level - 1 if view.mode == "flat" else 0
     return {"zoom": level, **pan(view, camera, (x - 0.5) * drift, (y - 0.5) * drift)}
+
+
+def facing(view: View, camera: Camera, point: Points, usual_zoom: float) -> Changes:
+    """Turn the camera round z to the side of the world that a point is on, and move in."""
+    x, y, _ = point - camera.center
+    azimuth = np.degrees(np.arctan2(y, x)) % 360 if np.hypot(x, y) > camera.radius / 10 else view.azimuth
+    return {"azimuth": azimuth, "zoom": max(view.zoom, ZOOM.clamp(CLOSE_UP * usual_zoom))}
+
+
+def centred_on(view: View, camera: Camera, point: Points) -> Changes:
+    shift = np.array([camera.right, camera.up]) @ (point - camera.focus) / camera.radius
+    return {"pan": tuple(map(PAN.clamp, view.pan + shift))}
 
 
 def planes_dragged(view: View, camera: Camera, right: float, up: float) -> float:

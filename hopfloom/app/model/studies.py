@@ -37,15 +37,18 @@ class Study(ABC):
         """Drop what was read from this tick on, since the run has changed. Return the tick to go on from."""
 
     @abstractmethod
-    def _read(self, fork: World[Any]) -> None:
-        """Read the next tick, at which the fork stands."""
+    def _advance(self) -> int:
+        """Read the first tick that is unread, or a few from there on. Return the first that is then unread."""
 
     @abstractmethod
     def _summary(self) -> Report:
         """What has been read so far, as plain data."""
 
     def report(self, moving: bool) -> Report:
-        """The latest summary. It is marked `working` while there are ticks left to read, which this sets going."""
+        """The latest summary. It is marked `working` while there are ticks left to read, which this sets going.
+
+        After a summary with a `trouble`, nothing more is read until an edit changes what has been.
+        """
         self._moving = moving
         if self._job and self._job.done():
             job, self._job = self._job, None
@@ -62,19 +65,17 @@ class Study(ABC):
             self._job.add_done_callback(lambda _: self._on_report())
 
     def _work(self, departure: int) -> Report:
-        fork, end = self._fork, time.monotonic() + SHIFT
+        end = time.monotonic() + SHIFT
         if departure < self._unread:
             self._unread = self._forget(departure)
         try:
-            while self._unread <= fork.last_tick and time.monotonic() < end:
+            while self._unread <= self._fork.last_tick and time.monotonic() < end:
                 start = time.thread_time()
-                fork.seek(self._unread)
-                self._unread += 1
-                self._read(fork)
+                self._unread = self._advance()
                 if self._moving:
                     time.sleep(min(SHIFT, REST * (time.thread_time() - start)))
         except HopfloomError as error:
-            return {"trouble": str(error)}
+            return self._summary() | {"trouble": str(error)}
         return self._summary()
 
 
@@ -95,10 +96,12 @@ class Curve(Study):
         del self._numbers[tick * self._width :]
         return tick
 
-    def _read(self, fork: World[Any]) -> None:
-        row = np.ravel(self._measure(fork)).tolist()
+    def _advance(self) -> int:
+        self._fork.seek(self._unread)
+        row = np.ravel(self._measure(self._fork)).tolist()
         self._numbers.extend(row)
         self._width = len(row)
+        return self._unread + 1
 
     def _summary(self) -> Report:
-        return chart(np.array(self._numbers).reshape(-1, self._width))
+        return chart(np.array(self._numbers or [np.nan]).reshape(-1, self._width))

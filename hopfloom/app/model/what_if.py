@@ -77,7 +77,7 @@ class WhatIf:
         return self._world, self.other
 
     def panel(self, moving: bool) -> Report | None:
-        return self.spread and {"layout": self.layout, **self.spread.report(moving)}
+        return {"layout": self.layout, **self.spread.report(moving)} if self.spread else None
 
     def _find_other(self) -> None:
         changes = self._world.history.displacing_changes()

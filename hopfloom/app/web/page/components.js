@@ -1,5 +1,6 @@
 // The small parts of which page.html is made.
 import { editor } from "./editor.js";
+import { story } from "./story.js";
 import { tracks } from "./tracks.js";
 
 const ICONS = {
@@ -38,6 +39,7 @@ const WIDE = 100; // a range beyond this gets a slider that is finer at its low 
 export const components = {
   "x-editor": editor,
   ...tracks,
+  ...story,
 
   "x-icon": {
     props: ["name"],

@@ -16,14 +16,17 @@ export const tracks = {
   // The middle of a track. It shows the present tick, and a click or a drag in it seeks.
   "x-lane": {
     methods: {
+      press(event) {
+        if (!event.button && !event.target.closest(".event")) this.$el.setPointerCapture(event.pointerId);
+        this.scrub(event);
+      },
       scrub(event) {
-        if (!(event.buttons & 1) || event.target.closest("button")) return;
+        if (!this.$el.hasPointerCapture(event.pointerId)) return;
         const box = this.$el.getBoundingClientRect();
-        this.$el.setPointerCapture(event.pointerId);
         this.run("seek", Math.round(this.ui.now.end * Math.min(1, Math.max(0, (event.clientX - box.left) / box.width))));
       },
     },
-    template: `<div class="lane" @pointerdown="scrub" @pointermove="scrub"><slot /><i class="playhead" :style="{ '--at': ui.now.tick }"></i></div>`,
+    template: `<div class="lane" @pointerdown="press" @pointermove="scrub"><slot /><i class="playhead" :style="{ '--at': ui.now.tick }"></i></div>`,
   },
 
   // A chart with its controls on the left, and its scale and its present value on the right.
