@@ -1,12 +1,15 @@
-"""What the viewer works out beside playback: the other future, and the plot of a node."""
+"""What the viewer works out beside playback: the story, the other future, and the plot of a node."""
 
 import numpy as np
 import pytest
+from browser import served
 from PIL import Image
+from playwright.sync_api import expect
 from test_controller import do, place_of, press
+from test_web import Tab
 
 import hopfloom as hl
-from hopfloom.app.model import downloads, panels
+from hopfloom.app.model import downloads, panels, story_panel
 from hopfloom.app.model.charts import chart
 from hopfloom.app.model.controller import Controller
 
@@ -122,3 +125,74 @@ def test_the_saved_picture_shows_both_futures_or_their_difference(controller, gl
     colour = saved()
     assert colour(new_ball)[0] > 2 * colour(new_ball)[2]
     assert np.ptp(colour(shared_ball)) < 20 < min(colour(shared_ball))
+
+
+@pytest.fixture
+def retied():
+    world = hl.Field(size=(48, 48, 40))
+    world.apply(hl.Weave("10_124"))
+    world.step(5)
+    world.apply(hl.Throw((34, 21, 19), (0, 1, 1), 3.8, 119))
+    world.seek(50)
+    return Controller(world)
+
+
+def story_of(controller):
+    finished(controller, "told")
+    return panels.describe(controller)["story"]
+
+
+def test_the_story_belongs_to_the_run_and_a_click_goes_to_an_event(retied, tmp_path):
+    story = story_of(retied)
+    assert [(span["tick"], span["until"], span["name"], span["cut"]) for span in story["spans"]] == [
+        (0, 16, "10_124", False),
+        (16, 34, "10_124", True),
+        (34, None, "3_1", False),
+    ]
+    event = story["events"][-1]
+    assert (event["tick"], event["words"]) == (34, "10_124 became 3_1")
+    do(retied, "visit", event["tick"], list(event["point"]))
+    assert retied.world.tick == 34
+    assert np.allclose(place_of(retied, event["point"]), 0.5)
+    assert np.allclose(np.mean(retied.now(True)["outlines"][0], axis=0), 0.5, atol=0.01)
+    assert story_of(retied) == story
+
+    press(retied, "Ctrl+Z")
+    assert [event["kind"] for event in story_of(retied)["events"]] == ["woven"]
+    press(retied, "Ctrl+Shift+Z")
+    assert story_of(retied) == story
+    hl.save(retied.world, tmp_path / "run.hopf")
+    assert story_of(Controller(hl.open(tmp_path / "run.hopf"))) == story
+
+
+def test_a_story_with_too_many_events_stops_and_says_so(retied, monkeypatch):
+    monkeypatch.setattr(story_panel, "MOST_EVENTS", 1)
+    assert "hopfloom story" in finished(retied, "told")["trouble"]
+    assert len(story_of(retied)["events"]) == 1
+
+
+def test_the_tutorial_throws_compares_undoes_and_finds_the_first_story_again(page, tmp_path):
+    def story_to_the_end():
+        tab.press("End").shows(tick="90")
+        page.wait_for_function("window.trame.state.get('told').last === 90")
+        expect(page.locator("#story")).to_have_attribute("aria-busy", "false")
+        return page.locator(".events button").all_inner_texts()
+
+    with served("smash", "--set", "ticks=90") as url:
+        tab, smash = Tab(page, url, tmp_path), hl.open("smash")
+        first = story_to_the_end()
+        assert first == [str(event).replace("0_1", "unknot") for event in hl.story(smash, 90).events]
+        expect(page.locator(".lifelines .event")).to_have_count(len(first))
+
+        tab.press("Home").shows(tick="0")
+        tab.click(*tab.over(smash, hl.topology(smash).strands[23].points[0]))
+        expect(page.locator(".events")).to_contain_text("by the throw at tick 0")
+        assert story_to_the_end() != first
+        page.click("#what-if")
+        expect(page.locator("#spread")).to_contain_text("they differ from tick 0")
+
+        tab.press("Ctrl+Z").shows(tick="0")
+        expect(page.locator("#spread")).to_have_count(0)
+        assert story_to_the_end() == first
+        page.click(".events .cut >> nth=0")
+        tab.shows(tick=str(hl.story(smash, 90).events[1].tick))

@@ -4,16 +4,17 @@ import itertools
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from hopfloom.app.model.analysis import hex_colour, plainly
+from hopfloom.app.model.analysis import plainly
 from hopfloom.app.model.studies import Report, Study
 from hopfloom.core.world import World
 from hopfloom.knots.naming import UNKNOT
-from hopfloom.render.strands import hues
 from hopfloom.stories.story import Lifeline, Story
 from hopfloom.stories.telling import Storyteller
 
 TICKS_AT_ONCE = 4
 MOST_EVENTS = 1000
+UNKNOT_COLOUR = "#e8a05a"
+KNOT_COLOURS = ("#b79cff", "#6fd6c0", "#f08fb8", "#7fb2ff", "#d6de78", "#d9c2a8")  # in order of appearance
 
 
 class StoryPanel(Study):
@@ -49,7 +50,7 @@ def drawn(story: Story) -> dict[str, Any]:
     events = story.events[:MOST_EVENTS]
     lifelines = story.lifelines[: 1 + max((strand for event in events for strand in event.results), default=-1)]
     names = list(dict.fromkeys([UNKNOT, *(name for line in lifelines for name in line.names.values())]))
-    colours = dict(zip(names, map(hex_colour, hues(range(len(names)))), strict=True))
+    colours = dict(zip(names, itertools.chain([UNKNOT_COLOUR], itertools.cycle(KNOT_COLOURS)), strict=False))
     rows = _rows(lifelines)
     spans = [
         {

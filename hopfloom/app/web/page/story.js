@@ -39,7 +39,7 @@ export const story = {
       <div class="track" id="lifelines" :style="{ '--rows': story.rows }">
         <div class="controls"><span>Lifelines</span><span class="small">{{ counts }}</span></div>
         <x-lane>
-          <svg class="lifelines" :viewBox="'0 -0.5 ' + end + ' ' + story.rows" preserveAspectRatio="none">
+          <svg class="lifelines" :class="{ sharp: story.rows <= 24 }" :viewBox="'0 -0.5 ' + end + ' ' + story.rows" preserveAspectRatio="none">
             <path v-for="span in story.spans" :class="{ loose: span.cut }" :stroke="span.color" :d="'M' + span.tick + ' ' + span.row + 'H' + (span.until ?? last)">
               <title>strand {{ span.strand }}: {{ span.cut ? "cut" : span.name }}</title>
             </path>
