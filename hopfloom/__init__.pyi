@@ -26,6 +26,8 @@ from .files.exporting import export as export
 from .files.exporting import to_pyvista as to_pyvista
 from .files.opening import open as open
 from .files.runs import save as save
+from .knots.actions import Vortices as Vortices
+from .knots.actions import Weave as Weave
 from .knots.curves import curves as curves
 from .knots.curves import identify as identify
 from .knots.curves import linking as linking
@@ -55,7 +57,6 @@ from .worlds.field.actions.ramp import Ramp as Ramp
 from .worlds.field.actions.stamp import Stamp as Stamp
 from .worlds.field.actions.streams import Streams as Streams
 from .worlds.field.actions.tow import Tow as Tow
-from .worlds.field.actions.weave import Weave as Weave
 from .worlds.field.painting.brushes import BRUSHES as BRUSHES
 from .worlds.field.painting.palette import Palette as Palette
 from .worlds.field.painting.patches import Patch as Patch

@@ -143,6 +143,7 @@ def _actions_in(package: str) -> Entries:
 
 def _actions() -> Entries:
     yield from _actions_in("hopfloom.core.actions")
+    yield from _actions_in("hopfloom.knots.actions")
     for name, _ in kind_targets():
         with skipping_broken():
             yield from _actions_in(package) if (package := KINDS[name].actions_module) else ()

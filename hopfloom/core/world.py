@@ -57,7 +57,7 @@ class World(ABC, Generic[EngineT]):
     actions_module: ClassVar[str | None] = None  # the module or package of its own actions
     default_lattice: ClassVar[str] = "fcc12"
     has_strands: bool = False  # whether it has `find_strands`, for `topology`
-    can_weave: bool = False  # whether it has `woven`, for `Weave`
+    can_weave: bool = False  # whether it has `woven` for `Weave`, and `flight` or `thrown` for `Throw`
     fill_options: ClassVar[tuple[str, ...]] = ()  # the keys that `Fill` takes beside the registers
     main_array: ClassVar[str] = ""  # the exported array that ParaView shows first; by default the first
     # Exported arrays that are labels or directions, and so must not be averaged.

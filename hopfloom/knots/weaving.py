@@ -32,6 +32,13 @@ class Placement:
     center: Points
     radius: float | None
     rotate: tuple[float, ...]
+    fit: bool = True  # whether the curves are turned and scaled
+    margin: float = MARGIN
+
+    @classmethod
+    def as_given(cls, curves: list[Points]) -> "Placement":
+        center = np.mean(geometry.bounds(curves), axis=0)
+        return cls([curve - center for curve in curves], center, None, (0, 0, 0), fit=False)
 
     def room(self, grid: Grid) -> Points:
         return np.maximum(1, np.minimum(self.center, grid.extent - self.center))
@@ -42,6 +49,8 @@ class Placement:
         if isinstance(self.what, int):
             radius = self.radius or 2 * min(room[:2]) * (shapes.HOPF_MAJOR + shapes.HOPF_MINOR)
             return geometry.turned(shapes.hopf_fibres(self.what, radius, max(0, room[2] - 2.5)), self.rotate)
+        if not self.fit:
+            return self.what
         longest_first = (0, 1, 2) if self.radius else tuple(np.argsort(-room, kind="stable"))
         curves = geometry.turned(geometry.aligned(self.what, longest_first), self.rotate)
         low, high = geometry.bounds(curves)
@@ -49,7 +58,7 @@ class Placement:
         if self.radius:
             scale = self.radius / np.linalg.norm(np.vstack(curves), axis=1).max()
         else:
-            scale = 2 / ((high - low) / np.maximum(room - MARGIN, 1)).max()
+            scale = 2 / ((high - low) / np.maximum(room - self.margin, 1)).max()
         return [curve * scale for curve in curves]
 
 
@@ -81,7 +90,7 @@ def weave(grid: Grid, placement: Placement, taken: Nodes) -> Woven:
     if (low + placement.center < 0).any() or (high + placement.center > grid.size).any():
         raise HopfloomError(f"the curves reach outside the box ({grid}); move their center or reduce their radius")
     with geometry.refusing_tangles():
-        wanted = _invariants(geometry.polygons(curves))
+        wanted = invariants(geometry.polygons(curves))
         progress.report(0.25)
         try:
             return _attempt(grid, placement, curves, taken, wanted, inflate=True)
@@ -93,7 +102,7 @@ def weave(grid: Grid, placement: Placement, taken: Nodes) -> Woven:
 Invariants = dict[str, Polynomial | list[list[int]] | None]
 
 
-def _invariants(polygons: list[Polygon]) -> Invariants:
+def invariants(polygons: list[Polygon]) -> Invariants:
     linking = _native.linking(polygons)
     found: Invariants = {"the linking numbers": linking.tolist()}
     for number, knot in enumerate(map(name_knot, polygons), 1):
@@ -106,6 +115,21 @@ def _invariants(polygons: list[Polygon]) -> Invariants:
     return found
 
 
+def differences(found: Invariants, wanted: Invariants) -> tuple[list[str], list[str]]:
+    """A fault for each invariant that differs, and the names of those that the budget did not reach."""
+    skipped = [check for check in found if found[check] is None or wanted[check] is None]
+    changed = [check for check in found if check not in skipped and found[check] != wanted[check]]
+    return [f"{check} would change" for check in changed], skipped
+
+
+def inflated(curves: list[Points], gap: float, room: Points) -> list[Points]:
+    """The same link, with its strands pushed towards `gap` apart, within `room` of the origin along each axis."""
+    # Points far closer together than the curves come to one another would only slow the inflation.
+    spacing = min(1, geometry.clearance(curves) / 4)
+    curves = [min(curve, geometry.resample(curve, max(spacing, 0.01)), key=len) for curve in curves]
+    return _native.relax(curves, gap, 0, room.tolist(), INFLATION_STEPS)
+
+
 def _attempt(
     grid: Grid, placement: Placement, curves: list[Points], taken: Nodes, wanted: Invariants, inflate: bool
 ) -> Woven:
@@ -114,14 +138,11 @@ def _attempt(
     try:
         return Woven(*_proved(grid, curves, placement.center, taken, wanted), False)
     except Unweavable:
-        if isinstance(placement.what, int) or not inflate:
+        if isinstance(placement.what, int) or not (inflate and placement.fit):
             raise
     room = np.minimum(np.maximum(placement.room(grid) - 2, 1), (placement.radius or np.inf) + 1)
     try:
-        # Points far closer together than the curves come to one another would only slow the inflation.
-        spacing = min(1, geometry.clearance(curves) / 4)
-        curves = [min(curve, geometry.resample(curve, max(spacing, 0.01)), key=len) for curve in curves]
-        curves = _native.relax(curves, GAP, 0, room.tolist(), INFLATION_STEPS)
+        curves = inflated(curves, GAP, room)
     except _native.TooTangled:
         raise Uninflatable("they are too tangled to inflate") from None
     return Woven(*_proved(grid, curves, placement.center, taken, wanted), True)
@@ -132,9 +153,9 @@ def _proved(
 ) -> tuple[Paths, list[str]]:
     paths = _native.route(grid.native, [geometry.resample(curve, SPACING) + center for curve in curves], taken)
     faults = [f"curve {number} finds no closed path" for number, (nodes, _) in enumerate(paths, 1) if not len(nodes)]
-    found = {} if faults else _invariants([grid.sites(nodes) for nodes, _ in paths])
-    skipped = [check for check in found if found[check] is None or wanted[check] is None]
-    faults += [f"{check} would change" for check in found if check not in skipped and found[check] != wanted[check]]
+    found = {} if faults else invariants([grid.sites(nodes) for nodes, _ in paths])
+    changed, skipped = differences(found, wanted)
+    faults += changed
     if any("Alexander" in check for check in skipped) and geometry.clearance(curves) < TRUSTED_CLEARANCE:
         faults.append("they are too tangled to prove, and too tight to trust")
     if faults:

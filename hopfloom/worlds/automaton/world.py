@@ -3,20 +3,28 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from types import SimpleNamespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from hopfloom.base import machine
 from hopfloom.base.errors import HopfloomError
+from hopfloom.core.actions.throw import Throw
 from hopfloom.core.edits import Edit
-from hopfloom.core.grid import Grid
+from hopfloom.core.grid import Grid, Points
 from hopfloom.core.registry import KINDS
 from hopfloom.core.world import SEED
+from hopfloom.knots.actions import Weave
 from hopfloom.knots.strands import Topology
 from hopfloom.knots.vortices import trace_vortices
 from hopfloom.laws.declarations import read_law
 from hopfloom.laws.engine import LawEngine
 from hopfloom.laws.settings import BUILT_IN, LAW, LawSettings
 from hopfloom.laws.world import LawWorld
+
+if TYPE_CHECKING:
+    from hopfloom.worlds.automaton.vortices import VortexWeaver
 
 
 class Ledger(SimpleNamespace):
@@ -101,6 +109,27 @@ class Automaton(LawWorld[LawEngine]):
             declared = read_law(self.settings.law_text).vortices
             quantities = [self.read(name, None) for name in declared.quantities] if declared else None
         return trace_vortices(self.grid, *quantities) if quantities else Topology([])
+
+    @property
+    def can_weave(self) -> bool:  # type: ignore[override]
+        return bool(read_law(self.settings.law_text).roles["weaving"])
+
+    def woven(self, weave: Weave) -> Edit:
+        """For `Weave`."""
+        return self._weaver().weave(weave.placement(self.grid), weave.overwrite)
+
+    def with_vortices(self, points: Points, charges: NDArray[np.integer]) -> Edit:
+        """For `Vortices`."""
+        return self._weaver().place(points, charges)
+
+    def thrown(self, throw: Throw) -> Edit:
+        """For `Throw`."""
+        return self._weaver().throw(throw)
+
+    def _weaver(self) -> "VortexWeaver":
+        from hopfloom.worlds.automaton.vortices import VortexWeaver  # only now, since SciPy is slow to import
+
+        return VortexWeaver(self)
 
     def reconfigured(self, settings: Mapping[str, Any]) -> Edit:
         _given(settings.get("law", self.settings.law))

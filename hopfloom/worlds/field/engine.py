@@ -53,6 +53,8 @@ class FieldEngine(LawEngine):
         if not has_field_registers(law):
             listed = ", ".join(f"{name}: {r.dtype.__name__} = {r.vacuum}" for name, r in REGISTERS.items())
             raise HopfloomError(f'a field\'s law needs the registers {listed}; run any other as the kind "automaton"')
+        if law.vortices:
+            raise HopfloomError("a field's strands are its closed paths, so its law cannot declare vortices")
         program = program_of(law, box_of(self.grid))
         sums = {*program.readings.totals, *(program.tallies.keys() - READINGS[:_TOTALS])}
         for name in sorted(sums & _OWN_FIGURES | {*law.registers, *program.derived} & _OWN_ARRAYS):

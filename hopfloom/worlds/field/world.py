@@ -14,6 +14,7 @@ from hopfloom.core.actions.fill import Fill
 from hopfloom.core.edits import Edit
 from hopfloom.core.grid import Grid, Nodes
 from hopfloom.core.world import SEED
+from hopfloom.knots.actions import Weave
 from hopfloom.knots.strands import Topology
 from hopfloom.laws.declarations import read_law
 from hopfloom.laws.settings import LAW
@@ -23,6 +24,7 @@ from hopfloom.worlds.field.engine import FieldEngine, has_field_registers
 from hopfloom.worlds.field.settings import DEADLOCK, FieldSettings
 from hopfloom.worlds.field.steppers import REGISTERS
 from hopfloom.worlds.field.strands import cut_strands, strands_along
+from hopfloom.worlds.field.weaving import beaded_paths
 
 HEAT_PER_QUANTUM = 18  # about what a strand settles at, so that new matter is visible at once
 
@@ -58,7 +60,7 @@ class Field(LawWorld[FieldEngine]):
     kind, settings_type = "field", FieldSettings
     style, actions_module = "hopfloom.worlds.field.drawing.style:STYLE", "hopfloom.worlds.field.actions"
     has_strands, main_array, discrete_arrays = True, "heat", ("spin", "direction")
-    can_run = staticmethod(has_field_registers)
+    can_weave, can_run = True, staticmethod(has_field_registers)
 
     def __init__(
         self,
@@ -123,6 +125,15 @@ class Field(LawWorld[FieldEngine]):
         """For `Throw`."""
         spin = self.grid.nearest_spin(direction)
         return self.grid.ports[spin - 1], {"quanta": quanta, "spin": spin, "buffer": 0, "heat": warm(quanta)}
+
+    def woven(self, weave: Weave) -> Edit:
+        """For `Weave`."""
+        taken = np.empty(0, np.int32)
+        if not weave.overwrite:  # an empty node of a closed strand is part of it all the same
+            taken = np.concatenate([self.occupied(), self.find_strands().nodes])
+        nodes, spins, quanta, notes = beaded_paths(weave, self.grid, taken)
+        edit = self.patch(nodes, {"quanta": quanta, "spin": spins, "buffer": 0, "heat": warm(quanta)})
+        return edit.about(weave.name, **notes)
 
     def occupied(self) -> Nodes:
         """The nodes with quanta or a buffer, in order."""

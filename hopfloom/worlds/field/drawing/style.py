@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 
 from hopfloom.core.actions.clear import Clear
-from hopfloom.core.actions.throw import Throw
+from hopfloom.core.actions.throw import BALL, Throw
 from hopfloom.core.grid import Points
 from hopfloom.core.world import Notes
+from hopfloom.knots.actions import Weave
 from hopfloom.render.quantities import Colourings, QuantityView, quantity_colourings
 from hopfloom.render.strands import with_pick
 from hopfloom.render.style import Aim, Style, Tool
 from hopfloom.render.view import View
 from hopfloom.worlds.field.actions.foam import Foam
 from hopfloom.worlds.field.actions.stamp import Stamp
-from hopfloom.worlds.field.actions.weave import Weave
 from hopfloom.worlds.field.drawing.colourings import COLOURINGS
 from hopfloom.worlds.field.drawing.shapes import draw
 from hopfloom.worlds.field.painting.library import BrushLibrary
@@ -58,7 +58,7 @@ def _loom_with(curve_file: Path) -> Field:
 
 THROW = Tool(
     "Click to throw a ball at that place.",
-    Throw((0, 0), (1, 0)),
+    Throw((0, 0), (1, 0), BALL),
     ("radius", "quanta"),
     lambda _, aim, __: {"target": aim.point.round(2), "direction": aim.direction.round(4)},
     flies=True,

@@ -7,7 +7,7 @@ import numpy as np
 
 from hopfloom.core.actions.clear import Clear
 from hopfloom.core.actions.fill import Fill
-from hopfloom.core.actions.throw import Throw
+from hopfloom.core.actions.throw import BALL, Throw
 from hopfloom.core.grid import Nodes
 from hopfloom.render.style import Aim, Style, Tool
 from hopfloom.worlds.gas.actions.jet import Jet
@@ -45,7 +45,7 @@ STYLE = Style(
     tools={
         "throw": Tool(
             "Click to throw a ball of moving mass at that place.",
-            Throw((0, 0, 0), (1, 0, 0), quanta=60),
+            Throw((0, 0, 0), (1, 0, 0), BALL, quanta=60),
             ("radius", "quanta"),
             lambda _, aim, __: {"target": aim.point, "direction": aim.direction},
             flies=True,

@@ -1,29 +1,27 @@
-import logging
+"""The actions that lay strands, in any world that can weave."""
+
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hopfloom.base.errors import HopfloomError
 from hopfloom.base.parameters import MAX_DISTANCE, POINT, Domain, Flag, Real, Several, Text, Whole
 from hopfloom.base.paths import beside
+from hopfloom.core.actions.lines import Line
 from hopfloom.core.edits import Action, Edit
-from hopfloom.core.grid import Points
-from hopfloom.knots import weaving
+from hopfloom.core.grid import Grid, Points
+from hopfloom.core.world import World
 from hopfloom.knots.curves import unchecked_curves
 from hopfloom.knots.names import fibre_count, is_name
 from hopfloom.knots.selecting import FRAME, ChainName, CurveSpec
-from hopfloom.knots.strands import topology
 from hopfloom.knots.table import primes
-from hopfloom.worlds.field.settings import MAX_FLUX
-from hopfloom.worlds.field.world import Field, warm
+from hopfloom.knots.weaving import Placement
 
-BETWEEN_BEADS = 0.2  # the share of a bead's quanta that the strand holds between beads
-BEAD_NODES = 3.2  # from a bead's middle to where it has fallen to 1/e
-GOLDEN = (5**0.5 - 1) / 2
+MAX_QUANTA = 160  # the most that can leave a field's node in a tick, by default
+Places = tuple[tuple[float, ...], ...]
 
 
 class Curves(Domain):
@@ -54,14 +52,15 @@ class Box(Domain):
 
 @dataclass(frozen=True)
 class Weave(Action):
-    """Lays closed strands that circulate for ever, once it has proved that they have the curves' invariants."""
+    """Lays closed strands, once it has proved that they have the curves' invariants.
 
-    worlds = ("field",)
+    In a field they circulate for ever. Under a law with @weaving they are vortices, which have no quanta or beads.
+    """
 
     curves: Annotated[CurveSpec, Curves(), "A name such as 8_19 or hopf:24, a file, or points."]
-    quanta: Annotated[int, Whole(1, MAX_FLUX), "Quanta on the fullest node of a strand."] = 60
+    quanta: Annotated[int, Whole(1, MAX_QUANTA), "Quanta on the fullest node of a strand."] = 60
     center: Annotated[tuple[float, ...] | None, POINT, "Where the curves go; by default the middle of the box."] = None
-    radius: Annotated[float | None, Real(1, MAX_DISTANCE), "How far they reach; by default they fill the box."] = None
+    radius: Annotated[float | None, Real(1, MAX_DISTANCE), "How far they reach; by default they fit the box."] = None
     beads: Annotated[int, Whole(0, 1000), "Dense beads on each strand, which show it circulating; 0 for none."] = 3
     taper: Annotated[float, Real(0, 1), "The share of quanta by which the last curve falls short of the first."] = 0.0
     rotate: Annotated[tuple[float, ...], Several(Real(-360, 360), 3), "Degrees about x, then y, then z."] = (0, 0, 0)
@@ -71,41 +70,62 @@ class Weave(Action):
     chain: Annotated[str | int | None, ChainName(), "Which chain or molecule of the file; by default all."] = None
     box: Annotated[Any, Box(), "The periodic box to unwrap the points from, in place of the file's; 0 for none."] = None
     closed: Annotated[bool | None, Flag(), "Whether the ends are joined; by default the points decide."] = None
+    fit: Annotated[bool, Flag(), "Whether to turn, scale and move the curves, or take them as they are."] = True
 
     @classmethod
     def from_stored(cls, keys: Mapping[str, Any]) -> Self:
         """Release 0.2 had no `closed`, and joined the ends of every array."""
         return cls.from_keys({"closed": True, "box": 0, **keys})
 
-    def _woven(self, world: Field) -> weaving.Woven:
-        grid = world.grid
+    def check(self, world: World[Any]) -> None:
+        _require_weaving(self, world)
+
+    def placement(self, grid: Grid) -> Placement:
+        """For a world's `woven`: the curves, and where they go in its box."""
         if grid.dimensions != 3:
             raise HopfloomError(f"weaving needs the 3D lattice fcc12, not {grid.lattice}")
         what = (isinstance(self.curves, str) and fibre_count(self.curves)) or unchecked_curves(
             self.curves, box=0, closed=True
         )
+        if not self.fit:
+            if isinstance(self.curves, str) or self.center or self.radius or any(self.rotate):
+                raise HopfloomError("with fit false, give points or a file, and no center, radius or rotate")
+            assert not isinstance(what, int)
+            return Placement.as_given(what)
         center = grid.center if self.center is None else grid.vector("center", self.center)
-        taken = np.empty(0, np.int32)
-        if not self.overwrite:  # an empty node of a closed strand is part of it all the same
-            taken = np.concatenate([world.occupied(), topology(world).nodes])
-        return weaving.weave(grid, weaving.Placement(what, center, self.radius, self.rotate), taken)
+        return Placement(what, center, self.radius, self.rotate)
 
-    def resolve(self, world: Field) -> Edit:
-        paths, skipped, inflated = self._woven(world)
-        if unproved := [check for check in skipped if "whole link" not in check]:
-            logging.getLogger("hopfloom").warning("woven, but too tangled to check %s", " or ".join(unproved))
-        nodes, spins = (np.concatenate(parts) for parts in zip(*paths, strict=True))
-        peaks = np.linspace(self.quanta, self.quanta * (1 - self.taper), len(paths))
-        # Phases a golden ratio apart keep the beads of different strands from lining up.
-        loads = [peaks[k] * self._beads(len(path), k * GOLDEN) for k, (path, _) in enumerate(paths)]
-        quanta = np.maximum(1, np.rint(np.concatenate(loads)))
-        edit = world.patch(nodes, {"quanta": quanta, "spin": spins, "buffer": 0, "heat": warm(quanta)})
-        return edit.about(self.name, held=nodes, skipped=np.array(skipped, str), inflated=np.array(inflated))
+    def resolve(self, world: Any) -> Edit:
+        self.check(world)  # the law may have changed since this was scheduled
+        return world.woven(self)
 
-    def _beads(self, length: int, phase: float) -> NDArray[np.float64]:
-        if not self.beads:
-            return np.ones(length)
-        spacing = length / self.beads
-        from_bead = (np.arange(length) + round(phase * spacing) + spacing / 2) % spacing - spacing / 2
-        bead = np.exp(-((from_bead / min(BEAD_NODES, spacing / 4)) ** 2))
-        return BETWEEN_BEADS + (1 - BETWEEN_BEADS) * bead
+
+@dataclass(frozen=True)
+class Vortices(Action):
+    """Lays point vortices in a flat world whose law has @weaving, once it has traced them with the right signs.
+
+    Example:
+        pond = hl.Automaton("superfluid", "oct8", (200, 100))
+        pond.apply(hl.Vortices(positive=[(40, 56)], negative=[(40, 44)]))
+    """
+
+    positive: Annotated[Places, Line(0), "The points round which the phase grows anticlockwise."] = ()
+    negative: Annotated[Places, Line(0), "The points round which it grows clockwise."] = ()
+
+    def check(self, world: World[Any]) -> None:
+        if not hasattr(world, "with_vortices") or world.grid.dimensions != 2:
+            raise HopfloomError("vortices acts on a flat world whose law has @weaving; in 3D, use weave")
+        _require_weaving(self, world)
+        if not self.positive + self.negative:
+            raise HopfloomError("vortices needs at least one point, as positive or as negative")
+
+    def resolve(self, world: Any) -> Edit:
+        self.check(world)
+        points = np.array([world.grid.vector("each point", point) for point in self.positive + self.negative])
+        return world.with_vortices(points, np.repeat([1, -1], [len(self.positive), len(self.negative)]))
+
+
+def _require_weaving(action: Action, world: World[Any]) -> None:
+    if not world.can_weave:
+        able = "a field, or on a world whose law has @weaving"
+        raise HopfloomError(f"{action.verb()} acts on {able}, and not on this {world.kind}")

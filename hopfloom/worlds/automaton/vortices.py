@@ -1,0 +1,208 @@
+"""Lays vortices in a world whose law has @weaving, and proves them by tracing the result."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
+
+from hopfloom import _native
+from hopfloom.base import progress
+from hopfloom.base.errors import HopfloomError
+from hopfloom.base.machine import require_memory
+from hopfloom.core.actions.throw import Throw
+from hopfloom.core.edits import Edit
+from hopfloom.core.grid import Points
+from hopfloom.knots import circulation, geometry, weaving
+from hopfloom.knots.circulation import Circulation
+from hopfloom.knots.strands import Strand, topology
+from hopfloom.knots.vortices import trace_vortices
+from hopfloom.laws.conditions import value_under
+from hopfloom.laws.declarations import read_law
+from hopfloom.laws.runner import Runner
+from hopfloom.laws.world import LawWorld
+
+GAP = 3  # the least distance between vortices, in radii of a core
+SHARES = (0.65, 0.8, 1.0)  # of the box, that curves with no radius may fill. The least leaves them room to move.
+RING, FLIGHT = 3, 8  # a thrown ring's usual radius, in radii of a core, and its longest run-up, in its own radii
+INSIDE = 2  # the least distance from a vortex to a face of the box, unless that is periodic
+
+
+class VortexWeaver:
+    """Works out edits for a world as it is now, on a copy of its registers."""
+
+    def __init__(self, world: LawWorld[Any]) -> None:
+        self._world, self._grid, self._law = world, world.grid, read_law(world.settings.law_text)
+        require_memory(200 * self._grid.count, f"weaving in {self._grid}")
+        self._copy = Runner(self._law, self._grid, world.arguments["seed"], 1)
+        self._copy.configure(settings := vars(world.settings))
+        self._copy.restore(world.history.engine.stepper.snapshot())
+        self._core = float(value_under(self._copy.program.core, settings))
+        if not 0 < self._core < math.inf:
+            raise HopfloomError(f"the core of the law's vortices must be above 0, not {self._core:g}")
+        self._gap = max(GAP * self._core, weaving.GAP)
+        self._before = (present := topology(world)).strands + present.open_strands
+
+    def weave(self, placement: weaving.Placement, overwrite: bool) -> Edit:
+        curves = [curve + placement.center for curve in self._roomy(placement)]
+        if not overwrite and self._room_beside(np.vstack([geometry.resample(c, 0.5) for c in curves])) < self._gap:
+            raise HopfloomError(
+                f"the curves come within {self._gap:.2g} units of a vortex; move them, or set overwrite to true"
+            )
+        return self._lines(curves)
+
+    def place(self, points: Points, charges: NDArray[np.integer]) -> Edit:
+        """Point vortices, in a flat world."""
+        grid = self._grid
+        if grid.boundary != "wall" and charges.sum():
+            raise HopfloomError("without walls, a box needs as many positive vortices as negative ones")
+        self._require_inside([points], "move them")
+        if (nearest := self._tree(points).query(points, 2)[0][:, 1].min()) < self._gap:
+            raise HopfloomError(f"two vortices are {nearest:.2g} units apart, and their cores need {self._gap:.2g}")
+        edit, found = self._traced(circulation.round_points(grid, points, charges), len(points))
+        if [strand.charge for strand in self._nearest(found, points)] != charges.tolist():
+            raise self._unproved("a vortex has the wrong sign")
+        return edit
+
+    def throw(self, throw: Throw) -> Edit:
+        """A ring flies along its axis, by the right hand. In a flat world it is a pair."""
+        grid, least = self._grid, math.ceil(5.1 * self._gap) / 10
+        radius = max(RING * self._core, least) if throw.radius is None else throw.radius
+        if radius < least:
+            raise HopfloomError(f"a ring of radius {radius:g} is too tight for its core; radius {least:g} works")
+        grid.nearest_site("target", throw.target)  # which refuses one outside the box
+        way = grid.vector("direction", throw.direction)
+        ring = radius * _circle_round(way := way / abs(way).max() / np.linalg.norm(way / abs(way).max()))
+        run_ups = [throw.hops] if throw.hops is not None else np.linspace(FLIGHT * radius, 0, 4 * FLIGHT + 1)
+        starts = [ring + throw.target - way * run_up for run_up in run_ups]
+        # By default it starts as far back as it can without crossing a face of the box, if there is such a place.
+        inside = [start for start in starts if self._is_inside([start], self._gap)] or starts[-1:]
+        start = next((start for start in inside if self._room_beside(start) >= self._gap), None)
+        if start is None:
+            raise HopfloomError("the ring would start on another vortex; change its target, direction or hops")
+        self._require_inside([start], "change its target, radius or hops")
+        return self._lines([start]) if grid.dimensions == 3 else self.place(start, np.array([1, -1]))
+
+    # Room
+
+    def _roomy(self, placement: weaving.Placement) -> list[Points]:
+        """The curves round the origin, at a size at which their cores stay apart."""
+        grid, gap = self._grid, self._gap
+        placement = replace(placement, margin=max(placement.margin, gap))
+        curves = placement.shapes(grid)
+        with geometry.refusing_tangles():
+            geometry.polygons(curves)  # which refuses curves that touch
+        clearance, is_sized = geometry.clearance(curves), placement.radius or not placement.fit
+        if share := next((share for share in ([1] if is_sized else SHARES) if share * clearance >= gap), None):
+            curves = [share * curve for curve in curves]
+        elif is_sized or isinstance(placement.what, int) or not (curves := self._inflated(curves, placement)):
+            raise self._too_tight(placement, clearance)
+        self._require_inside([curve + placement.center for curve in curves], "move their center or reduce their radius")
+        return curves
+
+    def _inflated(self, curves: list[Points], placement: weaving.Placement) -> list[Points]:
+        """The same link with its strands pushed apart, or no curves if they find no room."""
+        try:
+            room = np.maximum(placement.room(self._grid) - self._gap, 1)
+            curves = weaving.inflated(curves, 1.25 * self._gap, room)
+        except _native.TooTangled:
+            return []
+        return curves if geometry.clearance(curves) >= self._gap else []
+
+    def _too_tight(self, placement: weaving.Placement, clearance: float) -> HopfloomError:
+        grid, curves = self._grid, placement.shapes(self._grid)
+        growth = 1.02 * self._gap / clearance
+        reach = growth * abs(np.vstack(curves)).max(axis=0) + self._gap
+        if not placement.fit:
+            advice = f"they would work at {growth:.2g} times the size"
+        else:
+            radius = placement.radius and math.ceil(placement.radius * growth)
+            if radius and not isinstance(placement.what, int):
+                reach *= radius / placement.radius / growth
+            sides = (placement.room(grid) - placement.margin) * growth + placement.margin if not radius else reach
+            size = tuple(max(side, 2 * math.ceil(half)) for side, half in zip(grid.size, sides, strict=True))
+            advice = f"radius {radius} works" if radius else ""
+            if (sides > placement.room(grid)).any():
+                advice = f"a box of size {size} works" + (f", with radius {radius}" if radius else "")
+        return HopfloomError(
+            f"the strands come within {clearance:.2g} units, and their cores need {self._gap:.2g}; {advice}"
+        )
+
+    def _is_inside(self, curves: list[Points], margin: float) -> bool:
+        low, high = geometry.bounds(curves)
+        return bool((low >= margin).all() and (high <= self._grid.extent - self._grid.scale - margin).all())
+
+    def _require_inside(self, curves: list[Points], advice: str) -> None:
+        """Vortices may cross the faces of a periodic box, if they stay clear of their own repeats."""
+        grid, (low, high) = self._grid, geometry.bounds(curves)
+        if not (self._is_inside(curves, INSIDE) or grid.boundary == "periodic"):
+            raise HopfloomError(f"the vortices must stay {INSIDE} units inside the box ({grid}); {advice}")
+        if grid.boundary == "periodic" and (high - low > grid.extent - self._gap).any():
+            raise HopfloomError(f"the vortices are too wide for the box ({grid}); {advice}")
+
+    def _room_beside(self, points: Points) -> float:
+        """The distance from these points to the nearest vortex that the world has already."""
+        lines = [strand.points for strand in self._before]
+        return self._tree(points).query(np.vstack(lines))[0].min() if lines else math.inf
+
+    def _tree(self, points: Points) -> KDTree:
+        return circulation.search_tree(self._grid, points)
+
+    # Proof
+
+    def _lines(self, curves: list[Points]) -> Edit:
+        progress.report(0.25)
+        edit, found = self._traced(circulation.round_curves(self._grid, curves), len(curves))
+        progress.report(0.75)
+        strands = self._nearest(found, np.array([curve[0] for curve in curves]))
+        if len(set(strands)) < len(curves) or not all(strand.is_loop_in_space for strand in strands):
+            raise self._unproved("the vortices are not one closed line for each curve")
+        polygons = []
+        for curve, strand in zip(curves, strands, strict=True):
+            distances, places = self._tree(guide := geometry.resample(curve, 0.5)).query(strand.points)
+            if distances.max() > self._gap:
+                raise self._unproved("a vortex strays from its curve")
+            if np.vdot(np.gradient(guide, axis=0)[places], np.gradient(strand.path, axis=0)) < 0:
+                raise self._unproved("a vortex runs against its curve")
+            repeat = np.rint((geometry.bounds([curve])[0] - geometry.bounds([strand.path])[0]) / self._grid.extent)
+            polygons.append((strand.polygon + repeat * strand.period).astype(np.int32))
+        with geometry.refusing_tangles():
+            faults, _ = weaving.differences(weaving.invariants(polygons), weaving.invariants(geometry.polygons(curves)))
+        if faults:
+            raise self._unproved(faults[0])
+        return edit
+
+    def _traced(self, given: Circulation, count: int) -> tuple[Edit, list[Strand]]:
+        """The edit that the law's @weaving makes, and the closed vortices that the world would then have."""
+        assert self._law.vortices
+        registers = self._copy.weave(*given, self._world.tick)
+        found = trace_vortices(self._grid, *(self._copy.read(name, None) for name in self._law.vortices.quantities))
+        if not self._before and len(found.strands + found.open_strands) > count:
+            raise self._unproved("it has more vortices than were asked for")
+        return Edit.of(registers), found.strands
+
+    def _nearest(self, strands: list[Strand], points: Points) -> list[Strand]:
+        """The strand that passes each point."""
+        if strands:
+            distances, places = self._tree(np.vstack([strand.points for strand in strands])).query(points)
+        if not strands or distances.max() > self._gap / 2:
+            raise self._unproved("a vortex is missing")
+        ends = np.cumsum([len(strand.points) for strand in strands])
+        return [strands[number] for number in np.searchsorted(ends, places, "right")]
+
+    def _unproved(self, fault: str) -> HopfloomError:
+        return HopfloomError(
+            f"the weave was traced, and {fault}. Either something is in its way, or the law's @weaving does not make "
+            "its two quantities turn with the phase"
+        )
+
+
+def _circle_round(axis: Points) -> Points:
+    """Of radius 1, by the right hand. In a plane it is two points, the first of them on the left of the axis."""
+    if len(axis) == 2:
+        return np.outer([1, -1], [-axis[1], axis[0]])
+    across = np.cross(axis, np.eye(3)[abs(axis).argmin()])
+    across, angles = across / np.linalg.norm(across), np.linspace(0, 2 * np.pi, 96, endpoint=False)
+    return np.outer(np.cos(angles), across) + np.outer(np.sin(angles), np.cross(axis, across))
