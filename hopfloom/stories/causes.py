@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol, Self, runtime_checkable
 
-from hopfloom.core.edits import Edit
+import numpy as np
+
 from hopfloom.core.grid import Nodes, Points
 from hopfloom.core.timeline import Event, Scheduled
 from hopfloom.knots.strands import Strand
@@ -15,7 +16,7 @@ class NamedEdit(NamedTuple):
     """An edit that writes to nodes, with the name by which a story blames it."""
 
     name: str
-    edit: Edit
+    registers: list[str]  # the names of what it writes
     nodes: Nodes | None  # None if it writes to all
 
 
@@ -62,6 +63,21 @@ def named_edits(events: Sequence[Event], repeating: Sequence[Scheduled]) -> list
         else:
             seen[event.label] += 1
             name = f"{event.label}{f' #{seen[event.label]}' * (seen[event.label] > 1)} at tick {event.tick}"
-        nodes = dict(event.edit.packed).get("nodes")
-        named.append(NamedEdit(name, event.edit, nodes and nodes.unpack()))
+        arrays = dict(event.edit.packed)
+        nodes = arrays.pop("nodes", None)
+        named.append(NamedEdit(name, list(arrays), nodes and nodes.unpack()))
     return named
+
+
+def weavers(strands: list[Strand], edits: list[NamedEdit]) -> list[str | None]:
+    """For each strand, the name of the edit that completed it, if one tick's edits wrote to all of its nodes."""
+    names: list[str | None] = [None] * len(strands)
+    if strands and edits:
+        nodes = np.concatenate([strand.nodes for strand in strands])
+        starts, written = np.cumsum([0, *(len(strand.nodes) for strand in strands)])[:-1], np.zeros(len(nodes), bool)
+        for name, _, edited in edits:
+            touched = np.ones(len(nodes), bool) if edited is None else np.isin(nodes, edited)
+            written |= touched
+            completed = np.logical_and.reduceat(written, starts) & np.logical_or.reduceat(touched, starts)
+            names = [earlier or (name if is_done else None) for earlier, is_done in zip(names, completed, strict=True)]
+    return names

@@ -72,7 +72,7 @@ def carried(gone: list[Strand], fresh: list[Strand]) -> dict[int, int]:
         by_shape[strand.shape_key].append(k)
     moved = {}
     for n, strand in enumerate(fresh):
-        alike = [] if strand.charge else by_shape[strand.shape_key]
+        alike = by_shape[strand.shape_key] if len(strand.nodes) > LEAP else []
         if near := [k for k in alike if np.linalg.norm(gone[k].path[0] - strand.path[0]) <= REACH]:
             moved[n] = near[0]
             alike.remove(near[0])

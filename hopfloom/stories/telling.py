@@ -1,6 +1,5 @@
 """Works out a run's story by replaying it on a fork, all at once or a little at a time."""
 
-import dataclasses
 import itertools
 from typing import Any
 
@@ -9,8 +8,8 @@ from hopfloom.base.progress import counting
 from hopfloom.core.timeline import NEVER, Timeline
 from hopfloom.core.world import TICK, World
 from hopfloom.stories.causes import named_edits
-from hopfloom.stories.narrator import Narrator, Record
-from hopfloom.stories.story import Cause, Lifeline, Story
+from hopfloom.stories.narrator import Narrator
+from hopfloom.stories.story import Story
 
 CHECKPOINT_INTERVAL = 16  # ticks. Older checkpoints are thinned out,
 CHECKPOINTS_AN_AGE = 4  # so that about this many are left each time that their age doubles.
@@ -48,7 +47,7 @@ class Storyteller:
     @property
     def story(self) -> Story:
         """The story up to `tick`. An event of the last few ticks is taken back later if it proves to be a flicker."""
-        return _story_of(self._narrator.records, max(0, self.tick), self.world.notes.title)
+        return self._narrator.chronicle.story(max(0, self.tick), self.world.notes.title)
 
     def advance(self, ticks: int | None = None, until: int | None = None) -> bool:
         """Catch up with the world's timeline.
@@ -138,39 +137,3 @@ def _first_difference(ours: Timeline, theirs: Timeline) -> int:
 def _is_worth_keeping(checkpoint: int, now: int) -> bool:
     spacing = 1 << max(0, ((now - checkpoint) // CHECKPOINTS_AN_AGE).bit_length() - 1)
     return checkpoint < 0 or checkpoint % spacing == 0
-
-
-def _story_of(records: list[Record], last_tick: int, title: str) -> Story:
-    """Numbers the strands in order of birth, and draws up their lifelines."""
-    lifelines: dict[Cause, Lifeline] = {}
-    events = []
-    for event, names, closed in records:
-        tick = event.tick
-        for serial in event.sources:
-            line = lifelines[serial]
-            if event.kind == "cut" and not event.results:
-                _set_closed(line, tick, False)
-            elif serial not in event.results:
-                _set_closed(line, tick, True)
-                line.last = tick - 1
-        for serial, name, is_closed in zip(event.results, names, closed, strict=True):
-            line = lifelines.setdefault(serial, Lifeline(len(lifelines), tick, last_tick))
-            _set_closed(line, tick, is_closed)
-            if not line.names or name != line.name_at(tick):
-                line.names[tick] = name
-        sources, results = (sorted(lifelines[serial].id for serial in side) for side in (event.sources, event.results))
-        blame = {
-            cause if isinstance(cause, str) else lifelines[cause].id: share
-            for cause, share in event.blame.items()
-            if isinstance(cause, str) or cause in lifelines
-        }
-        events.append(dataclasses.replace(event, sources=sources, results=results, blame=blame))
-    return Story(events, list(lifelines.values()), last_tick, title)
-
-
-def _set_closed(line: Lifeline, tick: int, is_closed: bool) -> None:
-    is_cut = bool(line.cuts) and tick in line.cuts[-1]
-    if is_closed and is_cut:
-        line.cuts[-1] = range(line.cuts[-1].start, tick)
-    elif not is_closed and not is_cut:
-        line.cuts.append(range(tick, line.last + 1))

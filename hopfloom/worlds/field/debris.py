@@ -5,7 +5,8 @@ sends the same share of each that it holds. The quanta that a strand was woven w
 """
 
 import copy
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from collections import defaultdict
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 SMALLEST_PARCEL = 0.02  # quanta
 SMALLEST_SHARE = 0.05  # of the blame for a cut
+SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 NOWHERE = np.empty(0, np.int32)
 
 
@@ -30,8 +32,13 @@ class Parcels(NamedTuple):
     causes: NDArray[np.int32] = NOWHERE
     amounts: NDArray[np.float64] = np.empty(0)
 
-    def where(self, chosen: NDArray[Any]) -> "Parcels":
+    def where(self, chosen: NDArray[Any] | list[int]) -> "Parcels":
         return Parcels(*(column[chosen] for column in self))
+
+    def on(self, nodes: Nodes) -> list[int]:
+        """The places of the parcels on some nodes. The parcels must be in order of node."""
+        spans = (np.searchsorted(self.nodes, nodes, side).tolist() for side in SIDES)
+        return [k for span in map(range, *spans) for k in span]
 
     def plus(self, *others: "Parcels") -> "Parcels":
         return Parcels(*map(np.concatenate, zip(self, *others, strict=True)))
@@ -42,7 +49,8 @@ class Debris:
 
     def __init__(self, field: "Field") -> None:
         self._field, self._grid = field, field.grid
-        self._causes: dict[Cause, int] = {}
+        self._causes: list[Cause] = []  # a parcel holds its cause's place in this list
+        self._places: dict[Cause, int] = {}
         self._parcels = Parcels()
         self._sent, self._senders = Parcels(), NOWHERE  # what is on its way to the next tick, and where it set out
         self._jammed = Parcels()  # those that lay on congested nodes
@@ -52,7 +60,7 @@ class Debris:
 
     def copy_for(self, world: Any) -> Self:
         twin = copy.copy(self)
-        twin._field, twin._causes = world, self._causes.copy()
+        twin._field, twin._causes, twin._places = world, self._causes.copy(), self._places.copy()
         return twin
 
     def arrive(self, edits: list[NamedEdit]) -> bool:
@@ -76,14 +84,18 @@ class Debris:
                 return Break(point, {name: 1.0})
 
         # A spin is turned by quanta that arrive from the side, or by a jam on a neighbour. Failing those, it was heat.
-        around = self._neighbours(turned).ravel()
-        from_the_side = np.isin(self._sent.nodes, turned) & ~np.isin(self._senders, nodes)
-        suspects = self._sent.where(from_the_side).plus(self._jammed.where(np.isin(self._jammed.nodes, around)))
+        around, arrivals = np.union1d(turned, self._neighbours(turned)), self._sent.on(turned)
+        from_the_side = self._sent.where(arrivals).where(~np.isin(self._senders[arrivals], nodes))
+        suspects = from_the_side.plus(self._jammed.where(self._jammed.on(around)))
         if not len(suspects.nodes):
-            suspects = self._parcels.where(np.isin(self._parcels.nodes, np.append(around, turned)))
-        amounts, causes = np.bincount(suspects.causes, suspects.amounts), list(self._causes)
-        blamed = [k for k in np.argsort(-amounts, kind="stable") if amounts[k] > SMALLEST_SHARE * amounts.sum()]
-        return Break(point, {causes[k]: round(float(amounts[k] / amounts[blamed].sum()), 3) for k in blamed})
+            suspects = self._parcels.where(self._parcels.on(around))
+        amounts: dict[int, float] = defaultdict(float)
+        for number, amount in zip(suspects.causes.tolist(), suspects.amounts.tolist(), strict=True):
+            amounts[number] += amount
+        ranked = sorted(amounts, key=amounts.__getitem__, reverse=True)
+        blamed = ranked[:1] + [k for k in ranked[1:] if amounts[k] > SMALLEST_SHARE * suspects.amounts.sum()]
+        total = sum(amounts[k] for k in blamed)
+        return Break(point, {self._causes[k]: round(amounts[k] / total, 3) for k in blamed})
 
     def release(self, strand: Strand, cause: Cause) -> None:
         self._released.append((strand.nodes, cause))
@@ -93,22 +105,24 @@ class Debris:
             self._held = np.concatenate([NOWHERE, *(strand.nodes for strand in strands)])
             self._held_starts = np.cumsum([0, *(len(strand.nodes) for strand in strands)])[:-1]
             self._held_spins = self._field.read("spin", self._held)
-        for nodes, cause in self._released:
-            self._claim(nodes, cause)
-        for name, edit, edited in self._edits:
-            if "quanta" in dict(edit.packed):
-                self._claim(self._field.occupied() if edited is None else np.unique(edited), name)
+        laid = [(nodes, name) for name, registers, nodes in self._edits if "quanta" in registers]
+        if claims := self._released + [(self._field.occupied() if n is None else n, name) for n, name in laid]:
+            self._claim(claims[::-1])
         if len(self._parcels.nodes):
             self._send()
         else:
             self._sent, self._senders, self._jammed = Parcels(), NOWHERE, Parcels()
 
-    def _claim(self, nodes: Nodes, cause: Cause) -> None:
-        """Blame `cause` for all the quanta on those of the nodes that are on no closed strand."""
-        nodes = nodes[~np.isin(nodes, self._held)]
-        number = self._causes.setdefault(cause, len(self._causes))
-        claimed = Parcels(nodes, np.full(len(nodes), number, np.int32), self._occupancy(nodes).astype(float))
-        self._parcels = self._parcels.where(~np.isin(self._parcels.nodes, nodes)).plus(claimed)
+    def _claim(self, claims: list[tuple[Nodes, Cause]]) -> None:
+        """Blame all the quanta on some nodes on the first cause that claims them, unless they are on a strand."""
+        for _, cause in claims:
+            if self._places.setdefault(cause, len(self._causes)) == len(self._causes):
+                self._causes.append(cause)
+        causes = np.array([self._places[cause] for _, cause in claims], np.int32).repeat([len(n) for n, _ in claims])
+        nodes, first = np.unique(np.concatenate([nodes for nodes, _ in claims]), return_index=True)
+        claimed = Parcels(nodes, causes[first], self._occupancy(nodes).astype(float))
+        claimed = claimed.where(~np.isin(nodes, self._held))
+        self._parcels = self._merged(self._parcels.where(~np.isin(self._parcels.nodes, claimed.nodes)).plus(claimed))
 
     def _send(self) -> None:
         """Split the parcels into those that stay and those that are sent. Edits and losses shrink them first."""
@@ -135,7 +149,8 @@ class Debris:
         leaving = Parcels(targets[of_parcel], parcels.causes, moving).plus(
             Parcels(self._neighbours(parcels.nodes[bursting]).ravel(), sprayed.causes, sprayed.amounts / degree)
         )
-        arriving = (leaving.nodes >= 0) & (leaving.amounts >= SMALLEST_PARCEL)
+        arriving = np.flatnonzero((leaving.nodes >= 0) & (leaving.amounts >= SMALLEST_PARCEL))
+        arriving = arriving[np.argsort(leaving.nodes[arriving])]
         self._sent, self._senders = leaving.where(arriving), np.append(parcels.nodes, sprayed.nodes)[arriving]
         staying = parcels._replace(amounts=np.where(bursting, 0, amounts - moving))
         self._parcels = staying.where(staying.amounts >= SMALLEST_PARCEL)
