@@ -171,6 +171,14 @@ def test_a_story_with_too_many_events_stops_and_says_so(retied, monkeypatch):
     assert len(story_of(retied)["events"]) == 1
 
 
+def test_a_story_stops_before_a_crowd_of_strands_and_goes_on_once_that_is_undone(retied, monkeypatch):
+    monkeypatch.setattr(story_panel, "MOST_STRANDS", 2)
+    retied.edit(retied.world.apply, hl.Weave("borromean", overwrite=True))
+    assert "At tick 50 there are" in finished(retied, "told")["trouble"]
+    press(retied, "Ctrl+Z")
+    assert finished(retied, "told") == {"last": 50, "working": False}
+
+
 def test_the_tutorial_throws_compares_undoes_and_finds_the_first_story_again(page, tmp_path):
     def story_to_the_end():
         tab.press("End").shows(tick="90")

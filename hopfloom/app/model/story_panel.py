@@ -6,13 +6,15 @@ from typing import Any
 
 from hopfloom.app.model.analysis import plainly
 from hopfloom.app.model.studies import Report, Study
+from hopfloom.base.errors import HopfloomError
 from hopfloom.core.world import World
 from hopfloom.knots.naming import UNKNOT
+from hopfloom.knots.strands import topology
 from hopfloom.stories.story import Lifeline, Story
 from hopfloom.stories.telling import Storyteller
 
 TICKS_AT_ONCE = 4
-MOST_EVENTS = 1000
+MOST_EVENTS, MOST_STRANDS = 1000, 300
 UNKNOT_COLOUR = "#e8a05a"
 KNOT_COLOURS = ("#b79cff", "#6fd6c0", "#f08fb8", "#7fb2ff", "#d6de78", "#d9c2a8")  # in order of appearance
 
@@ -31,9 +33,17 @@ class StoryPanel(Study):
         return min(tick, self._fork.last_tick)  # the teller goes back by itself, when it is next asked to advance
 
     def _advance(self) -> int:
+        self._refuse_a_crowd(range(self._unread, min(self._unread + TICKS_AT_ONCE, self._fork.last_tick + 1)))
         self._teller = self._teller or Storyteller(self._fork)
         self._teller.advance(TICKS_AT_ONCE)
         return self._teller.tick + 1
+
+    def _refuse_a_crowd(self, ticks: range) -> None:
+        """One edit, such as a random fill, can lay thousands of strands. A single tick of that could take minutes."""
+        for tick in filter(self._fork.history.timeline.events_at, ticks):
+            self._fork.seek(tick)
+            if (count := len(topology(self._fork).strands)) > MOST_STRANDS:
+                raise HopfloomError(f"At tick {tick} there are {count:,} strands, which is too many to follow here.")
 
     def _summary(self) -> Report:
         story = self._teller.story if self._teller else Story([], [], 0)

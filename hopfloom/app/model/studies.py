@@ -15,7 +15,6 @@ from hopfloom.base.errors import HopfloomError
 from hopfloom.core.world import World
 
 SHIFT = 0.25  # seconds of work between reports
-REST = 1.5  # while the world moves, a study sleeps for this many times as long as it works
 
 _WORKER = ThreadPoolExecutor(1)  # the studies take turns on one thread, so that together they need one core at most
 
@@ -47,7 +46,7 @@ class Study(ABC):
     def report(self, moving: bool) -> Report:
         """The latest summary. It is marked `working` while there are ticks left to read, which this sets going.
 
-        After a summary with a `trouble`, nothing more is read until an edit changes what has been.
+        After a summary with a `trouble`, nothing more is read until an edit or an undo changes the run.
         """
         self._moving = moving
         if self._job and self._job.done():
@@ -58,9 +57,11 @@ class Study(ABC):
         return {**self._latest, "working": self._job is not None or moving}
 
     def _begin_shift(self) -> None:
+        recorded = self._fork.last_tick
         with self._world.lock:
             departure = self._fork.history.follow(self._world.history)
-        if departure < self._unread or (self._unread <= self._fork.last_tick and "trouble" not in self._latest):
+        changed = departure <= recorded
+        if changed or (self._unread <= self._fork.last_tick and "trouble" not in self._latest):
             self._due, self._job = time.monotonic() + SHIFT, _WORKER.submit(self._work, departure)
             self._job.add_done_callback(lambda _: self._on_report())
 
@@ -70,10 +71,10 @@ class Study(ABC):
             self._unread = self._forget(departure)
         try:
             while self._unread <= self._fork.last_tick and time.monotonic() < end:
-                start = time.thread_time()
+                start = time.monotonic()
                 self._unread = self._advance()
-                if self._moving:
-                    time.sleep(min(SHIFT, REST * (time.thread_time() - start)))
+                if self._moving:  # it rests for as long as it has worked, so that playback keeps its frame rate
+                    time.sleep(min(SHIFT, time.monotonic() - start))
         except HopfloomError as error:
             return self._summary() | {"trouble": str(error)}
         return self._summary()

@@ -81,7 +81,10 @@ def test_random_fields_match_the_yardstick(lattice, boundary, instruction_set):
 
 
 @pytest.mark.parametrize("boundary", ["periodic", "open", "wall"])
-@pytest.mark.parametrize(("lattice", "size"), [("fcc12", (150, 14, 10)), ("oct8", (131, 9)), ("hex6", (262, 10)), ("oct8", (131, 93)), ("hex6", (262, 94))])
+@pytest.mark.parametrize(
+    ("lattice", "size"),
+    [("fcc12", (150, 14, 10)), ("oct8", (131, 9)), ("hex6", (262, 10)), ("oct8", (131, 93)), ("hex6", (262, 94))],
+)
 def test_a_lone_spark_wakes_the_quiet_tiles_on_its_way(lattice, size, boundary):
     for spin in range(1, len(hl.Field(lattice, size).grid.ports) + 1):
         field = hl.Field(lattice, size, boundary, dissipation=200)
