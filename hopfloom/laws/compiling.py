@@ -10,6 +10,8 @@ from llvmlite import binding, ir
 from numba import types
 from numba.extending import intrinsic
 
+binding.initialize_native_asmparser()  # for the one instruction that llvm.py spells out
+
 ENTRY = "hopfloom_law"
 SIGNATURE = types.int32(types.int32, *[types.voidptr] * 3, types.int32, *[types.voidptr] * 2)
 _new_capsule = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_void_p)(

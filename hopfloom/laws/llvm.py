@@ -19,6 +19,8 @@ from hopfloom.laws.passes import Pass
 # For each instruction set: the 16-bit lanes in a vector, and its features on x86.
 TARGETS = {"avx512": (32, "+avx512bw,+avx512vl"), "avx2": (16, "+avx2"), "baseline": (8, "+sse2")}
 PARAMETERS = "ptr %planes, ptr %scalars, ptr %tiles, i32 %count, ptr %live, ptr %sums"  # as in native/laws/engine.hpp
+SHORT = 200  # operations. A longer pass has enough to do side by side, and no registers to spare.
+IN_A_LINE = 16  # the values of 32 bits in a cache line
 _STORED_AS = {np.uint8: "i8", np.uint16: "i16", np.int16: "i16", np.int32: "i32", np.float32: "float"}
 _BITS = {"i1": 1, "i8": 8, "i16": 16, "i32": 32, "i64": 64}
 
@@ -35,11 +37,11 @@ class Interface(NamedTuple):
 
 def assembly(passes: Sequence[Pass], interface: Interface, instruction_set: str, name: str) -> str:
     """A module whose function `name` runs one pass over a list of tiles. It returns a tile with a fault, or −1."""
-    lanes, features = TARGETS[instruction_set]
+    features = TARGETS[instruction_set][1]
     on_x86 = platform.machine() == "x86_64"
     target = f'noinline "target-cpu"="x86-64" "tune-cpu"="generic" "target-features"="{features}"' * on_x86
     declarations: dict[str, None] = {}
-    bodies = [_PassWriter(interface, lanes, declarations).write(each) for each in passes]
+    bodies = [_PassWriter(interface, instruction_set, declarations).write(each) for each in passes]
     return "\n".join(
         [
             *(f"define internal i32 @pass{k}({PARAMETERS}) {target} {{\n{body}\n}}" for k, body in enumerate(bodies)),
@@ -63,15 +65,24 @@ def _narrowest(*values: Value) -> tuple[str, str]:
     return ("i16", "u") if low >= 0 and high < 2**16 else ("i32", "s")
 
 
+def _indices(first: int, count: int) -> str:
+    """For a shuffle: so many lanes in a row."""
+    return f"<{count} x i32> <{', '.join(f'i32 {first + k}' for k in range(count))}>"
+
+
 class _PassWriter:
-    def __init__(self, interface: Interface, lanes: int, declarations: dict[str, None]) -> None:
-        self.interface, self.lanes, self.declarations = interface, lanes, declarations
+    def __init__(self, interface: Interface, instruction_set: str, declarations: dict[str, None]) -> None:
+        self.interface, self.declarations = interface, declarations
+        self.lanes, self.shifts_lines = TARGETS[instruction_set][0], instruction_set == "avx512"
         self.before: list[str] = []  # what is the same for every tile
         self.lines: list[str] = []
         self.names: dict[tuple[Value, str], str] = {}  # by value and lane
         self.numbers = itertools.count()
 
     def write(self, work: Pass) -> str:
+        # Each sum of reals waits for the one before it, so a short pass on reals takes twice as many nodes at once.
+        read = [leaf.type for leaf in work.leaves if leaf.op == "load" and leaf.data[1] is not None]
+        self.lanes *= 2 if self.shifts_lines and set(read) == {REAL} and len(in_order(work.values)) < SHORT else 1
         lanes, flags = self.lanes, self.vector("i1")
         edges = self.load("@edges", None)
         is_node = self.emit(f"icmp slt {self.vector('i16')} {edges}, zeroinitializer")
@@ -120,7 +131,7 @@ class _PassWriter:
             %live.here = shl i64 {live}, %lane
             %live.out = or i64 %live.in, %live.here
             %fault.out = or i64 %fault.in, {fault}
-            %beyond = shl i64 {-1 << lanes}, %lane
+            %beyond = shl i64 {-1 << lanes if lanes < LAW_TILE else 0}, %lane
             %waiting.next = and i64 %waiting, %beyond
             %more = icmp ne i64 %waiting.next, 0
             br i1 %more, label %loop, label %after
@@ -178,7 +189,7 @@ class _PassWriter:
     def mask(self, flags: str) -> str:
         """The flags as the low bits of one number."""
         bits = self.emit(f"bitcast {self.vector('i1')} {flags} to i{self.lanes}")
-        return self.emit(f"zext i{self.lanes} {bits} to i64")
+        return bits if self.lanes == LAW_TILE else self.emit(f"zext i{self.lanes} {bits} to i64")
 
     # Memory
 
@@ -186,25 +197,36 @@ class _PassWriter:
         place = self.emit(f"getelementptr i32, ptr %scalars, i32 {self.interface.scalars.index(key)}", once=True)
         return self.emit(f"load {lane}, ptr {place}", once=True)
 
-    def address(self, plane: str, port: int | None, new: bool = False) -> str:
+    def address(self, plane: str, offset: int, new: bool = False) -> str:
         planes, lane = list(self.interface.planes), _STORED_AS[self.interface.planes[plane]]
         entry = self.emit(f"getelementptr ptr, ptr %planes, i32 {planes.index(plane) + new * len(planes)}", once=True)
         start = self.emit(f"load ptr, ptr {entry}", once=True)
         own = self.emit(f"getelementptr {lane}, ptr {start}, i64 %place")
-        return (
-            own if port is None else self.emit(f"getelementptr {lane}, ptr {own}, i64 {self.interface.offsets[port]}")
-        )
+        return self.emit(f"getelementptr {lane}, ptr {own}, i64 {offset}")
 
     def load(self, plane: str, port: int | None) -> str:
         lane = _STORED_AS[self.interface.planes[plane]]
-        return self.emit(f"load {self.vector(lane)}, ptr {self.address(plane, port)}, align 1")
+        offset = 0 if port is None else self.interface.offsets[port]
+        if not self.shifts_lines or lane not in ("float", "i32") or offset % IN_A_LINE == 0:
+            return self.emit(f"load {self.vector(lane)}, ptr {self.address(plane, offset)}, align 1")
+        # A load that straddles two cache lines takes twice as long. Whole lines are also shared between neighbours.
+        line, skipped = self.vector(lane, IN_A_LINE), offset % IN_A_LINE
+        starts = range(offset - skipped, offset + self.lanes, IN_A_LINE)
+        lines = [self.emit(f"load {line}, ptr {self.address(plane, start)}, align 1") for start in starts]
+        shift = f'call {line} asm "valignd $${skipped}, $1, $2, $0", "=v,v,v"'  # LLVM would pick slower shuffles
+        parts = [self.emit(f"{shift}({line} {a}, {line} {b}) nounwind readnone") for a, b in itertools.pairwise(lines)]
+        while len(parts) > 1:
+            half, both = self.vector(lane, size := self.lanes // len(parts)), _indices(0, 2 * size)
+            pairs = zip(parts[::2], parts[1::2], strict=True)
+            parts = [self.emit(f"shufflevector {half} {a}, {half} {b}, {both}") for a, b in pairs]
+        return parts[0]
 
     def store(self, plane: str, value: Value, is_node: str) -> str:
         """Places that are not nodes get vacuum. Returns the flags of the nodes that are not vacuum."""
         lane = _STORED_AS[self.interface.planes[plane]]
         vector, vacuum = self.vector(lane), self.constant(self.interface.vacuum[plane], lane)
         kept = self.emit(f"select {self.vector('i1')} {is_node}, {vector} {self.typed(value, lane)}, {vector} {vacuum}")
-        self.lines.append(f"store {vector} {kept}, ptr {self.address(plane, None, new=True)}, align 1")
+        self.lines.append(f"store {vector} {kept}, ptr {self.address(plane, 0, new=True)}, align 1")
         if lane == "float":
             kept, vacuum = (self.emit(f"bitcast {vector} {real} to {self.vector('i32')}") for real in (kept, vacuum))
         return self.emit(f"icmp ne {self.vector('i32' if lane == 'float' else lane)} {kept}, {vacuum}")
@@ -230,8 +252,9 @@ class _PassWriter:
         )
         while count > 1:
             whole, count = self.vector(wide, count), count // 2
-            masks = (", ".join(f"i32 {start + k}" for k in range(count)) for start in (0, count))
-            a, b = (self.emit(f"shufflevector {whole} {parts}, {whole} poison, <{count} x i32> <{m}>") for m in masks)
+            a, b = (
+                self.emit(f"shufflevector {whole} {parts}, {whole} poison, {_indices(k, count)}") for k in (0, count)
+            )
             add = f"{'fadd' if wide == 'double' else 'add'} {self.vector(wide, count)} {a}, {b}"
             parts = self.call("smax", wide, a, b, lanes=count) if is_peak else self.emit(add)
         sums = self.interface.sums

@@ -67,12 +67,18 @@ class Program(NamedTuple):
     weaving: Pass | None  # it loads "@phase" and "@distance" as it would registers
     reads_in_last_stage: bool = False
 
-    def with_flags(self, flags: Mapping[str, bool]) -> "Program":
-        """Without the work that these values of the true-or-false settings switch off."""
+    def tested_against_zero(self) -> set[str]:
+        """The settings that a stage compares with 0, as in `if damping > 0`. At 0 they are like a switch that is off."""
+        tests = (value for stage in self.stages for value in in_order(stage.values) if value.op in ("lt", "le", "eq"))
+        pairs = (pair for test in tests for pair in (test.arguments, test.arguments[::-1]))
+        return {one.data for one, other in pairs if one.op == "scalar" and one.type is REAL and other.equals(0)}
+
+    def with_flags(self, flags: Mapping[str, float]) -> "Program":
+        """Without the work that these values of some settings switch off."""
         graph, stages, later_loads = Graph(), list[Pass](), set[str]()
 
         def flag_value(leaf: Value) -> Value | None:
-            return graph.constant(flags[leaf.data], BOOL) if leaf.op == "scalar" and leaf.data in flags else None
+            return graph.constant(flags[leaf.data], leaf.type) if leaf.op == "scalar" and leaf.data in flags else None
 
         for stage in reversed(self.stages):
             stage = stage.copied(graph, flag_value)

@@ -55,13 +55,15 @@ def box_of(grid: Grid) -> Box:
 
 def compile_law(law: Law, grid: Grid, settings: Mapping[str, Any], census: Census | None = None) -> Compiled:
     """Any thread may call this ahead of time, so that a later `Runner` does not have to wait."""
-    check_conditions(program_of(law, box_of(grid)).conditions, law.settings, settings)
-    flags = tuple((name, settings[name]) for name in law.settings if isinstance(settings[name], bool))
+    program = program_of(law, box_of(grid))
+    check_conditions(program.conditions, law.settings, settings)
+    off = {name for name in program.tested_against_zero() if settings[name] == 0 and not np.signbit(settings[name])}
+    flags = tuple((name, settings[name]) for name in law.settings if isinstance(settings[name], bool) or name in off)
     return _compiled(law, grid, flags, machine.instruction_set(), census)
 
 
 @functools.lru_cache(maxsize=32)
-def _compiled(law: Law, grid: Grid, flags: tuple[tuple[str, bool], ...], isa: str, census: Census | None) -> Compiled:
+def _compiled(law: Law, grid: Grid, flags: tuple[tuple[str, Any], ...], isa: str, census: Census | None) -> Compiled:
     box, offsets = box_of(grid), _native.law_offsets(grid.native)
     program = program_of(law, box).with_flags(dict(flags))
     if census:

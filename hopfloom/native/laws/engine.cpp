@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <iterator>
 #include <numeric>
 #include <utility>
 
@@ -12,7 +13,8 @@ namespace {
 
 // With fewer tiles than this each, threads would spend more time meeting than working.
 constexpr int tiles_per_thread = 200;
-constexpr size_t seams_per_thread = 2000;
+constexpr int seams_per_thread = 2000;
+constexpr int crowded_passes = 16;  // that a crowded box is taken to stay so
 
 template <class Work>
 void with_values(const Plane& plane, Work work) {
@@ -43,7 +45,9 @@ Engine::Engine(const Grid& grid, const std::vector<std::pair<int, uint32_t>>& re
       threads_(threads),
       register_count_(int(registers.size())),
       occupied_(padding.tiles),
-      awake_(padding.tiles) {
+      awake_(padding.tiles),
+      every_tile_(padding.end_tile - padding.first_tile) {
+    std::iota(every_tile_.begin(), every_tile_.end(), padding.first_tile);
     require(threads >= 1 && threads <= max_threads, "threads out of range");
     require(!registers.empty() && registers.size() <= max_registers, "too many registers, or none");
     for (const auto& [bytes, vacuum] : registers) {
@@ -116,21 +120,23 @@ std::optional<Failure> Engine::take_readings(Program program, std::span<double> 
     prepare(program);
     std::vector<int> registers(register_count_);
     std::iota(registers.begin(), registers.end(), 0);
+    crowded_for_ = 0;
     wrap(registers);
     const int tile = run_readings(program, row.data());
     return tile < 0 ? std::nullopt : std::optional(Failure{0, int(program.passes.size()) - 1, tile});
 }
 
-// The places that hold anything but vacuum, or are beside one that does. Where most do, it is quicker to take all.
-void Engine::find_awake(bool keeps_vacuum) {
-    if (keeps_vacuum) {
-        occupied_ = planes_[0]->live;
-        for (int r = 1; r < register_count_; ++r) unite(occupied_, planes_[r]->live);
-    }
-    if (!keeps_vacuum || std::ranges::count(occupied_, 0) < padding.tiles / 2) {
-        std::ranges::fill(awake_, ~Mask{0});
-        return;
-    }
+// Where most places hold something, it is quicker to take them all, and to ask again only now and then.
+bool Engine::is_crowded() {
+    if (crowded_for_ > 0) return --crowded_for_, true;
+    occupied_ = planes_[0]->live;
+    for (int r = 1; r < register_count_; ++r) unite(occupied_, planes_[r]->live);
+    if (std::ranges::count(occupied_, 0) < padding.tiles / 2) crowded_for_ = crowded_passes;
+    return crowded_for_ > 0;
+}
+
+// The places that hold anything but vacuum, as `is_crowded` has just found, or are beside one that does.
+void Engine::find_awake() {
     awake_ = occupied_;
     chosen_.clear();
     for (int tile = padding.first_tile; tile < padding.end_tile; ++tile)
@@ -146,16 +152,19 @@ void Engine::find_awake(bool keeps_vacuum) {
 
 int Engine::run_stage(const Program& program, int which, double* row) {
     const Pass& pass = program.passes[which];
-    find_awake(program.keeps_vacuum);
-    for (const int r : pass.stores) unite(awake_, spares_[r].live);  // what is left of an earlier tick must go
-    std::fill_n(awake_.begin(), padding.first_tile, 0), std::fill(awake_.begin() + padding.end_tile, awake_.end(), 0);
-    if (const int tile = run(program, which); tile >= 0) {
-        for (const int r : pass.stores) std::ranges::fill(spares_[r].live, ~Mask{0});
+    const bool everywhere = !program.keeps_vacuum || is_crowded();
+    if (!everywhere) {
+        find_awake();
+        for (const int r : pass.stores) unite(awake_, spares_[r].live);  // what is left of an earlier tick must go
+    }
+    if (const int tile = run(program, which, everywhere); tile >= 0) {
+        for (const int r : pass.stores)
+            for (const int each : every_tile_) spares_[r].live[each] = ~Mask{0};
         return tile;
     }
-    for (const int r : pass.stores) std::swap(*planes_[r], spares_[r]), planes_[r]->live = awake_;
+    for (const int r : pass.stores) std::swap(*planes_[r], spares_[r]);
     wrap(pass.stores);
-    fold(pass, program.sums, row);
+    fold(pass, program.sums, everywhere ? every_tile_ : chosen_, row);
     return -1;
 }
 
@@ -163,56 +172,73 @@ int Engine::run_stage(const Program& program, int which, double* row) {
 int Engine::run_readings(const Program& program, double* row) {
     const Pass& pass = program.passes.back();
     if (pass.totals.empty() && pass.peaks.empty()) return -1;
-    find_awake(true);
-    for (int tile = 0; tile < padding.tiles; ++tile)
-        awake_[tile] = std::exchange(counted_[tile], awake_[tile] != 0) || awake_[tile] ? ~Mask{0} : 0;
-    if (const int tile = run(program, int(program.passes.size()) - 1); tile >= 0) return counted_by_ = nullptr, tile;
-    chosen_.resize(padding.end_tile - padding.first_tile);
-    std::iota(chosen_.begin(), chosen_.end(), padding.first_tile);
-    fold(pass, program.sums, row);
+    const bool everywhere = is_crowded();
+    if (everywhere) {
+        std::ranges::fill(counted_, 1);
+    } else {
+        find_awake();
+        for (const int tile : every_tile_)
+            awake_[tile] = std::exchange(counted_[tile], awake_[tile] != 0) || awake_[tile] ? ~Mask{0} : 0;
+    }
+    const int tile = run(program, int(program.passes.size()) - 1, everywhere);
+    if (tile >= 0) return counted_by_ = nullptr, tile;
+    fold(pass, program.sums, every_tile_, row);
     return -1;
 }
 
-// Adds up the chosen tiles' sums. Leaving out a tile whose sums are zero does not change the rounding.
-void Engine::fold(const Pass& pass, int sums, double* row) const {
+// Adds up some tiles' sums. Leaving out a tile whose sums are zero does not change the rounding.
+void Engine::fold(const Pass& pass, int sums, std::span<const int32_t> tiles, double* row) const {
     const auto fold_column = [&](int column, auto combine) {
         double parts[4]{};  // four at a time, since each step waits for the one before it
-        for (const size_t tile : chosen_) parts[tile % 4] = combine(parts[tile % 4], sums_[tile * sums + column]);
+        for (const size_t tile : tiles) parts[tile % 4] = combine(parts[tile % 4], sums_[tile * sums + column]);
         row[column] = combine(row[column], combine(combine(parts[0], parts[1]), combine(parts[2], parts[3])));
     };
     for (const int column : pass.totals) fold_column(column, std::plus{});
     for (const int column : pass.peaks) fold_column(column, [](double a, double b) { return std::max(a, b); });
 }
 
-// Runs a pass over the tiles that are awake, and returns the first in which it failed, or -1.
-int Engine::run(const Program& program, int which) {
+// Runs a pass everywhere or where it is awake, and returns the first tile in which it failed, or -1.
+int Engine::run(const Program& program, int which, bool everywhere) {
     chosen_.clear();
-    for (int tile = padding.first_tile; tile < padding.end_tile; ++tile)
-        if (awake_[tile]) chosen_.push_back(tile);
+    if (!everywhere) std::ranges::copy_if(every_tile_, std::back_inserter(chosen_), [&](int t) { return awake_[t]; });
+    const std::span<const int32_t> tiles = everywhere ? every_tile_ : chosen_;
     std::array<void*, 2 * (max_registers + fixed_count)> pointers{};
     for (size_t k = 0; k < planes_.size(); ++k) pointers[k] = planes_[k] ? planes_[k]->data() : nullptr;
     for (size_t k = 0; k < spares_.size(); ++k) pointers[planes_.size() + k] = spares_[k].data();
 
     std::atomic<uint32_t> failed = UINT32_MAX;  // -1 comes last among unsigned numbers
-    const int count = int(chosen_.size());
+    const int count = int(tiles.size());
     share_out(count, std::clamp(count / tiles_per_thread, 1, threads_), [&](int begin, int end) {
-        const uint32_t tile = program.kernel(which, pointers.data(), program.scalars.data(), chosen_.data() + begin,
-                                             end - begin, awake_.data(), sums_.data());
+        if (begin == end) return;
+        // Each thread sees to the masks of its own tiles, so that they stay in its cache.
+        const std::span masks(&awake_[tiles[begin]], &awake_[tiles[end - 1]] + 1);
+        if (everywhere) std::ranges::fill(masks, ~Mask{0});
+        const uint32_t tile = program.kernel(which, pointers.data(), program.scalars.data(), &tiles[begin], end - begin,
+                                             awake_.data(), sums_.data());
+        for (const int r : program.passes[which].stores) std::ranges::copy(masks, &spares_[r].live[tiles[begin]]);
         for (uint32_t first = failed; tile < first && !failed.compare_exchange_weak(first, tile);) continue;
     });
     return int32_t(failed.load());
 }
 
-// A stage leaves vacuum in the border, so only the seams that come from live places are copied.
+// A stage leaves vacuum in the border, so only the seams that come from live places are copied. Each thread takes the
+// seams that lead into a range of tiles, and may read a mask while another sets its bits for the border.
 void Engine::wrap(std::span<const int> registers) {
-    const int count = padding.seams.empty() ? 0 : int(registers.size());
-    const int threads = padding.seams.size() < seams_per_thread ? 1 : threads_;
-    share_out(count, threads, [&](int begin, int end) {
-        for (const int r : registers.subspan(begin, end - begin))
-            with_values(*planes_[r], [&, live = planes_[r]->live.data()](auto* values) {
-                for (const Padding::Seam& seam : padding.seams) {
-                    if (!(live[seam.from / tile_places] & seam.mask(seam.from))) continue;
-                    live[seam.to / tile_places] |= seam.mask(seam.to);
+    const std::span seams(padding.seams);
+    const auto first_into_tile = [&](size_t k) {
+        while (k > 0 && k < seams.size() && seams[k].to / tile_places == seams[k - 1].to / tile_places) ++k;
+        return k;
+    };
+    const int count = registers.empty() ? 0 : int(seams.size());
+    share_out(count, std::clamp(count / seams_per_thread, 1, threads_), [&](int begin, int end) {
+        const std::span own(seams.data() + first_into_tile(begin), seams.data() + first_into_tile(end));
+        for (const int r : registers)
+            with_values(*planes_[r], [own, live = planes_[r]->live.data()](auto* values) {
+                for (const Padding::Seam seam : own) {
+                    const Mask from = __atomic_load_n(live + seam.from / tile_places, __ATOMIC_RELAXED);
+                    if (!(from & seam.mask(seam.from))) continue;
+                    Mask* const to = live + seam.to / tile_places;
+                    __atomic_store_n(to, *to | seam.mask(seam.to), __ATOMIC_RELAXED);
                     if (seam.length == 1) values[seam.to] = values[seam.from];
                     else std::copy_n(values + seam.from, seam.length, values + seam.to);
                 }

@@ -71,11 +71,12 @@ class Engine {
 
   private:
     void prepare(const Program& program);
-    void find_awake(bool keeps_vacuum);
+    bool is_crowded();
+    void find_awake();
     int run_stage(const Program& program, int which, double* row);
     int run_readings(const Program& program, double* row);
-    void fold(const Pass& pass, int sums, double* row) const;
-    int run(const Program& program, int which);
+    void fold(const Pass& pass, int sums, std::span<const int32_t> tiles, double* row) const;
+    int run(const Program& program, int which, bool everywhere);
     void wrap(std::span<const int> registers);
 
     const int threads_, register_count_;
@@ -83,7 +84,8 @@ class Engine {
     std::vector<Plane> spares_;  // a stage writes to these, and then they trade places with the registers
     std::vector<Mask> occupied_, awake_;
     std::vector<uint8_t> counted_;  // the tiles whose readings in `sums_` may differ from those of vacuum
-    std::vector<int32_t> chosen_;
+    std::vector<int32_t> every_tile_, chosen_;
+    int crowded_for_ = 0;  // passes
     std::vector<double> sums_;
     std::vector<int32_t> counted_with_;  // the scalars and the kernel that gave those readings
     Kernel counted_by_ = nullptr;
