@@ -5,7 +5,7 @@ import pytest
 from browser import served
 from PIL import Image
 from playwright.sync_api import expect
-from test_controller import do, place_of, press
+from test_controller import do, place_of, press, settle
 from test_web import Tab
 
 import hopfloom as hl
@@ -177,6 +177,25 @@ def test_a_story_stops_before_a_crowd_of_strands_and_goes_on_once_that_is_undone
     assert "At tick 50 there are" in finished(retied, "told")["trouble"]
     press(retied, "Ctrl+Z")
     assert finished(retied, "told") == {"last": 50, "working": False}
+
+
+def test_vortices_are_woven_and_thrown_by_clicks_and_have_a_story():
+    controller = Controller(hl.Automaton("superfluid", size=(40, 40, 40)))
+    do(controller, "tool", "weave")
+    do(controller, "options", {"curves": "0_1", "radius": 10})
+    controller.click(0.5, 0.5)
+    settle(controller)
+    do(controller, "seek", 3)
+    do(controller, "tool", "throw")
+    do(controller, "options", {"radius": 4})
+    controller.click(0.5, 0.5)
+    settle(controller)
+    assert [(event["tick"], event["kind"]) for event in story_of(controller)["events"]] == [(0, "woven"), (3, "woven")]
+    assert controller.now(at_rest=True)["strands"] == 2
+    while (strands := panels.describe(controller)["topology"])["stale"]:
+        controller.command_queue.work(0.01)
+    assert sorted(int(length) for *_, length in strands["strands"]) == pytest.approx([25, 63], abs=3)
+    assert abs(float(strands["totals"]["helicity"])) < 0.2
 
 
 def test_the_tutorial_throws_compares_undoes_and_finds_the_first_story_again(page, tmp_path):

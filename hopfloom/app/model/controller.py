@@ -1,7 +1,7 @@
 """The viewer without a screen: a world, how it is looked at and played, and what the user can do to it."""
 
 import contextlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from concurrent.futures import Future
 from typing import Any
 
@@ -83,6 +83,8 @@ class Controller:
         if self.drag and self.drag.abandoned:
             self.end_drag()
         if not self.drag:
+            if self._abilities() != self._equipped_for:
+                self._equip()
             self.what_if.follow_edits()
             self.library.autosaver.keep(self.library.sessions.values())
 
@@ -104,14 +106,11 @@ class Controller:
         another_scene = session.name != self._shown_name
         self._shown_name = session.name
         self.library.add(session)
-        self.session, self.inspector = session, Inspector(session, self.command_queue.refresh)
+        self.session = session
         world, self.opening = session.world, None
         self._visited: tuple[int, Points] | None = None
         self.what_if = WhatIf(world, self.command_queue.refresh)
-        self.tools = self._toolboxes.setdefault(
-            (world.kind, world.grid.dimensions, *((name, world.layout[name]) for name in world.registers)),
-            Toolbox(world),
-        )
+        self._equip()
         if another_scene:  # its caption speaks of the first tool
             self.tools.name = self.tools.first
         if session.view.speed != self._suggested_speed:  # otherwise the user's choice stays
@@ -121,6 +120,17 @@ class Controller:
             usable = [brush["name"] for brush in self.brushes.listed(world.grid.lattice)]
             self._take_brush(self.brushes.chosen if self.brushes.chosen in usable else self.brushes.default)
         self.transport.play(int(session.opens_playing))
+
+    def _abilities(self) -> Hashable:
+        """What the tools and the panels depend on. A change of law can alter it."""
+        world = self.world
+        registers = ((name, world.layout[name]) for name in world.registers)
+        return world.kind, world.grid.dimensions, world.has_strands, *self.style.tools, *registers
+
+    def _equip(self) -> None:
+        self._equipped_for = self._abilities()
+        self.tools = self._toolboxes.setdefault(self._equipped_for, Toolbox(self.world))
+        self.inspector = Inspector(self.session, self.command_queue.refresh)
 
     # Edits
 

@@ -27,9 +27,13 @@ class Spread(Curve):
         ranges = (np.ptp(other[name]) for name, dtype in other.registers.items() if issubclass(dtype, np.floating))
         self._tolerance = float(f"{TOLERANCE * max(ranges, default=0):.0e}")
 
+    def _advance(self) -> int:
+        if self._unread >= self._departure:
+            return super()._advance()
+        self._numbers.extend([0] * (self._departure - self._unread))  # the shared past needs no replay
+        return self._departure
+
     def _count(self, fork: World[Any]) -> int:
-        if fork.tick < self._departure:
-            return 0
         self._other.seek(fork.tick)
         return int(np.count_nonzero(differing_nodes(fork, self._other, self._tolerance)))
 

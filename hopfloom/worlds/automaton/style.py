@@ -19,6 +19,7 @@ from hopfloom.render.shapes import Array, Balls, Drawing
 from hopfloom.render.slicing import slab_light, slice_shapes
 from hopfloom.render.style import Aim, Style, Tool, style_of
 from hopfloom.render.textures import plain_skin
+from hopfloom.worlds.automaton.vortex_tools import with_vortex_tools
 from hopfloom.worlds.automaton.world import Automaton
 
 BLOOM, SLICE_BLOOM = 0.3, 0.15
@@ -105,5 +106,5 @@ STYLE = Style(
     continuous=True,
     fills={"clear": lambda _: Clear(), "random": _scattered},
     shelves={3: ("Your own law", ""), 2: ("Your own law", "gray-scott")},
-    adapted=lambda world: _style_for(tuple(world.layout.items()), _painted(world)),
+    adapted=lambda world: with_vortex_tools(world, _style_for(tuple(world.layout.items()), _painted(world))),
 )

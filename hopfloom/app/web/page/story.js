@@ -49,7 +49,7 @@ export const story = {
               <path v-for="part in ['target', 'spot']" :class="part" :d="event.rows.map((row) => 'M' + event.tick + ' ' + row + 'h0').join('')"></path>
             </g>
           </svg>
-          <b v-for="span in labelled" :style="{ '--at': span.tick, '--until': span.until ?? last, '--row': span.row }">{{ span.name }}</b>
+          <b v-for="span in labelled" :style="{ '--at': span.tick, '--until': span.until ?? last, '--row': span.row }"><span>{{ span.name }}</span></b>
         </x-lane>
         <div class="readings small"><p><span v-for="[name, color] in key"><i class="dot" :style="{ background: color }"></i>{{ name }}</span></p></div>
       </div>`,
