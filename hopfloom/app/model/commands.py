@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, NamedTuple
 
-from hopfloom.app.model import opening
+from hopfloom.app.model import looking, opening
 from hopfloom.app.model.controller import Controller
 from hopfloom.app.model.steering import PRESETS
 from hopfloom.base.parameters import Choice
@@ -72,7 +72,7 @@ def _next_layout(c: Controller) -> None:
 
 def _next_preset(c: Controller) -> None:
     by_angles = {angles: name for name, angles in PRESETS.items()}
-    c.look_from(_after(by_angles.get((c.view.azimuth, c.view.elevation)), PRESETS))
+    looking.look_from(c, _after(by_angles.get((c.view.azimuth, c.view.elevation)), PRESETS))
 
 
 def _next_brush(c: Controller) -> None:
@@ -123,12 +123,12 @@ COMMANDS = {
             lambda c: c.look({"axis": _after(c.view.axis, AXES)}),
             _slices,
         ),
-        Command("slice_up", "Move the slice on", "Up", lambda c: c.move_slice(1), _slices),
-        Command("slice_down", "Move the slice back", "Down", lambda c: c.move_slice(-1), _slices),
+        Command("slice_up", "Move the slice on", "Up", lambda c: looking.move_slice(c, 1), _slices),
+        Command("slice_down", "Move the slice back", "Down", lambda c: looking.move_slice(c, -1), _slices),
         Command("next_color", "Next colouring", "C", _next_color),
         Command("split", "Two colourings side by side", "D", _split),
         Command("what_if", "Compare with the old future", "I", _next_layout),
-        Command("reset_camera", "Reset the camera", "R", lambda c: c.look_from("home")),
+        Command("reset_camera", "Reset the camera", "R", lambda c: looking.look_from(c, "home")),
         Command("next_preset", "Look from the next side", "V", _next_preset),
         Command("turntable", "Turntable", "T", lambda c: setattr(c, "turning", not c.turning)),
         Command("next_scene", "Next scene", "N", opening.open_next_scene),
@@ -137,7 +137,7 @@ COMMANDS = {
         Command("seek", "Timeline", None, lambda c, tick: c.transport.seek(tick)),
         Command("speed", "Ticks a second", None, lambda c, speed: c.transport.set_speed(speed)),
         Command("chart", "Chart", None, lambda c, name: c.inspector.chart(name)),
-        Command("visit", "Go to an event", None, Controller.visit),
+        Command("visit", "Go to an event", None, looking.visit),
         Command("plot", "Plot", None, lambda c, name: c.inspector.plot_quantity(name)),
         Command("compare", "Compare", None, lambda c, layout: c.what_if.show(layout)),
         Command("scene", "Scene", None, opening.open_scene),
@@ -146,7 +146,7 @@ COMMANDS = {
         Command("recover", "Open unsaved work", None, opening.recover),
         Command("discard", "Discard", None, lambda c, key: c.library.autosaver.discard(key)),
         Command("look", "View", None, Controller.look),
-        Command("preset", "Camera", None, Controller.look_from),
+        Command("preset", "Camera", None, looking.look_from),
         Command("pick", "Light a strand", None, lambda c, number: c.inspector.pick_strand(number)),
         Command("tool", "Tool", None, lambda c, name: c.tools.choose(name)),
         Command("options", "Tool options", None, lambda c, changes: c.tools.set_options(changes)),

@@ -1,13 +1,13 @@
 """The viewer without a screen: a world, how it is looked at and played, and what the user can do to it."""
 
 import contextlib
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping
 from concurrent.futures import Future
 from typing import Any
 
 import numpy as np
 
-from hopfloom.app.model import aiming, forms, steering
+from hopfloom.app.model import aiming, forms
 from hopfloom.app.model.drag import Drag, aims_along
 from hopfloom.app.model.inspector import Inspector
 from hopfloom.app.model.law_editor import LawEditor
@@ -21,7 +21,6 @@ from hopfloom.app.runtime.autosave import Autosaver, state_folder
 from hopfloom.app.runtime.background_tasks import BackgroundTasks
 from hopfloom.app.runtime.command_queue import CommandQueue
 from hopfloom.base.errors import HopfloomError
-from hopfloom.base.parameters import MAX_DISTANCE, Choice, Real, Several
 from hopfloom.base.paths import confined_to
 from hopfloom.core.edits import Action
 from hopfloom.core.grid import Points
@@ -31,9 +30,7 @@ from hopfloom.render.camera import Camera
 from hopfloom.render.style import Aim, Style, style_of
 from hopfloom.render.view import View, view_of
 
-TURN_RATE = 14  # degrees a second
 NODE_RING, EVENT_RING = 1.5, 3.5  # the radii of the rings that mark the plotted node and the place of an event
-POINT = Several(Real(-MAX_DISTANCE, MAX_DISTANCE), 3)
 
 
 class Controller:
@@ -108,7 +105,7 @@ class Controller:
         self.library.add(session)
         self.session = session
         world, self.opening = session.world, None
-        self._visited: tuple[int, Points] | None = None
+        self.visited: tuple[int, Points] | None = None  # the tick and the place of the event last chosen
         self.what_if = WhatIf(world, self.command_queue.refresh)
         self._equip()
         if another_scene:  # its caption speaks of the first tool
@@ -307,30 +304,6 @@ class Controller:
         with forms.as_labelled(self.view):
             self.session.view = view_of(self.world, {**recentred, **changes}, vars(self.view))
 
-    def look_from(self, preset: str) -> None:
-        if Choice("home", *steering.PRESETS).check("camera", preset) == "home":
-            self.look({name: getattr(self.session.home_view, name) for name in steering.CAMERA_KEYS})
-        else:
-            self.look(dict(zip(steering.CAMERA_KEYS, steering.PRESETS[preset.lower()], strict=False)))
-        self.turning = False
-
-    def visit(self, tick: int, point: Sequence[float]) -> None:
-        """Go to an event of the story, and turn the camera to its place."""
-        place = self.world.grid.vector("point", POINT.check("point", point))
-        self.transport.seek(tick)
-        self.look(steering.facing(self.view, self.camera, place, self.session.home_view.zoom))
-        self.look(steering.centred_on(self.view, self.camera, place))
-        self.turning, self._visited = False, (tick, place)
-
-    def turn(self, seconds: float) -> None:
-        self.turning = self.view.mode != "flat"
-        self.look({"azimuth": (self.view.azimuth + self.turning * TURN_RATE * seconds) % 360})
-
-    def move_slice(self, places: int) -> None:
-        if self.view.mode == "slice":
-            axis, position = self.view.plane(self.world.grid)
-            self.look({"position": min(max(position + places, 0), self.world.grid.size[axis] - 1)})
-
     def studies(self) -> dict[str, Any]:
         """The panels that are worked out beside playback. Asking for them keeps that work going."""
         return {**self.inspector.panels(self.transport.moving), "what_if": self.what_if.panel(self.transport.moving)}
@@ -349,8 +322,8 @@ class Controller:
                 rings.append((aim, tool.reach(tool.action), tool.flies) if tool else (aim, NODE_RING, False))
         if plot := self.inspector.plot:
             rings.append((Aim(plot.point, plot.point), NODE_RING, False))
-        if self._visited and self._visited[0] == self.world.tick:
-            rings.append((Aim(self._visited[1], self._visited[1]), EVENT_RING, False))
+        if self.visited and self.visited[0] == self.world.tick:
+            rings.append((Aim(self.visited[1], self.visited[1]), EVENT_RING, False))
         if spread := self.what_if.spread:
             now["differing"] = spread.at(self.world.tick)
         panes, lines = self.panes, [line for ring in rings for line in aiming.footprint(self.view, self.camera, *ring)]

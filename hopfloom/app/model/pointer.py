@@ -3,7 +3,7 @@
 import contextlib
 import math
 
-from hopfloom.app.model import steering
+from hopfloom.app.model import looking, steering
 from hopfloom.app.model.aiming import Missed
 from hopfloom.app.model.controller import Controller
 from hopfloom.base.parameters import Choice, Real
@@ -70,7 +70,7 @@ class Pointer:
         drag = controller.view, controller.camera, right * controller.panes, up
         if self._gesture == "slice":
             self._planes += steering.planes_dragged(*drag)
-            controller.move_slice(round(self._planes))
+            looking.move_slice(controller, round(self._planes))
             self._planes -= round(self._planes)
         else:
             controller.look((steering.pan if self._gesture == "pan" else steering.orbit)(*drag))

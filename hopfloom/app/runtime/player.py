@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Protocol
 
 from PIL import Image
 
+from hopfloom.app.model import looking
 from hopfloom.app.model.controller import Controller
 from hopfloom.render.canvas import Canvas
 from hopfloom.render.comparing import draw_futures
@@ -69,7 +70,7 @@ class Player:
     def _show_frame(self) -> None:
         controller, transport, now = self._controller, self._controller.transport, time.monotonic()
         if controller.turning:
-            controller.turn(min(now - self._shown_at, LONGEST_FRAME))
+            looking.turn(controller, min(now - self._shown_at, LONGEST_FRAME))
         self._shown_at = max(self._shown_at + FRAME_TIME, now - FRAME_TIME / 2)
         if transport.wanted_tick is not None or (transport.playing and now >= self._next_tick_at()):
             controller.command_queue.attempt(

@@ -1,0 +1,39 @@
+"""Commands that change where the viewer looks."""
+
+from collections.abc import Sequence
+
+from hopfloom.app.model import steering
+from hopfloom.app.model.controller import Controller
+from hopfloom.base.parameters import POINT, Choice
+
+TURN_RATE = 14  # degrees a second
+
+
+def look_from(controller: Controller, preset: str) -> None:
+    if Choice("home", *steering.PRESETS).check("camera", preset) == "home":
+        home = controller.session.home_view
+        controller.look({name: getattr(home, name) for name in steering.CAMERA_KEYS})
+    else:
+        controller.look(dict(zip(steering.CAMERA_KEYS, steering.PRESETS[preset.lower()], strict=False)))
+    controller.turning = False
+
+
+def visit(controller: Controller, tick: int, point: Sequence[float]) -> None:
+    """Go to an event of the story, and turn the camera to its place."""
+    place = controller.world.grid.vector("point", POINT.check("point", point))
+    controller.transport.seek(tick)
+    controller.look(steering.facing(controller.view, controller.camera, place, controller.session.home_view.zoom))
+    controller.look(steering.centred_on(controller.view, controller.camera, place))
+    controller.turning, controller.visited = False, (tick, place)
+
+
+def turn(controller: Controller, seconds: float) -> None:
+    controller.turning = controller.view.mode != "flat"
+    controller.look({"azimuth": (controller.view.azimuth + controller.turning * TURN_RATE * seconds) % 360})
+
+
+def move_slice(controller: Controller, places: int) -> None:
+    if controller.view.mode == "slice":
+        grid = controller.world.grid
+        axis, position = controller.view.plane(grid)
+        controller.look({"position": min(max(position + places, 0), grid.size[axis] - 1)})
