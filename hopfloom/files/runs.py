@@ -104,6 +104,8 @@ def _keyframe_record(tick: int, edits: int, settings: Checked, reading: bytes, d
 def _keyframe_records(history: History) -> list[Record]:
     interval, spare = history.engine.keyframe_interval, functools.cache(history.engine.sibling)
     regular = [k for k in history.keyframes if k.from_file or k.tick % interval == 0]  # not those that rewinds leave
+    apart = getattr(history.engine, "saved_interval", interval)
+    regular[1:] = [k for last, k in pairwise(regular) if k.from_file or k.tick // apart > last.tick // apart]
     kept = ((k, k.packed(spare)) for k in Keyframes(regular, KEYFRAME_SHARE * history.keyframes.budget))
     return [
         _keyframe_record(k.tick, k.edits, state.settings, state.reading, state.digest, state.arrays)

@@ -68,7 +68,7 @@ class Program(NamedTuple):
     reads_in_last_stage: bool = False
 
     def tested_against_zero(self) -> set[str]:
-        """The settings that a stage compares with 0, as in `if damping > 0`. At 0 they are like a switch that is off."""
+        """The settings that a stage compares with 0, as in `if damping > 0`. At 0, each is a switch that is off."""
         tests = (value for stage in self.stages for value in in_order(stage.values) if value.op in ("lt", "le", "eq"))
         pairs = (pair for test in tests for pair in (test.arguments, test.arguments[::-1]))
         return {one.data for one, other in pairs if one.op == "scalar" and one.type is REAL and other.equals(0)}

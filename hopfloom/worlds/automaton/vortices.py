@@ -1,14 +1,12 @@
 """Lays vortices in a world whose law has @weaving, and proves them by tracing the result."""
 
 import math
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from hopfloom import _native
 from hopfloom.base import progress
 from hopfloom.base.errors import HopfloomError
 from hopfloom.base.machine import require_memory
@@ -23,11 +21,10 @@ from hopfloom.laws.conditions import value_under
 from hopfloom.laws.declarations import read_law
 from hopfloom.laws.runner import Runner
 from hopfloom.laws.world import LawWorld
+from hopfloom.worlds.automaton import room
 
 GAP = 3  # the least distance between vortices, in radii of a core
-SHARES = (0.65, 0.8, 1.0)  # of the box, that curves with no radius may fill. The least leaves them room to move.
 RING, FLIGHT = 3, 8  # a thrown ring's usual radius, in radii of a core, and its longest run-up, in its own radii
-INSIDE = 2  # the least distance from a vortex to a face of the box, unless that is periodic
 
 
 class VortexWeaver:
@@ -43,14 +40,15 @@ class VortexWeaver:
         if not 0 < self._core < math.inf:
             raise HopfloomError(f"the core of the law's vortices must be above 0, not {self._core:g}")
         self._gap = max(GAP * self._core, weaving.GAP)
-        self._before = (present := topology(world)).strands + present.open_strands
+        present = topology(world)
+        lines = [strand.points for strand in present.strands + present.open_strands]
+        self._before = self._tree(np.vstack(lines)) if lines else None  # the vortices that it has already
 
     def weave(self, placement: weaving.Placement, overwrite: bool) -> Edit:
-        curves = [curve + placement.center for curve in self._roomy(placement)]
+        curves = room.fitted(self._grid, placement, self._gap)
         if not overwrite and self._room_beside(np.vstack([geometry.resample(c, 0.5) for c in curves])) < self._gap:
-            raise HopfloomError(
-                f"the curves come within {self._gap:.2g} units of a vortex; move them, or set overwrite to true"
-            )
+            advice = "move them, or set overwrite to true"
+            raise HopfloomError(f"the curves come within {self._gap:.3g} units of a vortex; {advice}")
         return self._lines(curves)
 
     def place(self, points: Points, charges: NDArray[np.integer]) -> Edit:
@@ -58,9 +56,10 @@ class VortexWeaver:
         grid = self._grid
         if grid.boundary != "wall" and charges.sum():
             raise HopfloomError("without walls, a box needs as many positive vortices as negative ones")
-        self._require_inside([points], "move them")
-        if (nearest := self._tree(points).query(points, 2)[0][:, 1].min()) < self._gap:
-            raise HopfloomError(f"two vortices are {nearest:.2g} units apart, and their cores need {self._gap:.2g}")
+        room.require_room(grid, [points], 0, "move them")
+        nearest = min(self._tree(points).query(points, 2)[0][:, 1].min(), self._room_beside(points))
+        if nearest < self._gap:
+            raise HopfloomError(f"two vortices are {nearest:.3g} units apart, and their cores need {self._gap:.3g}")
         edit, found = self._traced(circulation.round_points(grid, points, charges), len(points))
         if [strand.charge for strand in self._nearest(found, points)] != charges.tolist():
             raise self._unproved("a vortex has the wrong sign")
@@ -73,84 +72,24 @@ class VortexWeaver:
         if radius < least:
             raise HopfloomError(f"a ring of radius {radius:g} is too tight for its core; radius {least:g} works")
         grid.nearest_site("target", throw.target)  # which refuses one outside the box
-        way = grid.vector("direction", throw.direction)
-        ring = radius * _circle_round(way := way / abs(way).max() / np.linalg.norm(way / abs(way).max()))
+        way = grid.vector("direction", throw.direction) / math.hypot(*throw.direction)
+        ring = radius * _circle_round(way)
         run_ups = [throw.hops] if throw.hops is not None else np.linspace(FLIGHT * radius, 0, 4 * FLIGHT + 1)
         starts = [ring + throw.target - way * run_up for run_up in run_ups]
         # By default it starts as far back as it can without crossing a face of the box, if there is such a place.
-        inside = [start for start in starts if self._is_inside([start], self._gap)] or starts[-1:]
+        inside = [start for start in starts if room.is_inside(grid, [start], self._gap)] or starts[-1:]
         start = next((start for start in inside if self._room_beside(start) >= self._gap), None)
         if start is None:
             raise HopfloomError("the ring would start on another vortex; change its target, direction or hops")
-        self._require_inside([start], "change its target, radius or hops")
+        room.require_room(grid, [start], self._gap, "change its target, radius or hops")
         return self._lines([start]) if grid.dimensions == 3 else self.place(start, np.array([1, -1]))
-
-    # Room
-
-    def _roomy(self, placement: weaving.Placement) -> list[Points]:
-        """The curves round the origin, at a size at which their cores stay apart."""
-        grid, gap = self._grid, self._gap
-        placement = replace(placement, margin=max(placement.margin, gap))
-        curves = placement.shapes(grid)
-        with geometry.refusing_tangles():
-            geometry.polygons(curves)  # which refuses curves that touch
-        clearance, is_sized = geometry.clearance(curves), placement.radius or not placement.fit
-        if share := next((share for share in ([1] if is_sized else SHARES) if share * clearance >= gap), None):
-            curves = [share * curve for curve in curves]
-        elif is_sized or isinstance(placement.what, int) or not (curves := self._inflated(curves, placement)):
-            raise self._too_tight(placement, clearance)
-        self._require_inside([curve + placement.center for curve in curves], "move their center or reduce their radius")
-        return curves
-
-    def _inflated(self, curves: list[Points], placement: weaving.Placement) -> list[Points]:
-        """The same link with its strands pushed apart, or no curves if they find no room."""
-        try:
-            room = np.maximum(placement.room(self._grid) - self._gap, 1)
-            curves = weaving.inflated(curves, 1.25 * self._gap, room)
-        except _native.TooTangled:
-            return []
-        return curves if geometry.clearance(curves) >= self._gap else []
-
-    def _too_tight(self, placement: weaving.Placement, clearance: float) -> HopfloomError:
-        grid, curves = self._grid, placement.shapes(self._grid)
-        growth = 1.02 * self._gap / clearance
-        reach = growth * abs(np.vstack(curves)).max(axis=0) + self._gap
-        if not placement.fit:
-            advice = f"they would work at {growth:.2g} times the size"
-        else:
-            radius = placement.radius and math.ceil(placement.radius * growth)
-            if radius and not isinstance(placement.what, int):
-                reach *= radius / placement.radius / growth
-            sides = (placement.room(grid) - placement.margin) * growth + placement.margin if not radius else reach
-            size = tuple(max(side, 2 * math.ceil(half)) for side, half in zip(grid.size, sides, strict=True))
-            advice = f"radius {radius} works" if radius else ""
-            if (sides > placement.room(grid)).any():
-                advice = f"a box of size {size} works" + (f", with radius {radius}" if radius else "")
-        return HopfloomError(
-            f"the strands come within {clearance:.2g} units, and their cores need {self._gap:.2g}; {advice}"
-        )
-
-    def _is_inside(self, curves: list[Points], margin: float) -> bool:
-        low, high = geometry.bounds(curves)
-        return bool((low >= margin).all() and (high <= self._grid.extent - self._grid.scale - margin).all())
-
-    def _require_inside(self, curves: list[Points], advice: str) -> None:
-        """Vortices may cross the faces of a periodic box, if they stay clear of their own repeats."""
-        grid, (low, high) = self._grid, geometry.bounds(curves)
-        if not (self._is_inside(curves, INSIDE) or grid.boundary == "periodic"):
-            raise HopfloomError(f"the vortices must stay {INSIDE} units inside the box ({grid}); {advice}")
-        if grid.boundary == "periodic" and (high - low > grid.extent - self._gap).any():
-            raise HopfloomError(f"the vortices are too wide for the box ({grid}); {advice}")
 
     def _room_beside(self, points: Points) -> float:
         """The distance from these points to the nearest vortex that the world has already."""
-        lines = [strand.points for strand in self._before]
-        return self._tree(points).query(np.vstack(lines))[0].min() if lines else math.inf
+        return self._before.query(points)[0].min() if self._before else math.inf
 
     def _tree(self, points: Points) -> KDTree:
         return circulation.search_tree(self._grid, points)
-
-    # Proof
 
     def _lines(self, curves: list[Points]) -> Edit:
         progress.report(0.25)
@@ -179,7 +118,7 @@ class VortexWeaver:
         assert self._law.vortices
         registers = self._copy.weave(*given, self._world.tick)
         found = trace_vortices(self._grid, *(self._copy.read(name, None) for name in self._law.vortices.quantities))
-        if not self._before and len(found.strands + found.open_strands) > count:
+        if self._before is None and len(found.strands + found.open_strands) > count:
             raise self._unproved("it has more vortices than were asked for")
         return Edit.of(registers), found.strands
 
