@@ -24,7 +24,7 @@ class Break(NamedTuple):
     """How a strand stopped being what it was."""
 
     point: Points | None  # where it broke, or None if nothing is left of it
-    blame: dict[Cause, float]
+    blame: dict[Cause, float]  # a weight for each cause, with the largest first
 
 
 class Tracker(Protocol):

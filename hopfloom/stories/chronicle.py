@@ -1,7 +1,7 @@
 """The list of events while it is being written. A recent event can be taken back, if it proves to be a flicker."""
 
+import copy
 import dataclasses
-import itertools
 from typing import NamedTuple
 
 from hopfloom.knots.strands import Strand
@@ -9,8 +9,14 @@ from hopfloom.stories.naming import name_of
 from hopfloom.stories.story import Cause, Event, Lifeline, Story
 
 FLICKER = 8  # a change that is undone in fewer ticks than this is left out of the story
+SPECK = 24  # the length of the rings that noise makes by chance, and that a line sheds where it is sharply bent
 
 Strands = dict[int, Strand]  # by serial number. A flicker uses up a number, so these are not yet the ids.
+
+
+class Record(NamedTuple):
+    event: Event  # in serial numbers
+    outcomes: dict[int, tuple[str, bool]]  # the name of each result, and whether it is closed
 
 
 class Recent(NamedTuple):
@@ -21,49 +27,51 @@ class Recent(NamedTuple):
     sources: Strands  # those that changed, as they were
     results: set[int]
     reopens: bool  # whether it only closed tracks, or made strands from nothing
-    earlier: dict[int, "Recent"]  # the recent event before it, for each of its strands that has one
 
 
 class Chronicle:
     def __init__(self) -> None:
-        # Each event in serial numbers, with the name of each of its results and whether that is closed.
-        self._records: dict[int, tuple[Event, list[tuple[str, bool]]]] = {}
-        self._recent: dict[int, Recent] = {}  # the latest, by strand
-        self._keys = itertools.count()
+        self._records: dict[int, Record] = {}
+        self._recent: dict[int, Recent] = {}  # by the same keys
+        self._keys_of: dict[int, tuple[int, ...]] = {}  # of each strand's recent events
+        self._next_key = 0
 
     def copy(self) -> "Chronicle":
         twin = Chronicle()
-        twin._records, twin._recent, twin._keys = self._records.copy(), self._recent.copy(), self._keys
+        vars(twin).update({name: copy.copy(value) for name, value in vars(self).items()})
         return twin
 
     def add(self, event: Event, sources: Strands, results: Strands, partners: Strands, reopens: bool) -> None:
         """The `partners` did not change, but they are part of a link that did."""
-        key, after, involved = next(self._keys), results | partners, {*event.sources, *event.results}
-        self._records[key] = event, [(name_of(after[serial]), after[serial].closed) for serial in event.results]
-        earlier = {serial: self._recent[serial] for serial in involved if serial in self._recent}
-        self._recent |= dict.fromkeys(involved, Recent(key, event, sources, set(results), reopens, earlier))
+        key, self._next_key = self._next_key, self._next_key + 1
+        self._records[key] = Record(event, {k: (name_of(s), s.closed) for k, s in (results | partners).items()})
+        self._recent[key] = Recent(key, event, sources, set(results), reopens)
+        for serial in {*event.sources, *event.results}:
+            self._keys_of[serial] = (*self._keys_of.get(serial, ()), key)
 
     def settle(self, tick: int) -> None:
         """Make the events that are old enough by this tick permanent."""
-        self._recent = {k: recent for k, recent in self._recent.items() if tick - recent.event.tick < FLICKER}
+        self._recent = {key: recent for key, recent in self._recent.items() if tick - recent.event.tick < FLICKER}
+        kept = {serial: tuple(filter(self._recent.__contains__, keys)) for serial, keys in self._keys_of.items()}
+        self._keys_of = {serial: keys for serial, keys in kept.items() if keys}
 
-    def latest(self, serial: int, tick: int) -> Recent | None:
-        """The recent event that made a strand, unless any of its results has had a part in another since."""
-        recent = self._recent.get(serial)
-        if not recent or serial not in recent.results or tick - recent.event.tick >= FLICKER:
-            return None
-        return recent if all(self._recent.get(other) is recent for other in recent.results) else None
-
-    def has_told_of(self, serial: int, tick: int) -> bool:
-        return serial in self._recent and self._recent[serial].event.tick == tick
+    def latest(self, serial: int) -> Recent | None:
+        """The last event in which a strand had a part, if that is recent."""
+        return next(filter(None, map(self._recent.get, reversed(self._keys_of.get(serial, ())))), None)
 
     def take_back(self, recent: Recent) -> None:
-        del self._records[recent.key]
-        for serial in {*recent.event.sources, *recent.event.results}:
-            if self._recent.get(serial) is recent:
-                del self._recent[serial]
-                if serial in recent.earlier:
-                    self._recent[serial] = recent.earlier[serial]
+        del self._records[recent.key], self._recent[recent.key]
+
+    def strike_out(self, recent: Recent, ring: int) -> None:
+        """Take a ring out of the event in which it came off other strands. That may leave nothing to tell."""
+        after = recent.event.after.copy()
+        after.remove(self._records[recent.key].outcomes[ring][0])
+        event = dataclasses.replace(recent.event, results=[k for k in recent.event.results if k != ring], after=after)
+        self._records[recent.key] = self._records[recent.key]._replace(event=event)
+        self._recent[recent.key] = recent._replace(event=event, results=recent.results - {ring})
+        is_exchange = sum(strand.length > SPECK for strand in recent.sources.values()) > 1
+        if not is_exchange and (event.sources, sorted(event.before)) == (event.results, sorted(event.after)):
+            self.take_back(recent)
 
     def story(self, last_tick: int, title: str) -> Story:
         """Numbers the strands in order of birth, and draws up their lifelines."""
@@ -74,16 +82,17 @@ class Chronicle:
                 is_cut = event.kind == "cut" and not event.results
                 _set_closed(lifelines[serial], event.tick, not is_cut)
                 lifelines[serial].last = last_tick if is_cut else event.tick - 1
-            for serial, (name, is_closed) in zip(event.results, outcomes, strict=True):
+            for serial in event.results:
+                name, is_closed = outcomes[serial]
                 line = lifelines.setdefault(serial, Lifeline(len(lifelines), event.tick, last_tick))
                 _set_closed(line, event.tick, is_closed)
                 if name != next(reversed(line.names.values()), None):
                     line.names[event.tick] = name
             sources, results = (sorted(lifelines[k].id for k in side) for side in (event.sources, event.results))
+            known = {cause: s for cause, s in event.blame.items() if isinstance(cause, str) or cause in lifelines}
             blame = {
-                cause if isinstance(cause, str) else lifelines[cause].id: share
-                for cause, share in event.blame.items()
-                if isinstance(cause, str) or cause in lifelines
+                cause if isinstance(cause, str) else lifelines[cause].id: round(share / sum(known.values()), 3)
+                for cause, share in known.items()
             }
             events.append(dataclasses.replace(event, sources=sources, results=results, blame=blame))
         return Story(events, list(lifelines.values()), last_tick, title)

@@ -1,5 +1,6 @@
 """Draws a story with Matplotlib: the lifelines against ticks, and under them the tree of causes."""
 
+import textwrap
 from collections import defaultdict
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 
 from hopfloom.base.text import printable
 from hopfloom.knots.naming import UNKNOT
-from hopfloom.stories.story import Cause, Event, Story, in_words
+from hopfloom.stories.story import Cause, Event, Story, in_words, strands_in_words
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. The markers differ too, for print in grey.
 INK, FAINT = "#27384a", "#9aa5b1"
@@ -24,6 +25,7 @@ MARKS = {
     "reconnected": ("D", "#cc79a7"),
     "vanished": ("s", FAINT),
 }
+PLAIN = (UNKNOT, "open line", "loop", "vortex", "antivortex")  # names that need no label
 WIDTH, ROW, TALLEST = 7.5, 0.2, 5.5  # inches: of the figure, of a row, and of a panel
 MOST_LABELLED = 40  # rows
 TEXT, LETTERS_ACROSS = 8, 100  # the size of labels, and about how many of their letters span the axis
@@ -57,7 +59,7 @@ def draw(story: Story) -> Figure:
         axes.set_axisbelow(True)
     panels[-1].set_xlabel("tick")
     title = f"{story.title}: " * (story.title not in ("", "Untitled")) + story.summary
-    panels[0].set_title(printable(title), loc="left", fontsize=10, parse_math=False, wrap=True)
+    panels[0].set_title(textwrap.fill(printable(title), 90), loc="left", fontsize=10, parse_math=False)
     keys = [key for axes in panels for key in axes.get_legend_handles_labels()[0]]
     figure.legend(
         handles=keys,
@@ -89,7 +91,7 @@ def _draw_lifelines(axes: Axes, story: Story) -> None:
         places = [(e.tick, k) for e in story.events if e.kind == kind for k in {*e.sources, *e.results}]
         if places:
             size = (20 if marker in "osD" else 42) * scale**2
-            axes.scatter(*zip(*places, strict=True), size, colour, marker, lw=0, zorder=3, label=kind)
+            axes.scatter(*np.transpose(places), s=size, c=colour, marker=marker, lw=0, zorder=3, label=kind)
     axes.set_ylabel("strand")
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
     if len(story.lifelines) <= MOST_LABELLED:
@@ -101,17 +103,14 @@ def _label_names(axes: Axes, story: Story) -> None:
     """Writes each new name over its lifeline. One that would run into the next goes under it, or else is left out."""
     free_until: dict[float, float] = defaultdict(lambda: np.inf)
     for event in reversed(story.events):
-        knotted = [name for name in event.after if name != UNKNOT]
-        if not event.results or event.kind == "healed" or knotted == [n for n in event.before if n != UNKNOT] != []:
+        before, after = ([name for name in names if name not in PLAIN] for names in (event.before, event.after))
+        if not event.results or (before == after and event.kind != "woven"):
             continue
-        if not knotted and set(event.before) <= {UNKNOT} and event.kind != "woven":
-            continue
-        words, row = in_words(knotted or event.after), event.results[0]
+        words, row = in_words(after or event.after), event.results[0]
         end = event.tick + (len(words) + 1) * story.last_tick / LETTERS_ACROSS
         for side in (side for side in (-0.5, 0.5) if end <= free_until[row + side]):
             free_until[row + side] = event.tick
-            place = {"xytext": (3, -14 * side - 0.5), "textcoords": "offset points", "va": "center"}
-            axes.annotate(words, (event.tick, row), fontsize=TEXT, color=INK, **place)  # type: ignore[arg-type]
+            _label(axes, words, (event.tick, row), (3, -14 * side - 0.5))
             break
 
 
@@ -129,7 +128,7 @@ def _branches(events: list[Event]) -> list[Branch]:
                 branches.append(Branch(tick, cause if isinstance(cause, str) else f"strand {cause}", {}))
         parents = {latest[cause]: share for cause, share in event.blame.items()}
         latest |= dict.fromkeys(event.sources, len(branches))
-        branches.append(Branch(event.tick, f"strand {', '.join(map(str, event.sources))}", parents))
+        branches.append(Branch(event.tick, strands_in_words(event.sources), parents))
     return branches
 
 
@@ -158,10 +157,14 @@ def _draw_tree(axes: Axes, branches: list[Branch], rows: list[int]) -> None:
                 others
             )
         if len(branches) <= MOST_LABELLED or (not branch.parents and roots <= MOST_LABELLED // 4):
-            place = {"xytext": (6, 4 * (scale < 1)), "textcoords": "offset points", "va": "center"}
-            axes.annotate(words, (tick, row), fontsize=TEXT, color=INK, **place)  # type: ignore[arg-type]
+            _label(axes, words, (tick, row), (6, 4 * (scale < 1)))
     axes.add_collection(LineCollection(elbows, colors=colour, linewidths=1.2 * scale, label="main cause"))
     for is_root, marker, ink in ((True, "o", INK), (False, "X", colour)):
         chosen = [place for place, branch in zip(places, branches, strict=True) if (not branch.parents) == is_root]
-        axes.scatter(*zip(*chosen, strict=True), 42 * scale**2, ink, marker, lw=0, zorder=3)
+        axes.scatter(*np.transpose(chosen), s=42 * scale**2, c=ink, marker=marker, lw=0, zorder=3)
     axes.set(yticks=[], ylabel="causes")
+
+
+def _label(axes: Axes, words: str, place: tuple[int, int], offset: tuple[float, float]) -> None:
+    label = axes.annotate(words, place, offset, textcoords="offset points", va="center", fontsize=TEXT, color=INK)
+    label.set(parse_math=False, bbox={"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 0}, zorder=2.5)

@@ -45,6 +45,9 @@ def match(gone: list[Strand], tracks: list[Strand], fresh: list[Strand], laid: l
         follows = (on_track >= 0) & (distances > EXACTLY) & ~np.repeat(laid, new_sizes)
         nearest = np.where(follows, on_track + sizes[: len(gone)].sum(), nearest)
     found = np.flatnonzero(nearest >= 0)
+    if fresh[0].charge:  # a point vortex cannot split, so only the nearest new one carries it on
+        found = found[np.argsort(distances[found], kind="stable")]
+        found = np.sort(found[np.unique(nearest[found], return_index=True)[1]])
     owners = np.searchsorted(sizes.cumsum(), nearest[found], side="right")
     pairs, counts = np.unique(owners * len(fresh) + makers[found], return_counts=True)
     olds, news = np.divmod(pairs, len(fresh))
@@ -93,7 +96,11 @@ def _nearest(strands: list[Strand], points: Points, reach: float) -> tuple[Point
     if not strands:
         return np.full(len(points), np.inf), np.full(len(points), -1)
     grid = strands[0].grid
-    period = (*grid.extent, 8 * REACH)[:3] if grid.boundary == "periodic" else None
+    # A search that wraps round the box is slower, and is needed only near its sides.
+    wraps = (
+        grid.boundary == "periodic" and (abs(points[:, : grid.dimensions] - grid.center) > grid.center - reach).any()
+    )
+    period = (*grid.extent, 8 * REACH)[:3] if wraps else None
     tree = KDTree(_places(strands), balanced_tree=False, compact_nodes=False, boxsize=period)
     distances, nearest = tree.query(points, distance_upper_bound=reach)
     return distances, np.where(np.isfinite(distances), nearest, -1)

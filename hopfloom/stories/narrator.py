@@ -2,23 +2,21 @@
 
 import copy
 import heapq
-from collections import Counter, defaultdict
+from collections import defaultdict
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from hopfloom.core.grid import Points
 from hopfloom.core.world import World
-from hopfloom.knots.naming import UNKNOT
 from hopfloom.knots.strands import Strand, topology
 from hopfloom.stories import matching
 from hopfloom.stories.causes import Break, HasCauses, NamedEdit, weavers
-from hopfloom.stories.chronicle import Chronicle, Strands
+from hopfloom.stories.chronicle import SPECK, Chronicle, Strands
 from hopfloom.stories.naming import Names, gathered, name_of, names_of_change
 from hopfloom.stories.story import Cause, Event
 
 MOST_BYSTANDERS = 8  # the longest other strands, which are checked for links with those that reconnect
-SPECK = 30  # points. An edit that lays noise makes rings smaller than this by chance.
 UNEXPLAINED = Break(None, {})
 
 
@@ -79,8 +77,8 @@ class Narrator:
         fresh = [strand for n, strand in enumerate(fresh) if n not in moved]
         laid_by = weavers(fresh, edits)
         changes = self._changes(gone, fresh, laid_by)
-        ended = [k for change in changes if not change.has_only_moved for k in change.sources if k in gone]
-        if flickers := [serial for serial in ended if self._forget_if_a_flicker(serial)]:
+        upset = [(k, change) for change in changes if not change.has_only_moved for k in change.sources if k in gone]
+        if flickers := [k for k, change in upset if self._forget_if_a_flicker(k, goes_on=k in change.results)]:
             changes = self._changes({k: gone[k] for k in gone.keys() - flickers}, fresh, laid_by)
         for change in changes:
             for serial in change.sources:
@@ -113,33 +111,30 @@ class Narrator:
             changes.append(Change(sources, results, found.seam, moved, laid_by[found.new[0]] if results else None))
         return changes
 
-    def _forget_if_a_flicker(self, serial: int) -> bool:
-        """A strand that has only just closed is no longer there. Go on as if it had never closed."""
-        recent, strand = self.chronicle.latest(serial, self.tick), self._present[serial]
-        if not recent or not recent.reopens or len(recent.results) > 1:
+    def _forget_if_a_flicker(self, serial: int, goes_on: bool) -> bool:
+        """A strand that has only just appeared is no longer what it was. Go on as if it had never been."""
+        recent, strand = self.chronicle.latest(serial), self._present[serial]
+        if not recent or serial not in recent.results:
             return False
-        if recent.event.kind == "woven" and (
-            len(strand.nodes) > SPECK or self._inspect(strand).blame.keys() - recent.event.blame.keys()
-        ):
+        event, is_speck = recent.event, strand.length <= SPECK
+        was_shed = recent.sources and serial not in recent.sources and name_of(strand) in event.after
+        if recent.reopens and len(recent.results) == 1:
+            if event.kind == "woven" and (not is_speck or self._inspect(strand).blame.keys() - event.blame):
+                return False
+            self.chronicle.take_back(recent)
+            self._tracks |= recent.sources
+            self._release(strand, serial if serial in recent.sources else event.cause)
+        elif is_speck and was_shed and not goes_on:
+            self.chronicle.strike_out(recent, serial)
+            self._release(strand, min(recent.sources))
+        else:
             return False
-        self.chronicle.take_back(recent)
-        self._tracks |= recent.sources
-        self._release(self._present.pop(serial), serial if serial in recent.sources else recent.event.cause)
+        del self._present[serial]
         return True
 
     def _lose(self, change: Change) -> None:
         """A strand has been cut, or has vanished."""
         ((serial, strand),) = change.sources.items()
-        recent = self.chronicle.latest(serial, self.tick)
-        if (  # It is a ring that has only just come off a strand, and left that as it was.
-            recent
-            and not recent.reopens
-            and recent.results - {serial} == recent.sources.keys()
-            and Counter(recent.event.after) == Counter([*recent.event.before, UNKNOT])
-        ):
-            self.chronicle.take_back(recent)
-            self._release(strand, next(iter(recent.sources)))
-            return
         damage = self._inspect(strand)
         self._record("vanished" if damage.point is None else "cut", change, Names([name_of(strand)], [], {}), damage)
         self._release(strand, serial)
@@ -150,21 +145,23 @@ class Narrator:
         """Some strands, or their tracks, have turned into others."""
         sources, results, first = change.sources, change.results, min(change.sources)
         whole = {serial: strand for serial, strand in sources.items() if not self._tracks.pop(serial, None)}
-        recent = self.chronicle.latest(first, self.tick)
+        recent = self.chronicle.latest(first)
         for serial, strand in whole.items():
             if not (change.has_only_moved and recent and recent.reopens):  # it may yet be forgotten
                 self._release(strand, serial)
-        if change.has_only_moved and (change.seam is None or self.chronicle.has_told_of(first, self.tick)):
+        if change.has_only_moved and (change.seam is None or (recent and recent.event.tick == self.tick)):
             return
         names = names_of_change(sources, results, bystanders)
         is_same = len(sources) == len(results) and sorted(names.before) == sorted(names.after)
-        if change.has_only_moved and is_same:
+        if is_same and whole.keys() == results.keys() and (change.has_only_moved or recent):
+            self._present |= results  # it is the same knot, or else the same strands are still touching
             return
         if (  # It undoes a reconnection that has only just happened.
             recent
             and not recent.reopens
             and (recent.results, len(recent.sources)) == (sources.keys(), len(results))
             and sorted(names.after) == sorted(recent.event.before)
+            and all(self.chronicle.latest(serial) is recent for serial in recent.event.results)
         ):
             self.chronicle.take_back(recent)
             self._present.pop(first, None)
@@ -173,10 +170,11 @@ class Narrator:
 
         kind, was_open = "reconnected", not any(strand.closed for strand in whole.values())
         if len(sources) == len(results) == 1 and was_open and (is_same or whole) and _are_closed(results):
-            own = [[name_of(strand) for strand in side.values()] for side in (sources, results)]
-            kind, names = "healed", Names(*own, partners={})
+            kind = "healed"
         elif _are_closed(sources) and not any(strand.closed for strand in results.values()):
             kind = "cut"
+        if kind != "reconnected":
+            names = names_of_change(sources, results, bystanders={})
         damage = max(map(self._inspect, whole.values()), key=lambda found: bool(found.blame), default=UNEXPLAINED)
         places = (change.seam, damage.point, self._cut_at.get(first))
         damage = damage._replace(point=next((place for place in places if place is not None), None))

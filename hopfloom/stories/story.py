@@ -48,13 +48,15 @@ class Event:
     @property
     def words(self) -> str:
         """What happened, without the tick."""
-        before, after = in_words(self.before), in_words(self.after)
+        before, after, ids = in_words(self.before), in_words(self.after), sorted({*self.sources, *self.results})
+        strands = strands_in_words(ids)
         if self.kind in ("woven", "formed"):
-            return f"{after} {'was woven' if self.kind == 'woven' else 'formed'}"
+            return f"{after} {'was woven' if self.kind == 'woven' else 'formed'} ({strands})"
         if self.kind == "reconnected":
-            return f"{before} became {after}{self._causes()}"
-        strands = f"strand{'s' * (len(self.sources) > 1)} {_listed(map(str, self.sources))}"
-        return f"{strands} ({before}) {'was cut' if self.kind == 'cut' else self.kind}{self._causes()}"
+            return f"{before} became {after}{f' ({strands})' * (len(ids) > 1)}{self._causes()}"
+        strands = strands_in_words(self.sources)
+        verb = self.kind if self.kind != "cut" else "was cut" if len(self.sources) == 1 else "were cut"
+        return f"{strands} ({before}) {verb}{self._causes()}"
 
     def __str__(self) -> str:
         return f"tick {self.tick:,}: {self.words}"
@@ -67,7 +69,7 @@ class Event:
         ]
         if len(causes) > MOST_BLAMED:
             causes[MOST_BLAMED:] = [f"{len(causes) - MOST_BLAMED} more"]
-        return f"{',' * (self.kind == 'reconnected')} by {_listed(causes)}" if causes else ""
+        return f"{',' * (self.kind != 'cut')} by {_listed(causes)}" if causes else ""
 
 
 @dataclass
@@ -154,9 +156,8 @@ class Story:
         return "\n".join([self.summary, *map(str, self.events[:MOST_SHOWN]), *self._more()])
 
     def _repr_html_(self) -> str:
-        rows = [("tick", "kind", "strands", "what happened")] + [
-            (f"{e.tick:,}", e.kind, _briefly(sorted({*e.sources, *e.results})), e.words)
-            for e in self.events[:MOST_SHOWN]
+        rows = [("tick", "kind", "what happened")] + [
+            (f"{e.tick:,}", e.kind, e.words) for e in self.events[:MOST_SHOWN]
         ]
         cells = ("".join(f'<td style="text-align: left">{escape(cell)}</td>' for cell in row) for row in rows)
         table = "".join(f"<tr>{row}</tr>" for row in cells)
@@ -176,5 +177,8 @@ def _listed(words: Iterable[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def _briefly(ids: list[int]) -> str:
-    return ", ".join(map(str, ids if len(ids) <= 6 else [*ids[:3], "…", ids[-1]]))
+def strands_in_words(ids: list[int]) -> str:
+    """Sorted ids as a phrase, such as "strand 3", "strands 3 and 5" or "strands 0 to 23"."""
+    if len(ids) > 2 and ids[-1] - ids[0] == len(ids) - 1:
+        return f"strands {ids[0]} to {ids[-1]}"
+    return f"strand{'s' * (len(ids) > 1)} {_listed(map(str, ids))}"

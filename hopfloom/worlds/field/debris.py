@@ -94,8 +94,7 @@ class Debris:
             amounts[number] += amount
         ranked = sorted(amounts, key=amounts.__getitem__, reverse=True)
         blamed = ranked[:1] + [k for k in ranked[1:] if amounts[k] > SMALLEST_SHARE * suspects.amounts.sum()]
-        total = sum(amounts[k] for k in blamed)
-        return Break(point, {self._causes[k]: round(amounts[k] / total, 3) for k in blamed})
+        return Break(point, {self._causes[k]: amounts[k] for k in blamed})
 
     def release(self, strand: Strand, cause: Cause) -> None:
         self._released.append((strand.nodes, cause))
