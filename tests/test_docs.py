@@ -12,7 +12,7 @@ from hopfloom.scenes.catalogue import catalogue
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
-COMMAND = re.compile(r"^(?:    )?hopfloom ((?:serve|run|sweep|render|weave) .*)", re.MULTILINE)
+COMMAND = re.compile(r"^(?:    )?hopfloom ((?:serve|run|story|sweep|render|weave) .*)", re.MULTILINE)
 
 
 def blocks(language):
