@@ -35,6 +35,9 @@ BESIDE: dict[str, tuple[str, list[list[object]]]] = {
     "the smash, with a node plotted": ("smash", [["tool", "plot"], ["click"]]),
     "the smash, two futures": ("smash", [*WHAT_IF, ["compare", "both"]]),
     "the smash, their difference": ("smash", [*WHAT_IF, ["compare", "difference"]]),
+    "a superfluid knot, with its story": ("untying", [["speed", 100]]),
+    "a superfluid knot, at full speed": ("untying", [["speed", 2000]]),
+    "a superfluid knot, two futures": ("untying", [["speed", 100], *WHAT_IF, ["compare", "both"]]),
 }
 PICTURE = """const picture = document.getElementById("picture");
 const drawn = () => new Promise((done) => picture.addEventListener("frame", done, { once: true }));
@@ -106,7 +109,7 @@ def measure_beside(label: str, words: str, commands: list[list[object]]) -> None
         frames, ticks = ask(page, COUNT_TICKS)
         page.keyboard.press("Space")
         start = time.perf_counter()
-        page.wait_for_selector("[aria-busy=true]", state="detached")
+        page.wait_for_selector("[aria-busy=true]", state="detached", timeout=120_000)
         print(f"| {label} | {frames:.0f} | {ticks:.0f} | {time.perf_counter() - start:.1f} s |", flush=True)
 
 

@@ -101,7 +101,9 @@ def differing_nodes(a: World[Any], b: World[Any], tolerance: float = 0) -> NDArr
 
 def _unmatched(ours: NDArray[np.void], theirs: NDArray[np.void]) -> NDArray[np.void]:
     """The records that only one of the two arrays has."""
-    both = np.concatenate([ours, theirs])
+    shared = min(len(ours), len(theirs))
+    same = np.flatnonzero(ours[:shared] == theirs[:shared])  # most are, and need no sorting
+    both = np.concatenate([np.delete(ours, same), np.delete(theirs, same)])
     numbers = np.column_stack([both[name] for name in both.dtype.names or ()])
     rows = numbers.view((np.void, numbers.itemsize * numbers.shape[1])).ravel()  # bytes sort faster than records
     _, firsts, counts = np.unique(rows, return_index=True, return_counts=True)

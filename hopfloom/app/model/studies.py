@@ -51,6 +51,7 @@ class Study(ABC):
         self._moving = moving
         if self._job and self._job.done():
             job, self._job = self._job, None
+            self._latest |= {"trouble": "This could not be worked out."}  # which stays if the job has raised
             self._latest = job.result()
         if self._job is None and not (moving and time.monotonic() < self._due):
             self._begin_shift()
