@@ -1,5 +1,6 @@
 """The panels' figures about a world. Those that are slow to work out are refreshed less often during playback."""
 
+import logging
 import time
 from collections.abc import Callable
 from typing import Any
@@ -11,6 +12,7 @@ from hopfloom.app.model.charts import chart, worded
 from hopfloom.app.model.node_plot import NodePlot, place_in_words
 from hopfloom.app.model.session import Session
 from hopfloom.app.model.story_panel import StoryPanel
+from hopfloom.base.errors import HopfloomError
 from hopfloom.base.parameters import Choice, Whole
 from hopfloom.core.world import World
 from hopfloom.render.strands import strand_through, traced
@@ -39,8 +41,12 @@ class Inspector:
         self._session, self._world, style = session, session.world, style_of(session.world)
         self._analyst = Analyst(on_report) if session.world.has_strands else None
         self._charted, self._on_report = style.charted, on_report
-        in_space = session.world.has_strands and session.world.grid.dimensions == 3
-        self._story = StoryPanel(session.world, on_report) if in_space else None
+        self._story: StoryPanel | None = None
+        if session.world.has_strands and session.world.grid.dimensions == 3:
+            try:
+                self._story = StoryPanel(session.world, on_report)
+            except HopfloomError as error:  # a world that fills the memory still opens
+                logging.getLogger("hopfloom").warning("the story is left out, since it needs a fork: %s", error)
         self.plot: NodePlot | None = None
         self._figures: dict[str, Any] = {}
         self._timeline: dict[str, Any] = {}
