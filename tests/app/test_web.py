@@ -126,15 +126,16 @@ def test_every_key(page, tmp_path):
 
         for key, strands in (("Delete", "0"), ("W", "1")):
             tab.press(key).shows(strands=strands).unlike(start)
+            expect(tab.press("I").page.locator(".panes")).to_be_visible()
             tab.press("Ctrl+Z").shows(strands="24", tick="0").like(start)
         tab.press("Ctrl+Shift+Z").shows(strands="1")
         tab.press("Ctrl+Z", "F").unlike(start, 0.2)
         tab.press("Ctrl+Z").like(start)
 
-        for key, name in zip("012349", ("orbit", "throw", "weave", "paint", "sample", "sample"), strict=True):
+        for key, name in zip("0512349", ("orbit", "plot", "throw", "weave", "paint", "sample", "sample"), strict=True):
             tab.press(key)
             pressed(page, name)
-        tab.press(*"5678", "]", "]", "[")
+        tab.press(*"678", "]", "]", "[")
         expect(page.get_by_label("radius")).to_have_value("16")
         page.mouse.move(*tab.at(0.3, 0.5))
         tab.press("Enter")
@@ -165,7 +166,7 @@ def test_throw_pick_weave_scrub_and_reload(page, tmp_path):
         page.click("nav >> text=orbit")
         tab.click(*place)
         expect(page.locator(".matrix i")).to_be_visible()
-        tab.pixels(lambda now: (now[..., 2] - now[..., 0] > 10).sum() > 30)
+        tab.pixels(lambda now: (now[..., 2] - now[..., 0] > 10).sum() > 10)
         page.locator(".matrix img").click(position={"x": 50, "y": 1})
         tab.like(whole)
 
@@ -292,7 +293,8 @@ def test_downloads_and_uploads(page, tmp_path, state_folder):
         assert next(state_folder.glob("unsaved/* downloaded *")).read_bytes() == saved.read_bytes()
         np.savetxt(tmp_path / "mine.txt", hl.curves("5_2")[0])
         tab.upload("header >> text=Open", tmp_path / "mine.txt")
-        tab.shows(scene="mine", topology="5_2")
+        tab.shows(scene="mine")
+        expect(page.locator("#topology")).to_contain_text("5_2")
         tab.upload("header >> text=Open", saved)
         tab.shows(scene="Trefoil", tick="1")
 

@@ -22,7 +22,7 @@ KNOT_COLOURS = ("#b79cff", "#6fd6c0", "#f08fb8", "#7fb2ff", "#d6de78", "#d9c2a8"
 class StoryPanel(Study):
     def __init__(self, world: World[Any], on_report: Callable[[], object]) -> None:
         super().__init__(world, on_report)
-        self._teller: Storyteller | None = None
+        self._teller = Storyteller(self._fork)
 
     def panels(self, moving: bool) -> dict[str, Any]:
         """The story is apart from its progress, so that it is sent to the page only when something has happened."""
@@ -30,11 +30,11 @@ class StoryPanel(Study):
         return {"story": progress.pop("story", drawn(Story([], [], 0))), "told": progress}
 
     def _forget(self, tick: int) -> int:
-        return min(tick, self._fork.last_tick)  # the teller goes back by itself, when it is next asked to advance
+        self._teller.advance(0)  # it goes back by itself, to shortly before that tick
+        return self._teller.tick + 1
 
     def _advance(self) -> int:
         self._refuse_a_crowd(range(self._unread, min(self._unread + TICKS_AT_ONCE, self._fork.last_tick + 1)))
-        self._teller = self._teller or Storyteller(self._fork)
         self._teller.advance(TICKS_AT_ONCE)
         return self._teller.tick + 1
 
@@ -46,7 +46,7 @@ class StoryPanel(Study):
                 raise HopfloomError(f"At tick {tick} there are {count:,} strands, which is too many to follow here.")
 
     def _summary(self) -> Report:
-        story = self._teller.story if self._teller else Story([], [], 0)
+        story = self._teller.story
         report: Report = {"story": drawn(story), "last": story.last_tick}
         if len(story.events) > MOST_EVENTS:
             report["trouble"] = (
