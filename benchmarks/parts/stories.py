@@ -21,8 +21,9 @@ def compare(label: str, world: hl.World, ticks: int, repeats: int = 1) -> None:
     print(f"{label}, {ticks:,} ticks: {told:.2f} s; stepping and tracing alone, {traced:.2f} s")
 
 
-print(f"the first story of the smash, which loads SciPy: {seconds(partial(hl.story, hl.open('smash'), 300)):.2f} s")
-compare("the smash, with causes", hl.open("smash"), 300, repeats=5)
+smash = hl.open("smash")
+print(f"the first story of the smash, with its imports: {seconds(lambda: hl.story(smash, 300)):.2f} s")
+compare("the smash, with causes", smash, 300, repeats=5)
 compare("96 fibres at rest", hl.open("hopfion-dense"), 5000)
 
 fibres = hl.open("hopfion-dense")

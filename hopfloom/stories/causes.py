@@ -65,7 +65,7 @@ def named_edits(events: Sequence[Event], repeating: Sequence[Scheduled]) -> list
             name = f"{event.label}{f' #{seen[event.label]}' * (seen[event.label] > 1)} at tick {event.tick}"
         arrays = dict(event.edit.packed)
         nodes = arrays.pop("nodes", None)
-        named.append(NamedEdit(name, list(arrays), nodes and nodes.unpack()))
+        named.append(NamedEdit(name, list(arrays), None if nodes is None else nodes.unpack()))
     return named
 
 

@@ -91,7 +91,8 @@ def _draw_lifelines(axes: Axes, story: Story) -> None:
         places = [(e.tick, k) for e in story.events if e.kind == kind for k in {*e.sources, *e.results}]
         if places:
             size = (20 if marker in "osD" else 42) * scale**2
-            axes.scatter(*np.transpose(places), s=size, c=colour, marker=marker, lw=0, zorder=3, label=kind)
+            ticks, ids = np.transpose(places)
+            axes.scatter(ticks, ids, s=size, c=colour, marker=marker, lw=0, zorder=3, label=kind)
     axes.set_ylabel("strand")
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
     if len(story.lifelines) <= MOST_LABELLED:
@@ -161,7 +162,8 @@ def _draw_tree(axes: Axes, branches: list[Branch], rows: list[int]) -> None:
     axes.add_collection(LineCollection(elbows, colors=colour, linewidths=1.2 * scale, label="main cause"))
     for is_root, marker, ink in ((True, "o", INK), (False, "X", colour)):
         chosen = [place for place, branch in zip(places, branches, strict=True) if (not branch.parents) == is_root]
-        axes.scatter(*np.transpose(chosen), s=42 * scale**2, c=ink, marker=marker, lw=0, zorder=3)
+        ticks, heights = np.transpose(chosen)
+        axes.scatter(ticks, heights, s=42 * scale**2, c=ink, marker=marker, lw=0, zorder=3)
     axes.set(yticks=[], ylabel="causes")
 
 

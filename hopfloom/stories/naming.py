@@ -1,12 +1,15 @@
 """Names the strands of an event, with one name for each link among them."""
 
 import contextlib
+import math
 from typing import NamedTuple
 
 from hopfloom.base.errors import HopfloomError
 from hopfloom.knots.groups import Group
 from hopfloom.knots.naming import UNKNOT, Named
 from hopfloom.knots.strands import Strand, Topology
+
+MOST_LINKING = 5  # no strand of a prime link in the tables links with the others more often
 
 
 class Names(NamedTuple):
@@ -40,7 +43,7 @@ def names_of_change(
     partners = set[int]()
     for side, changed in enumerate((sources, results) if others else ()):
         serials = [*changed, *others]
-        for group in _groups([*changed.values(), *(pair[side] for pair in others.values())]):
+        for group in _groups([*changed.values(), *(pair[side] for pair in others.values())], MOST_LINKING):
             if group.strands[0] < len(changed) and group.link and group.link.candidates:
                 partners |= {serials[k] for k in group.strands if k >= len(changed)}
     sides = [
@@ -56,9 +59,11 @@ def _hands(strands: list[Strand]) -> list[str]:
     return sorted(strand.knot.hand for strand in strands if strand.knot and strand.knot.name != UNKNOT)
 
 
-def _groups(strands: list[Strand]) -> list[Group]:
+def _groups(strands: list[Strand], most_linking: float = math.inf) -> list[Group]:
+    """There are none if the first strand links with the others more than `most_linking` times."""
+    found = Topology(strands)
     with contextlib.suppress(HopfloomError):  # too many strands to link must not cost the rest of the story
-        return Topology(strands).groups
+        return found.groups if len(strands) > 1 and abs(found.linking[0]).sum() <= most_linking else []
     return []
 
 

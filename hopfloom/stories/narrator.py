@@ -83,14 +83,17 @@ class Narrator:
         for change in changes:
             for serial in change.sources:
                 self._present.pop(serial, None)
-            self._present |= change.results if change.has_only_moved else {}
+            if change.has_only_moved:
+                self._present |= change.results
 
         longest = heapq.nlargest(MOST_BYSTANDERS, self._present.items(), key=lambda item: len(item[1].nodes))
         bystanders = {serial: (earlier[serial], strand) for serial, strand in longest if strand.is_loop_in_space}
-        woven = defaultdict(list)
+        woven: dict[str, list[tuple[int, Strand]]] = defaultdict(list)
         for change in changes:
-            if change.sources:
-                self._reconnect(change, bystanders) if change.results else self._lose(change)
+            if not change.results:
+                self._lose(change)
+            elif change.sources:
+                self._reconnect(change, bystanders)
             elif change.weaver:
                 woven[change.weaver] += change.results.items()
             else:
@@ -159,7 +162,7 @@ class Narrator:
         if (  # It undoes a reconnection that has only just happened.
             recent
             and not recent.reopens
-            and (recent.results, len(recent.sources)) == (sources.keys(), len(results))
+            and (recent.results, len(recent.sources)) == (set(sources), len(results))
             and sorted(names.after) == sorted(recent.event.before)
             and all(self.chronicle.latest(serial) is recent for serial in recent.event.results)
         ):

@@ -12,7 +12,6 @@ def test_a_trefoil_unties_through_a_hopf_link():
     fluid = hl.Automaton("superfluid", size=(48, 48, 36), boundary="periodic")
     fluid.apply(hl.Weave(bent, radius=17))
     story = hl.story(fluid, 400)
-    print(story)
     woven, split, joined = story.events[:3]
     assert (woven.kind, woven.after) == ("woven", ["3_1"])
     assert (split.kind, split.before, split.after, split.results) == ("reconnected", ["3_1"], ["L2a1"], [0, 1])

@@ -30,10 +30,10 @@ NOWHERE = np.empty(0, np.int32)
 class Parcels(NamedTuple):
     nodes: Nodes = NOWHERE
     causes: NDArray[np.int32] = NOWHERE
-    amounts: NDArray[np.float64] = np.empty(0)
+    amounts: NDArray[Any] = np.empty(0)
 
     def where(self, chosen: NDArray[Any] | list[int]) -> "Parcels":
-        return Parcels(*(column[chosen] for column in self))
+        return Parcels(self.nodes[chosen], self.causes[chosen], self.amounts[chosen])
 
     def on(self, nodes: Nodes) -> list[int]:
         """The places of the parcels on some nodes. The parcels must be in order of node."""
