@@ -65,7 +65,11 @@ def match(gone: list[Strand], tracks: list[Strand], fresh: list[Strand], laid: l
     leaps = np.flatnonzero(skipped > LEAP)
     leaps = found[leaps[np.argsort(skipped[leaps], kind="stable")]]
     seams = dict(zip(makers[leaps].tolist(), points[leaps, : fresh[0].grid.dimensions], strict=True))
-    return _connected(len(gone), len(fresh), shared, seams)
+    matches = _connected(len(gone), len(fresh), shared, seams)
+    for several in (each for each in matches if len(each.new) > 1):  # a scrap does not carry on a long strand
+        for n in [n for n, k in several.heirs.items() if new_sizes[n] < SHARE * sizes[k]]:
+            del several.heirs[n]
+    return matches
 
 
 def carried(gone: list[Strand], fresh: list[Strand]) -> dict[int, int]:

@@ -8,8 +8,9 @@ from hopfloom.base.errors import HopfloomError
 from hopfloom.knots.groups import Group
 from hopfloom.knots.naming import UNKNOT, Named
 from hopfloom.knots.strands import Strand, Topology
+from hopfloom.knots.table import LINKS
 
-MOST_LINKING = 5  # no strand of a prime link in the tables links with the others more often
+MOST_LINKING = LINKS.most_crossings // 2  # no strand of a link in the table links with the others more often
 
 
 class Names(NamedTuple):

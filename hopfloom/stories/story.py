@@ -61,12 +61,13 @@ class Event:
     def __str__(self) -> str:
         return f"tick {self.tick:,}: {self.words}"
 
+    def _named(self, cause: Cause) -> str:
+        if isinstance(cause, str):
+            return f"the {cause}"
+        return "its own debris" if self.sources == [cause] else f"the debris of strand {cause}"
+
     def _causes(self) -> str:
-        causes = [
-            (f"the {cause}" if isinstance(cause, str) else f"the debris of strand {cause}")
-            + f" ({share:.0%})" * (len(self.blame) > 1)
-            for cause, share in self.blame.items()
-        ]
+        causes = [self._named(cause) + f" ({share:.0%})" * (len(self.blame) > 1) for cause, share in self.blame.items()]
         if len(causes) > MOST_BLAMED:
             causes[MOST_BLAMED:] = [f"{len(causes) - MOST_BLAMED} more"]
         return f"{',' * (self.kind != 'cut')} by {_listed(causes)}" if causes else ""

@@ -60,6 +60,19 @@ def test_a_hit_reties_a_knot():
     assert pickle.loads(pickle.dumps(story)) == story
 
 
+def test_two_fibres_are_spliced_and_the_link_is_named_with_its_third():
+    field = hl.Field(size=(48, 48, 40))
+    field.apply(hl.Weave("hopf:8"))
+    field.step()
+    field.apply(hl.Throw((21, 14, 17), (1, 0, 1), 3.1, 153))
+    field.seek(90)
+    story = hl.story(field)
+    assert str(story.events[-1]) == "tick 69: L6n1 became L4a1 (strands 0, 5 and 7)"
+    assert story.events[-1].results == story.strands_at(90)
+    assert hl.topology(field).groups[0].link.name == "L4a1"
+    assert sorted(story.lifelines[k].last for k in (5, 7)) == [68, 90]
+
+
 @pytest.mark.parametrize("seed", range(9))
 def test_the_strands_of_the_story_are_those_of_topology_but_for_flickers(seed):
     """A strand counts as settled once it has kept its nodes for so long that it can be no flicker."""
