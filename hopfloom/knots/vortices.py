@@ -19,6 +19,9 @@ def trace_vortices(grid: Grid, re: NDArray[Any], im: NDArray[Any]) -> Topology:
         grid: The box.
         re: A value for each node. NaN counts as 0.
         im: The same.
+
+    Returns:
+        The vortices as strands, with those of the most points first.
     """
     with np.errstate(over="ignore"):
         sites, nodes, counts, windings, closed, charges = _native.trace_vortices(
@@ -30,4 +33,5 @@ def trace_vortices(grid: Grid, re: NDArray[Any], im: NDArray[Any]) -> Topology:
         Strand(grid, sites[start:end], nodes[start:end], tuple(winding), is_closed, _native.VORTEX_STEPS, charge)
         for start, end, winding, is_closed, charge in zip(*columns, strict=True)
     ]
+    found.sort(key=lambda line: -len(line.nodes))
     return Topology([line for line in found if line.closed], lambda: [line for line in found if not line.closed])
