@@ -18,7 +18,7 @@ from matplotlib.figure import Figure
 import hopfloom as hl
 
 KNOTS_BY_CROSSINGS = {3: 1, 4: 1, 5: 2, 6: 3, 7: 7, 8: 21}
-MOST_TICKS, STRIDE = 3000, 10
+MOST_TICKS, STRIDE = 4000, 10
 LOOSE, ARROW = "loose rings", " > "
 TORUS_PATH = ("7_1", "L6a3", "5_1", "L4a1", "3_1", "L2a1", LOOSE)
 
@@ -91,21 +91,19 @@ def draw_pathways(axes: Axes, steps: Counter[Step]) -> None:
     axes.set_title("The pathways. Red steps lose no crossing, and the types that 7_1 passes through are gold.")
 
 
-def main(most_crossings: int = 8) -> pd.DataFrame:
-    knots = [f"{n}_{k + 1}" for n, count in KNOTS_BY_CROSSINGS.items() if n <= most_crossings for k in range(count)]
-    # The runs stop at tick 0, and `untie` takes each on for as long as it needs.
-    table = hl.sweep("untying", {"weave.curves": knots}, "untying.csv", ticks=0, measure=untie, plot="untied at")
+def report(table: pd.DataFrame) -> None:
     table["crossings"] = table["weave.curves"].map(crossings)
     every_step = [tuple(step.split(ARROW)) for row in table["steps"].dropna() for step in row.split("; ") if step]
     steps = Counter(step for step in every_step if None not in map(crossings, step))
     lost = np.array([crossings(before) - crossings(after) for before, after in steps.elements()])
-    kept = np.polyfit(table["helicity before"], table["helicity after"], 1)[0] if len(table) > 1 else np.nan
+    before, after = table["helicity before"], table["helicity after"]
+    helicity, length = (before * after).sum() / (before**2).sum(), table["length kept"].mean()
 
     print(table.groupby("crossings")["untied at"].agg(["size", "count", "min", "median", "max"]).to_string())
     print(f"{table['untied at'].count()} of {len(table)} knots untied within {MOST_TICKS:,} ticks.")
     print(f"Of {len(lost)} steps between named types, {(lost > 0).mean():.0%} lost crossings, ", end="")
     print(f"{(lost == 1).mean():.0%} exactly one, and {(lost < 0).mean():.0%} gained some.")
-    print(f"They kept {kept:.0%} of their helicity (by a straight line) and {table['length kept'].mean():.0%} of their length.")
+    print(f"They kept {helicity:.0%} of their helicity, by least squares, and {length:.0%} of their length.")
     print("The commonest steps:", ", ".join(f"{ARROW.join(step)} ({count})" for step, count in steps.most_common(6)))
 
     figure = Figure((13, 6.5), layout="constrained")
@@ -114,8 +112,10 @@ def main(most_crossings: int = 8) -> pd.DataFrame:
     draw_helicity(panels["h"], table)
     draw_pathways(panels["p"], steps)
     figure.savefig("pathways.png", dpi=110)
-    return table
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    most = int(sys.argv[1]) if len(sys.argv) > 1 else 8
+    knots = [f"{n}_{k + 1}" for n, count in KNOTS_BY_CROSSINGS.items() if n <= most for k in range(count)]
+    # The runs stop at tick 0, and `untie` takes each on for as long as it needs.
+    report(hl.sweep("untying", {"weave.curves": knots}, "untying.csv", ticks=0, measure=untie, plot="untied at"))

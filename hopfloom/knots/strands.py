@@ -18,7 +18,7 @@ from hopfloom.core.grid import Grid, Nodes, Points
 from hopfloom.core.world import World
 from hopfloom.knots.geometry import Polygon, refusing_tangles, resample, writhe
 from hopfloom.knots.groups import Group, groups
-from hopfloom.knots.naming import Knot, link_jones, name_knot
+from hopfloom.knots.naming import UNKNOT, Knot, link_jones, name_knot
 from hopfloom.knots.polynomials import Polynomial
 
 MOST_SHOWN = 12  # strands whose linking matrix is printed
@@ -191,7 +191,7 @@ class Topology:
 
     @property
     def link_summary(self) -> str:
-        """The linked groups as text, such as "L6a4, 2 × L2a1"."""
+        """The linked groups as text, such as "2 × L2a1, L6a4"."""
         return _tally(group.label for group in self.groups)
 
     def __repr__(self) -> str:
@@ -208,7 +208,8 @@ class Topology:
         linkable = 1 < count <= _native.MAX_LINKED and self.strands[0].grid.dimensions == 3
         linked = f"; total linking {self.total_linking:,}" if linkable else ""
         linked += f"; links: {self.link_summary}" if linkable and self.groups else ""
-        return f"{count:,} closed strand{'s' * (count != 1)}{f': {self.summary}' * (count > 0)}{linked}"
+        noun = "point" if count and self.strands[0].charge else "closed strand"
+        return f"{count:,} {noun}{'s' * (count != 1)}{f': {self.summary}' * (count > 0)}{linked}"
 
     def _rows(self) -> list[list[str]]:
         if not 1 < len(self.strands) <= MOST_SHOWN:
@@ -236,7 +237,9 @@ class Topology:
 
 
 def _tally(labels: Iterable[str]) -> str:
-    return ", ".join(f"{count} × {label}" if count > 1 else label for label, count in Counter(labels).items()) or "none"
+    """The labels are sorted, with unknots last, so that the text does not depend on the order of the strands."""
+    counts = Counter(sorted(labels, key=lambda label: (label == UNKNOT, label)))
+    return ", ".join(f"{count} × {label}" if count > 1 else label for label, count in counts.items()) or "none"
 
 
 class _HasStrands(Protocol):

@@ -17,7 +17,7 @@ from hopfloom.scenes.loader import read
 # A sentence counts as an instruction unless it starts with a number or one of these words. Add to them freely, but
 # add no verb.
 OPENINGS = """a an the with no nothing there it they two six one what beyond by left cut denser comets light rock mass
-filaments frozen resting nested sparks towing"""
+filaments frozen resting nested sparks towing nine"""
 # An instruction may also follow a comma, a colon, "or" or "then".
 VERBS = "add click colour drag drop erase lay paint put raise rewind set slice switch throw try turn widen"
 
@@ -275,6 +275,18 @@ def test_a_ball_cuts_the_rings_and_hex6_makes_them_hexagons(scene):
     assert loops(hit) < loops(alone)
     hexagons = at(100, scene, lattice="hex6")
     assert {len(set(hexagons.read("spin", strand.nodes))) for strand in hl.topology(hexagons).strands} == {6}
+
+
+# Vortices
+
+
+@carries_out(untying="Rewind and throw a ring at it")
+def test_a_thrown_ring_reconnects_with_the_knot_long_before_it_would_untie(scene):
+    world = at(0, scene)
+    target = hl.topology(world).strands[0].points[0]
+    world.apply(hl.Throw(target, (0, 0, -1), hops=24))
+    assert hl.topology(world).summary == "7_1, 0_1"
+    assert any(len(event.sources) == 2 for event in hl.story(world, 250).events)
 
 
 # Gases
