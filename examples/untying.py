@@ -71,24 +71,26 @@ def draw_helicity(axes: Axes, table: pd.DataFrame) -> None:
 
 
 def draw_pathways(axes: Axes, steps: Counter[Step]) -> None:
-    """Each type stands in the column of its crossing number, and the busiest are in the middle."""
-    visits = Counter(name for step in steps.elements() for name in step)
-    places, filled = {}, Counter[int | None]()
-    for name, _ in visits.most_common():
-        rank = filled[crossings(name)]
-        places[name] = (crossings(name), (rank + 1) // 2 * (-1) ** rank)
-        filled[crossings(name)] += 1
+    """Each type stands in the column of its crossing number, near the height of those that it turns into."""
+    names, places = sorted({name for step in steps for name in step}), {}
+    for column in sorted(set(map(crossings, names))):
+        heights = {
+            name: np.mean([places[after][1] for before, after in steps if before == name and after in places] or 0)
+            for name in names
+            if crossings(name) == column
+        }
+        order = sorted(heights, key=lambda name: (name in TORUS_PATH, heights[name]))
+        places |= {name: (column, (rank + 0.5) / len(order)) for rank, name in enumerate(order)}
     for (before, after), count in steps.items():
         colour = "C0" if crossings(after) < crossings(before) else "C3"
-        style = {"arrowstyle": "->", "connectionstyle": "arc3,rad=0.12", "shrinkA": 9, "shrinkB": 9}
+        style = {"arrowstyle": "->", "connectionstyle": "arc3,rad=0.08", "shrinkA": 9, "shrinkB": 9}
         line = {"color": colour, "linewidth": 0.5 * count**0.7, "alpha": 0.6}
         axes.annotate("", places[after], places[before], arrowprops=style | line, zorder=1)
     for name, place in places.items():
         box = {"boxstyle": "round,pad=0.15", "facecolor": "gold" if name in TORUS_PATH else "white", "linewidth": 0}
-        axes.text(*place, name, ha="center", va="center", fontsize=7, bbox=box, zorder=2)
-    columns, rows = zip(*places.values(), strict=True)
-    axes.set(xlim=(max(columns) + 0.5, -0.5), ylim=(min(rows) - 1, max(rows) + 1), xlabel="crossings", yticks=[])
-    axes.set_title("The pathways. Red steps lose no crossing, and the types that 7_1 passes through are gold.")
+        axes.text(*place, name, ha="center", va="center", fontsize=8, bbox=box, zorder=2)
+    axes.set(xlim=(max(map(crossings, names)) + 0.5, -0.5), ylim=(0, 1), xlabel="crossings", yticks=[])
+    axes.set_title("The pathways. Red steps lose no crossing, and the torus knots and links T(2, n) are gold.")
 
 
 def report(table: pd.DataFrame) -> None:

@@ -13,10 +13,13 @@ def strands_left(world: World[Any]) -> tuple[Topology | None, dict[str, Any]]:
     """The strands, and the cells of a table about them. A 2D world, or one without strands, gives nothing."""
     if not world.has_strands or world.grid.dimensions != 3:
         return None, {}
-    found, linking, links = topology(world), None, None
+    found = topology(world)
+    cells = {"strands": len(found.strands), "knots": found.summary, "total_linking": None, "links": None}
+    cells |= {"length": round(found.length, 3), "helicity": None}
     with contextlib.suppress(HopfloomError):  # too many strands to link must not cost the rest of the report
-        linking, links = found.total_linking, found.link_summary
-    return found, {"strands": len(found.strands), "knots": found.summary, "total_linking": linking, "links": links}
+        cells |= {"total_linking": found.total_linking, "links": found.link_summary}
+        cells["helicity"] = round(found.helicity, 3)
+    return found, cells
 
 
 def names_for_json(found: Topology) -> dict[str, Any]:
