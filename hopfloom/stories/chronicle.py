@@ -26,7 +26,12 @@ class Recent(NamedTuple):
     event: Event
     sources: Strands  # those that changed, as they were
     results: set[int]
-    reopens: bool  # whether it only closed tracks, or made strands from nothing
+    tracks: int  # how many of the sources were the tracks of cut strands
+
+    @property
+    def is_closure(self) -> bool:
+        """Whether it only closed tracks, or made strands from nothing."""
+        return self.tracks == len(self.sources)
 
 
 class Chronicle:
@@ -41,11 +46,11 @@ class Chronicle:
         vars(twin).update({name: copy.copy(value) for name, value in vars(self).items()})
         return twin
 
-    def add(self, event: Event, sources: Strands, results: Strands, partners: Strands, reopens: bool) -> None:
+    def add(self, event: Event, sources: Strands, results: Strands, partners: Strands, tracks: int) -> None:
         """The `partners` did not change, but they are part of a link that did."""
         key, self._next_key = self._next_key, self._next_key + 1
         self._records[key] = Record(event, {k: (name_of(s), s.closed) for k, s in (results | partners).items()})
-        self._recent[key] = Recent(key, event, sources, set(results), reopens)
+        self._recent[key] = Recent(key, event, sources, set(results), tracks)
         for serial in {*event.sources, *event.results}:
             self._keys_of[serial] = (*self._keys_of.get(serial, ()), key)
 
@@ -64,13 +69,17 @@ class Chronicle:
 
     def strike_out(self, recent: Recent, ring: int) -> None:
         """Take a ring out of the event in which it came off other strands. That may leave nothing to tell."""
-        after = recent.event.after.copy()
-        after.remove(self._records[recent.key].outcomes[ring][0])
+        after, outcomes = recent.event.after.copy(), self._records[recent.key].outcomes
+        after.remove(outcomes[ring][0])
         event = dataclasses.replace(recent.event, results=[k for k in recent.event.results if k != ring], after=after)
-        self._records[recent.key] = self._records[recent.key]._replace(event=event)
+        is_same = (event.sources, sorted(event.before)) == (event.results, sorted(event.after))
+        is_same = is_same and all(outcomes[k][0] == name_of(strand) for k, strand in recent.sources.items())
+        if is_same and recent.tracks == len(event.sources) == 1:
+            event = dataclasses.replace(event, kind="healed")
+        self._records[recent.key] = Record(event, outcomes)
         self._recent[recent.key] = recent._replace(event=event, results=recent.results - {ring})
         is_exchange = sum(strand.length > SPECK for strand in recent.sources.values()) > 1
-        if not is_exchange and (event.sources, sorted(event.before)) == (event.results, sorted(event.after)):
+        if is_same and not recent.tracks and not is_exchange:
             self.take_back(recent)
 
     def story(self, last_tick: int, title: str) -> Story:

@@ -23,6 +23,10 @@ def name_of(strand: Strand) -> str:
     return _plain(strand.knot) if strand.knot else strand.label if strand.closed else "open line"
 
 
+def own_names(strands: dict[int, Strand]) -> dict[int, str]:
+    return {serial: name_of(strand) for serial, strand in strands.items()}
+
+
 def gathered(strands: list[Strand]) -> list[tuple[list[int], str]]:
     """The links among some strands, and then each strand that is in none, as their places in the list and a name."""
     links = [(g.strands, _plain(g.link) if g.link and g.link.candidates else g.label) for g in _groups(strands)]

@@ -13,7 +13,7 @@ from hopfloom.knots.strands import Strand, topology
 from hopfloom.stories import matching
 from hopfloom.stories.causes import Break, HasCauses, NamedEdit, weavers
 from hopfloom.stories.chronicle import SPECK, Chronicle, Strands
-from hopfloom.stories.naming import Names, gathered, name_of, names_of_change
+from hopfloom.stories.naming import Names, gathered, name_of, names_of_change, own_names
 from hopfloom.stories.story import Cause, Event
 
 MOST_BYSTANDERS = 8  # the longest other strands, which are checked for links with those that reconnect
@@ -121,7 +121,7 @@ class Narrator:
             return False
         event, is_speck = recent.event, strand.length <= SPECK
         was_shed = recent.sources and serial not in recent.sources and name_of(strand) in event.after
-        if recent.reopens and len(recent.results) == 1:
+        if recent.is_closure and len(recent.results) == 1:
             if event.kind == "woven" and (not is_speck or self._inspect(strand).blame.keys() - event.blame):
                 return False
             self.chronicle.take_back(recent)
@@ -150,25 +150,25 @@ class Narrator:
         whole = {serial: strand for serial, strand in sources.items() if not self._tracks.pop(serial, None)}
         recent = self.chronicle.latest(first)
         for serial, strand in whole.items():
-            if not (change.has_only_moved and recent and recent.reopens):  # it may yet be forgotten
+            if not (change.has_only_moved and recent and recent.is_closure):  # it may yet be forgotten
                 self._release(strand, serial)
         if change.has_only_moved and (change.seam is None or (recent and recent.event.tick == self.tick)):
             return
         names = names_of_change(sources, results, bystanders)
         is_same = len(sources) == len(results) and sorted(names.before) == sorted(names.after)
-        if is_same and whole.keys() == results.keys() and (change.has_only_moved or recent):
+        if is_same and own_names(whole) == own_names(results) and (change.has_only_moved or recent):
             self._present |= results  # it is the same knot, or else the same strands are still touching
             return
         if (  # It undoes a reconnection that has only just happened.
             recent
-            and not recent.reopens
+            and not recent.tracks
             and (recent.results, len(recent.sources)) == (set(sources), len(results))
             and sorted(names.after) == sorted(recent.event.before)
             and all(self.chronicle.latest(serial) is recent for serial in recent.event.results)
         ):
             self.chronicle.take_back(recent)
             self._present.pop(first, None)
-            self._present |= zip(_by_length(recent.sources), _by_length(results).values(), strict=True)
+            self._present |= zip(_in_order(recent.sources), _in_order(results).values(), strict=True)
             return
 
         kind, was_open = "reconnected", not any(strand.closed for strand in whole.values())
@@ -181,16 +181,14 @@ class Narrator:
         damage = max(map(self._inspect, whole.values()), key=lambda found: bool(found.blame), default=UNEXPLAINED)
         places = (change.seam, damage.point, self._cut_at.get(first))
         damage = damage._replace(point=next((place for place in places if place is not None), None))
-        self._record(kind, change, names, damage, reopens=not whole)
+        self._record(kind, change, names, damage, tracks=len(sources) - len(whole))
 
-    def _record(
-        self, kind: str, change: Change, names: Names, damage: Break = UNEXPLAINED, reopens: bool = True
-    ) -> None:
+    def _record(self, kind: str, change: Change, names: Names, damage: Break = UNEXPLAINED, tracks: int = 0) -> None:
         point = _middle(change.results or change.sources) if damage.point is None else damage.point
         sources, results = (sorted(side | names.partners) for side in (change.sources, change.results))
         place = tuple(point.round(3).tolist())
         event = Event(self.tick, kind, sources, results, names.before, names.after, place, damage.blame)
-        self.chronicle.add(event, change.sources, change.results, names.partners, reopens)
+        self.chronicle.add(event, change.sources, change.results, names.partners, tracks)
         self._present |= change.results
 
     def _inspect(self, strand: Strand) -> Break:
@@ -213,8 +211,9 @@ def _are_closed(strands: Strands) -> bool:
     return all(strand.closed for strand in strands.values())
 
 
-def _by_length(strands: Strands) -> Strands:
-    return dict(sorted(strands.items(), key=lambda item: len(item[1].nodes)))
+def _in_order(strands: Strands) -> Strands:
+    """By name and then by length, which pairs the strands from before and after a flicker."""
+    return dict(sorted(strands.items(), key=lambda item: (name_of(item[1]), len(item[1].nodes))))
 
 
 def _middle(strands: Strands) -> Points:

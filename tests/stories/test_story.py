@@ -98,6 +98,21 @@ def test_the_strands_of_the_story_are_those_of_topology_but_for_flickers(seed):
     assert [event.tick for event in story.events] == sorted(event.tick for event in story.events)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_story_ends_with_exactly_the_strands_that_are_there(seed):
+    """At its last tick no strand has yet proved to be a flicker. Dense foam has dozens at every tick."""
+    field = hl.Field("oct8", (32, 32))
+    field.apply(hl.Foam(most=255, seed=seed))
+    teller = hl.Storyteller(field)
+    for tick in range(60):
+        field.seek(tick)
+        teller.advance()
+        story = teller.story
+        told = sorted(story.lifelines[k].name_at(tick) for k in story.strands_at(tick))
+        assert told == sorted(strand.label for strand in hl.topology(field).strands)
+    assert teller.story == hl.story(field)
+
+
 def test_the_smash_is_a_tree_from_one_ball():
     story = smash_story()
     assert story.events[0].after == ["link of 24 strands"]
