@@ -50,6 +50,21 @@ def kernel() -> None:
     print(f"\nreading and writing the bytes of a 322³ box once, on one thread: {sweep * 1e3:.1f} ms")
 
 
+def sparse() -> None:
+    """Ticks that take the kernel's short ways, each as a share of a full box's tick, on one thread."""
+    smash = hl.open("smash", {"world.threads": 1})
+    fields = {"a full box": half_filled("fcc12", threads=1), "the smash": smash}
+    fields["a full box with tension, while most tiles have some"] = half_filled("fcc12", threads=1, tension=True)
+    fields["the same from tick 700, when few do"] = half_filled("fcc12", threads=1, tension=True)
+    fields["the same from tick 700, when few do"].step(700)
+    times = {
+        label: median(seconds(partial(field.fork().step, ticks)) / ticks for _ in range(7))
+        for (label, field), ticks in zip(fields.items(), (128, 300, 128, 128), strict=True)
+    }
+    for label, time in times.items():
+        print(f"{label}: {time * 1e6:.0f} µs a tick, {time / times['a full box']:.2f} of a full box")
+
+
 def history() -> None:
     random = np.random.default_rng(0)
     woven = hl.Field(boundary="periodic", history_mb=128)
@@ -68,5 +83,7 @@ def history() -> None:
 
 if __name__ == "__main__":
     kernel()
+    print()
+    sparse()
     print()
     history()

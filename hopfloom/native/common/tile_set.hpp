@@ -32,6 +32,11 @@ class TileSet {
         return tiles;
     }
 
+    // Takes the other's tiles, and empties the margin.
+    void assign(const TileSet& other) {
+        for (int w = -pad_; w < words_ + pad_; ++w) data()[w] = w >= 0 && w < words_ ? other.data()[w] : 0;
+    }
+
     void unite(const TileSet& other) {
         for (int w = 0; w < words_; ++w) data()[w] |= other.data()[w];
     }

@@ -137,7 +137,7 @@ HOPFLOOM_INLINE uint64_t update_busy(const Law<Lattice, Tension, Bursts, Lanes>&
     for (uint64_t left = busy; left;) {
         Inflow<Lanes> inflows[batch_tiles * tile_nodes / lane_count], *inflow = inflows;
         uint64_t batch = left;
-        for (int k = 0; k < batch_tiles; ++k) left &= left - 1;
+        for (int k = 0; k < batch_tiles && left; ++k) left &= left - 1;
         batch ^= left;
         for_each_vector(batch, word, [&](int64_t tile, int lane) {
             *inflow++ =
@@ -151,8 +151,8 @@ HOPFLOOM_INLINE uint64_t update_busy(const Law<Lattice, Tension, Bursts, Lanes>&
             store_node(job.tiles[tile], lane, node);
             found.counter.book(outcome);
             found.counter.count(node);
-            found.warm |= bit_if_any(node.heat ^ vacuum_heat, tile);
-            found.loaded |= bit_if_any(node.occupancy() | (Tension ? node.tension : Lanes{}), tile);
+            if (any(node.occupancy() | (Tension ? node.tension : Lanes{}))) found.loaded |= uint64_t{1} << (tile & 63);
+            else found.warm |= bit_if_any(node.heat ^ vacuum_heat, tile);
             if constexpr (Tension) {
                 store(job.owed[tile].at + lane, outcome.owed);
                 found.owing |= bit_if_any(outcome.owed & 255, tile);

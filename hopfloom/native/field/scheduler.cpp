@@ -84,7 +84,7 @@ void Scheduler::emit(Slab& slab, int layer, const Rules& rules) {
     job.near_load = signals.loaded.data();
     if (rules.tension) signals.tense.clear();
     stage_.passes[state_.may_burst].emit(job, rules, edge_crowd_, start, signals.tense.data());
-    for (const auto& [held, wanted] : sets) held.clear(), held.unite(wanted);
+    for (const auto& [held, wanted] : sets) held.assign(wanted);
     signals.any_live = any_live;
 
     const Layout::Pattern& pattern = layout_.pattern(layer);
