@@ -30,5 +30,6 @@ with tempfile.TemporaryDirectory() as folder:
     words = "--vary throw.quanta=10:200:10 --vary throw.radius=1:5.75:0.25 -o a.csv"
     print(f"400 smashes, from start to plot: {timed(words):.1f} s")
     print(f"the same again, with every row there: {timed(words):.1f} s")
+    print(f"100 of them at random, with their stories: {timed(f'{words} --sample 100 --story --overwrite'):.1f} s")
     print(f"two runs of one tick: {timed('--vary throw.quanta=1,2 --ticks 1 -o b.csv'):.1f} s")
 print(f"a plain loop on every core, scaled up from a sample: {seconds(loop) * 400 / -(-400 // SAMPLE):.1f} s")

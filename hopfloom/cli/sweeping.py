@@ -1,5 +1,6 @@
 """The command that sweeps, and the lists and ranges that it takes."""
 
+import argparse
 import logging
 import re
 import sys
@@ -18,7 +19,7 @@ RANGE = re.compile(rf"{NUMBER}(?::|\.\.){NUMBER}(?::{NUMBER})?")
 ITEM = re.compile(r"""(?:\[[^]]*]|\([^)]*\)|"[^"]*"|'[^']*'|[^,])+""")  # up to a comma outside brackets and quotes
 NEARLY_NUMBERS = re.compile(r"[-+.:\d\[({]|[\w.]+\(")  # such as 1-5, 10;20, 10 20 or range(5)
 WHOLE_LIST = re.compile(r"\[((?:[^][]|\[[^][]*])*)]")
-PASSED_ON = ("sample", "seed", "ticks", "scheduler", "workers", "plot", "overwrite")
+PASSED_ON = ("sample", "seed", "story", "ticks", "scheduler", "workers", "plot", "overwrite")
 
 
 def add_to(commands: Commands) -> None:
@@ -30,11 +31,22 @@ def add_to(commands: Commands) -> None:
     sweep.add_argument("-o", "--output", required=True, metavar="FILE", help="a .csv; the same sweep resumes from it")
     sweep.add_argument("--sample", type=int, metavar="N", help="run only N combinations, drawn at random")
     sweep.add_argument("--seed", type=int, default=0, metavar="N", help="of that sample (default: 0)")
+    sweep.add_argument("--story", action="store_true", help="count each run's cuts, reconnections and other events")
     sweep.add_argument("--ticks", type=int, metavar="N", help="the tick to stop at (default: the scene's)")
     sweep.add_argument("--plot", metavar="COLUMN", help="what the .png beside it shows (default: the strands left)")
     sweep.add_argument("--scheduler", metavar="ADDRESS", help="a Dask scheduler (default: a cluster on this machine)")
     sweep.add_argument("--workers", type=int, metavar="N", help="of the local cluster (default: one for each core)")
     add_overwrite(sweep, "start afresh, and replace a different sweep")
+    dask = add(commands, _dask, source=False)
+    dask.add_argument("program", choices=("scheduler", "worker"))
+    dask.add_argument("arguments", nargs=argparse.REMAINDER, help="those of `dask scheduler` or `dask worker`")
+
+
+def _dask(options: Options) -> None:
+    """start a Dask scheduler or worker for sweeps; unlike `dask` itself, this works where SnapPy is installed"""
+    from hopfloom.sweeps.cluster import run_dask
+
+    run_dask(options.program, options.arguments)
 
 
 @exiting_on_sigterm()

@@ -1,5 +1,10 @@
 """From curves to lattice paths that persist under the law, with proof that they are the same link."""
 
+import functools
+import pickle
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -83,8 +88,33 @@ class Uninflatable(Unweavable):
     """Inflation would take more than its budget, and is not worth another try."""
 
 
+_is_reusing = ContextVar("is_reusing", default=False)
+
+
+@contextmanager
+def reusing() -> Iterator[None]:
+    """Within this block, a weave that was made lately in such a block is not made again."""
+    token = _is_reusing.set(True)
+    try:
+        yield
+    finally:
+        _is_reusing.reset(token)
+
+
 def weave(grid: Grid, placement: Placement, taken: Nodes) -> Woven:
     """A closed path beside each curve, clear of `taken`, with all the invariants of the curves."""
+    if _is_reusing.get():
+        return _cached_weave((grid.lattice, grid.size, grid.boundary), pickle.dumps((placement, taken)))
+    return _weave(grid, placement, taken)
+
+
+@functools.lru_cache(16)
+def _cached_weave(box: tuple[str, tuple[int, ...], str], pickled: bytes) -> Woven:
+    """The arguments come pickled, since arrays cannot be keys."""
+    return _weave(Grid(*box), *pickle.loads(pickled))
+
+
+def _weave(grid: Grid, placement: Placement, taken: Nodes) -> Woven:
     curves = placement.shapes(grid)
     low, high = geometry.bounds(curves)
     if (low + placement.center < 0).any() or (high + placement.center > grid.size).any():

@@ -27,6 +27,7 @@ def sweep(
     overrides: Mapping[str, Any] | None = None,
     sample: int | None = None,
     seed: int = 0,
+    story: bool = False,
     measure: Callable[[Any], Any] | None = None,
     scheduler: Any = None,
     workers: int | None = None,
@@ -43,6 +44,7 @@ def sweep(
         overrides: Changes that all the runs share.
         sample: How many of the combinations to run, drawn at random; by default all are run.
         seed: The seed of that sample.
+        story: Whether to add a column for each kind of event in a run's story, with its count.
         measure: A function of each run's world at its last tick. It returns a number or a text, or a dict of them,
             which become columns.
         scheduler: A Dask scheduler's address or a `Client`; by default a cluster is started on this machine.
@@ -60,7 +62,7 @@ def sweep(
     if not isinstance(overrides, Mapping | None):
         raise refusal("overrides", "a dict, such as {'throw.quanta': 10}", overrides)
     fixed = {**(overrides or {}), **({} if ticks is None else {"ticks": ticks})}
-    plan = Plan(source, vary, fixed, sample=sample, seed=seed, measure=measure)
+    plan = Plan(source, vary, fixed, sample=sample, seed=seed, story=story, measure=measure)
     if scheduler is None:
         plan.check_installed()
     if plot is not None:

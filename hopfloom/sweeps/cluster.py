@@ -72,6 +72,12 @@ def outcomes(
                 client.cancel(list(keys))
 
 
+def run_dask(program: str, arguments: list[str]) -> None:
+    """Runs Dask's own command, in a process and with children that have been through `dask_import`."""
+    with _spawning_cleanly():
+        pkgutil.resolve_name(f"distributed.cli.dask_{program}:main")(arguments, f"hopfloom dask {program}")
+
+
 def _check_workers(client: Any) -> None:
     """Refuses a cluster in which some worker lacks this release. It asks with the standard library alone."""
     answers = client.run(pkgutil.resolve_name, f"{__name__}:RELEASE", on_error="return")
@@ -124,7 +130,9 @@ def _remote(scheduler: Any) -> Iterator[Any]:
         raise HopfloomError(f"cannot reach a Dask scheduler at {scheduler}: {error}") from error
     with client:
         if not client.nthreads():
-            logging.getLogger("hopfloom").warning("waiting for workers; start some with `dask worker %s`", scheduler)
+            logging.getLogger("hopfloom").warning(
+                "waiting for workers; start some with `hopfloom dask worker %s`", scheduler
+            )
         yield client
 
 

@@ -14,15 +14,17 @@ import numpy as np
 
 from hopfloom.base.errors import HopfloomError, unknown
 from hopfloom.base.override_text import command_line
-from hopfloom.base.parameters import Domain
+from hopfloom.base.parameters import Domain, Flag
 from hopfloom.core.registry import ACTIONS, KINDS, kind_name
 from hopfloom.core.seeking import go_to
 from hopfloom.core.world import TICK, World
 from hopfloom.files import opening, runs
 from hopfloom.files.outcome import strands_left
 from hopfloom.files.recipes import fingerprint
+from hopfloom.knots import weaving
 from hopfloom.scenes import loader
 from hopfloom.scenes.catalogue import Table
+from hopfloom.stories import telling
 from hopfloom.sweeps.combinations import axes_of, combinations, plain
 from hopfloom.sweeps.measures import Measure
 
@@ -45,6 +47,7 @@ class Shared(NamedTuple):
     """What all the runs of a sweep have in common. It is sent to each worker once."""
 
     saved: bytes | None  # the run that they go on from, if the source is no scene
+    story: bool
     measure: Measure | None
     keys: tuple[str, ...]  # that are varied
 
@@ -60,9 +63,11 @@ class Plan:
         *,
         sample: int | None = None,
         seed: int = 0,
+        story: bool = False,
         measure: Any = None,
     ) -> None:
         self.axes, self._fixed = axes_of(vary), {key: plain(value) for key, value in fixed.items()}
+        self.story = Flag().check("story", story)
         self.measure = None if measure is None else Measure(measure)
         self.saved: bytes | None = None
         if isinstance(source, World) or opening.is_run(source):
@@ -81,10 +86,12 @@ class Plan:
             TICK.check("ticks", fixed["ticks"])
         self._source = None if isinstance(source, World) else plain(source)
         self.runs = list(map(self._run, combinations(self.axes, sample, seed)))
+        if self.story:
+            self.usual_columns()  # which refuses a world that has no story
 
     @property
     def shared(self) -> Shared:
-        return Shared(self.saved, self.measure, tuple(self.axes))
+        return Shared(self.saved, self.story, self.measure, tuple(self.axes))
 
     def check_installed(self) -> None:
         """Refuses a kind or an action that only this process knows, since fresh workers could make no run of it."""
@@ -100,7 +107,7 @@ class Plan:
 
     def usual_columns(self) -> list[str]:
         """The columns of outcomes that the table will have, apart from the measure's. This makes no run."""
-        names = (name for world in self._example_worlds() for name in outcome_of(world))
+        names = (name for world in self._example_worlds() for name in outcome_of(world, self.story, until=0))
         return [name for name in dict.fromkeys(names) if name not in (DIGEST, ERROR)]
 
     def check_column(self, name: object) -> None:
@@ -140,7 +147,7 @@ class Plan:
         else:
             recipe = self._self_contained(loader.overridden(self._scene, changes))
         tick = changes.get("ticks")
-        decisive = _decisive([RELEASE, self._origin, recipe, tick, self.measure and self.measure.identity])
+        decisive = _decisive([RELEASE, self._origin, recipe, tick, self.story, self.measure and self.measure.identity])
         return Run(fingerprint(decisive)[:32], values, recipe, tick)
 
     def _self_contained(self, scene: Table) -> Table | str:
@@ -172,7 +179,9 @@ def carry_out(run: Run, shared: Shared, threads: int) -> Outcome:
         if saved:
             world = opening.open_run(io.BytesIO(saved), {"world.threads": threads, **run.recipe})
         else:
-            world = loader.build(run.recipe | {"world": {"threads": threads, "history_mb": 0, **run.recipe["world"]}})
+            settings = {"threads": threads, "history_mb": 0, **run.recipe["world"]}
+            with weaving.reusing():  # most sweeps weave the same curves in every run
+                world = loader.build(run.recipe | {"world": settings})
         last = max(world.tick, world.notes.ticks) if run.tick is None else run.tick
         if saved and last <= world.tick and world.history.done:
             raise HopfloomError(
@@ -180,7 +189,7 @@ def carry_out(run: Run, shared: Shared, threads: int) -> Outcome:
                 "earlier start_tick"
             )
         go_to(world, last)
-        outcome = outcome_of(world)
+        outcome = outcome_of(world, shared.story, until=last)
         measured = shared.measure.cells(world) if shared.measure else {}
         for name in measured.keys() & {*outcome, *shared.keys, REOPEN}:
             raise HopfloomError(f"the table has a column {name!r} already; give the measure's another name")
@@ -189,10 +198,11 @@ def carry_out(run: Run, shared: Shared, threads: int) -> Outcome:
         return {ERROR: str(error)}
 
 
-def outcome_of(world: World[Any]) -> Outcome:
+def outcome_of(world: World[Any], with_story: bool, until: int) -> Outcome:
+    counts = telling.story(world, until).counts if with_story else {}
     readout = world.readout()
     readout |= {name: 0 for name in world.readout_hidden_at_zero if name not in readout}
-    return {DIGEST: world.digest(), **world.books(), **strands_left(world)[1], **readout, ERROR: ""}
+    return {DIGEST: world.digest(), **world.books(), **strands_left(world)[1], **counts, **readout, ERROR: ""}
 
 
 def _listed(value: Any) -> Any:

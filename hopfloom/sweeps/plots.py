@@ -28,7 +28,7 @@ def draw(keys: pd.DataFrame, outcome: Column, title: str, path: Path) -> None:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
-    varied = [key for key in keys if keys[key].nunique() > 1] or list(keys)[:1]
+    varied = [key for key in keys.columns if keys[key].nunique() > 1] or list(keys.columns)[:1]
     shown = [key for key in varied if not key.endswith("seed")][:2] or varied[:1]
     is_grid = len(keys) >= math.prod(keys[key].nunique() for key in varied)  # and not a sample of one
     label = printable(outcome.name)

@@ -66,15 +66,15 @@ class Results:
                 outcomes, wanted = pd.DataFrame({"every run failed": np.nan}, frame.index), None
             frame.attrs["plot"] = column = self._most_telling(outcomes) if wanted is None else wanted
             if column not in list(outcomes):
-                raise unknown("column", column, outcomes)
+                raise unknown("column", column, outcomes.columns)
             with replacing(self._picture) as draft:
                 plots.draw(frame[keys], outcomes[column], self.plan.title, draft)
 
     def _most_telling(self, outcomes: pd.DataFrame) -> str:
         """The measure's first column; or else, of those that differ between runs, the strands, the knots or another."""
         usual = self.plan.usual_columns() if self.plan.measure else list(outcomes)
-        return next((name for name in outcomes if name not in usual), None) or min(
-            outcomes,
+        return next((name for name in outcomes.columns if name not in usual), None) or min(
+            outcomes.columns,
             key=lambda name: (outcomes[name].nunique() < 2, name != "strands", name != "knots", "injected" in name),
         )
 
