@@ -6,6 +6,7 @@ import shlex
 import subprocess
 from collections import Counter
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ import hopfloom as hl
 from hopfloom import sweeps
 from hopfloom.base.override_text import table_of
 from hopfloom.cli import main
+from hopfloom.knots import weaving
 from hopfloom.scenes import loader
 from hopfloom.sweeps import plots
 from hopfloom.sweeps.combinations import combinations
@@ -101,6 +103,31 @@ def test_a_coordinate_changes_the_point_or_its_default(overrides, table, name, p
 )
 def test_mistakes_are_named(capsys, words, message):
     assert (main(words.split()), message in capsys.readouterr().err) == (2, True)
+
+
+def test_the_story_adds_its_counts_and_is_another_sweep(capsys):
+    words = ["sweep", "retie", "-o", "a.csv", "--vary", "throw.quanta=13,210", "--ticks", "50"]
+    assert main([*words, "--story", "--plot", "reconnected"]) == 0
+    table = pd.read_csv("a.csv")
+    for _, row in table.iterrows():
+        counts = hl.story(hl.open("retie", {"throw.quanta": row["throw.quanta"]}), 50).counts
+        assert row[list(counts)].to_dict() == counts
+    assert list(table["reconnected"]) == [1, 0]
+    assert (main(words), "a different sweep" in capsys.readouterr().err) == (2, True)
+    with pytest.raises(hl.HopfloomError, match="one with strands"):
+        hl.sweep("daisy", {"ticks": [1]}, story=True)
+
+
+def test_runs_share_a_weave_only_where_it_is_the_same():
+    vary = {"world.size.x": [64, 66], "weave.rotate.z": [0, 20], "weave.quanta": [30, 60]}
+    fixed = {"weave.curves": "3_1", "ticks": 1}
+    with mock.patch.object(weaving, "_weave", wraps=weaving._weave) as made:
+        table = hl.sweep("retie", vary, overrides=fixed)
+    assert made.call_count == 4
+    for _, row in table.iterrows():
+        world = hl.open("retie", fixed | row[list(vary)].to_dict())
+        world.step()
+        assert world.digest() == row["digest"]
 
 
 def words_from_a_shell(command):

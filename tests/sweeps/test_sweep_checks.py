@@ -99,6 +99,22 @@ def test_an_unfit_worker_stops_the_sweep_and_lives(monkeypatch, preparation, mes
             hl.sweep("a.toml", {"fill.seed": [1, 2]}, scheduler=client)
 
 
+def test_the_worker_command_works_beside_snappy(tmp_path):
+    Path("snappy.py").write_text("class Manifold: ...")
+    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+    with LocalCluster(n_workers=0, **options) as started, Client(started, set_as_default=False) as client:
+        words = (
+            f"dask worker {client.scheduler.address} --no-dashboard --host 127.0.0.1 --dashboard-address 127.0.0.1:0"
+        )
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])}
+        with subprocess.Popen([sys.executable, "-m", "hopfloom", *words.split()], env=environment) as worker:
+            try:
+                client.wait_for_workers(1, timeout=120)
+                assert list(hl.sweep("a.toml", {"fill.seed": [1]}, scheduler=client)["error"]) == [""]
+            finally:
+                worker.terminate()
+
+
 def test_a_sweep_works_beside_snappy_and_keeps_odd_text_in_its_cell(tmp_path):
     Path("snappy.py").write_text("class Manifold: ...")  # like SnapPy, it has no `compress`
     words = ["sweep", "a.toml", "--vary", "title=a\rb,\x1b[2J", "--set", "about=x", "--workers", "1", "-o", "a.csv"]
