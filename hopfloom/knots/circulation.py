@@ -88,14 +88,15 @@ def _circulation(grid: Grid, curtain: list[Box], lid: Box, shift: NDArray[np.int
 
 def _solve_poisson(grid: Grid, source: Box) -> Box:
     """The values whose laplacian is `source`. They repeat, are level at a wall, or are zero at an open edge."""
-    forward, backward, frequencies = {
-        "periodic": (fft.rfftn, fft.irfftn, lambda k, side: 2 * k / side),
-        "wall": (fft.dctn, fft.idctn, lambda k, side: k / side),
-        "open": (fft.dstn, fft.idstn, lambda k, side: (k + 1) / side),
+    # Wave number k has `first + step * k` half wavelengths across the box.
+    forward, backward, first, step = {
+        "periodic": (fft.rfftn, fft.irfftn, 0, 2),
+        "wall": (fft.dctn, fft.idctn, 0, 1),
+        "open": (fft.dstn, fft.idstn, 1, 1),
     }[grid.boundary]
     waves = forward(source)
     stiffness: Any = sum(
-        ((2 - 2 * np.cos(np.pi * frequencies(k, side))) / scale**2).astype(np.float32)
+        ((2 - 2 * np.cos(np.pi * (first + step * k) / side)) / scale**2).astype(np.float32)
         for k, side, scale in zip(np.indices(waves.shape, sparse=True), grid.size, grid.scale, strict=True)
     )
     return backward(waves / np.where(stiffness > 0, -stiffness, np.inf), s=grid.size)

@@ -45,7 +45,7 @@ class Throw(Action):
 
     def resolve(self, world: Any) -> Edit:
         self.check(world)  # the law may have changed since this was scheduled
-        if not isinstance(world, Throwable):
+        if not hasattr(world, "flight"):
             return world.thrown(self)
         hop, registers = world.flight(self.direction, self.quanta)
         return world.patch(self._ball(world.grid, hop), registers)

@@ -18,6 +18,8 @@ GROWTH, RETRIES = 1.05, 20  # of the sizes that are tried for the advice in a re
 
 def fitted(grid: Grid, placement: Placement, gap: float) -> list[Points]:
     """The curves where they go in the box, with their strands at least `gap` apart."""
+    center = placement.center  # in a periodic box, every place has as much room as the middle
+    placement = replace(placement, center=grid.center if grid.boundary == "periodic" else center)
     placement = replace(placement, margin=max(placement.margin, gap))
     geometry.polygons(curves := placement.shapes(grid))  # which refuses curves that touch
     clearance, is_free = geometry.clearance(curves), placement.fit and not placement.radius
@@ -26,9 +28,7 @@ def fitted(grid: Grid, placement: Placement, gap: float) -> list[Points]:
     elif not (is_free and isinstance(placement.what, list) and (curves := _inflated(grid, placement, curves, gap))):
         advice = _advice(grid, placement, gap, gap / clearance)
         raise HopfloomError(f"the strands come within {clearance:.3g} units, and their cores need {gap:.3g}; {advice}")
-    require_room(
-        grid, curves := [curve + placement.center for curve in curves], gap, "move them or reduce their radius"
-    )
+    require_room(grid, curves := [curve + center for curve in curves], gap, "move them or reduce their radius")
     return curves
 
 

@@ -19,7 +19,7 @@ from hopfloom.knots.strands import Strand, topology
 from hopfloom.knots.vortices import trace_vortices
 from hopfloom.laws.conditions import value_under
 from hopfloom.laws.declarations import read_law
-from hopfloom.laws.runner import Runner
+from hopfloom.laws.runner import Runner, Tiles
 from hopfloom.laws.world import LawWorld
 from hopfloom.worlds.automaton import room
 
@@ -28,14 +28,14 @@ RING, FLIGHT = 3, 8  # a thrown ring's usual radius, in radii of a core, and its
 
 
 class VortexWeaver:
-    """Works out edits for a world as it is now, on a copy of its registers."""
+    """Works out edits for a world as it is now, on a copy of its `registers`."""
 
-    def __init__(self, world: LawWorld[Any]) -> None:
+    def __init__(self, world: LawWorld[Any], registers: Tiles) -> None:
         self._world, self._grid, self._law = world, world.grid, read_law(world.settings.law_text)
         require_memory(200 * self._grid.count, f"weaving in {self._grid}")
         self._copy = Runner(self._law, self._grid, world.arguments["seed"], 1)
         self._copy.configure(settings := vars(world.settings))
-        self._copy.restore(world.history.engine.stepper.snapshot())
+        self._copy.restore(registers)
         self._core = float(value_under(self._copy.program.core, settings))
         if not 0 < self._core < math.inf:
             raise HopfloomError(f"the core of the law's vortices must be above 0, not {self._core:g}")

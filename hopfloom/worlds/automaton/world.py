@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,7 @@ from hopfloom.knots.strands import Topology
 from hopfloom.knots.vortices import trace_vortices
 from hopfloom.laws.declarations import read_law
 from hopfloom.laws.engine import LawEngine
+from hopfloom.laws.runner import Tiles
 from hopfloom.laws.settings import BUILT_IN, LAW, LawSettings
 from hopfloom.laws.world import LawWorld
 
@@ -129,7 +130,7 @@ class Automaton(LawWorld[LawEngine]):
     def _weaver(self) -> "VortexWeaver":
         from hopfloom.worlds.automaton.vortices import VortexWeaver  # only now, since SciPy is slow to import
 
-        return VortexWeaver(self)
+        return VortexWeaver(self, cast(Tiles, self._engine.stepper.snapshot()))
 
     def reconfigured(self, settings: Mapping[str, Any]) -> Edit:
         _given(settings.get("law", self.settings.law))
