@@ -36,7 +36,7 @@ def ticks() -> None:
 
 
 def weaving() -> None:
-    for name in ("3_1", "7_7", "borromean", "hopf:12"):
+    for name in ("3_1", "7_7", "borromean", "hopf:10"):
         times = [seconds(partial(hl.Automaton("superfluid").apply, hl.Weave(name))) for _ in range(3)]
         print(f"weaving {name}: {median(times):.2f} s")
     print(f"a throw: {seconds(partial(with_a_knot().apply, hl.Throw((50, 50, 40), (0, 0, 1)))):.2f} s")

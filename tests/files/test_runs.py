@@ -40,7 +40,7 @@ def test_a_run_reopens_whole_and_goes_on_alike(eventful, path, caplog):
     assert (world.tick, world.last_tick, world.notes, world.settings) == (200, 300, eventful.notes, eventful.settings)
     assert [event[:4] for event in world.events] == [event[:4] for event in eventful.events]
     assert [event.action for event in world.events if event.label == "throw"] == [
-        hl.Throw((5, 5, 2), (1, 1, 0), 2.5, 30)
+        hl.Throw((5, 5, 2), (1, 1, 0), quanta=30)
     ]
     assert all(np.array_equal(values, eventful.series[name]) for name, values in world.series.items())
     assert_alike(world, eventful, [200, 0, 127, 128, 149, 150, 199, 200, 201, 300, 600])

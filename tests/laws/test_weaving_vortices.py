@@ -46,7 +46,7 @@ def test_a_link_weaves_in_any_box(boundary):
 
 
 def test_a_link_may_cross_the_faces_of_a_periodic_box_only():
-    assert hl.topology(woven("hopf:2", center=(1, 35, 16), radius=15)).total_linking == 1
+    assert hl.topology(woven("torus:2,2", center=(1, 35, 16), radius=15)).total_linking == 1
     with pytest.raises(hl.HopfloomError, match="must stay 2 units inside the box"):
         woven("0_1", center=(1, 35, 16), radius=9, boundary="wall")
 
@@ -61,10 +61,10 @@ def test_weaves_add_up_and_keep_clear_of_one_another():
 
 @pytest.mark.parametrize(
     ("curves", "size", "radius"),
-    [("3_1", SIZE, 4), ("5_1", (20, 20, 20), 6), ("hopf:8", SIZE, None), ("hopf:5", SIZE, 9)],
+    [("3_1", SIZE, 4), ("5_1", (20, 20, 20), 6), ("hopf:8", SIZE, None), ("hopf:12", None, None), ("hopf:5", SIZE, 9)],
 )
 def test_the_advice_for_curves_that_are_too_tight_works(curves, size, radius):
-    with pytest.raises(hl.HopfloomError, match="their cores need 5;") as refusal:
+    with pytest.raises(hl.HopfloomError, match=r"their cores need 5;|too fast for the lattice;") as refusal:
         woven(curves, size=size, radius=radius)
     box, reach = (re.search(pattern, str(refusal.value)) for pattern in (r"size \((.*)\)", r"radius (\d+)"))
     size = tuple(map(int, box[1].split(","))) if box else size

@@ -13,6 +13,8 @@ from hopfloom.knots.weaving import Placement
 
 SHARES = (0.65, 0.8, 1.0)  # of the box, that curves with no radius may fill. The least leaves them room to move.
 INSIDE = 2  # the least distance from a vortex to a face of the box, unless that is periodic
+FASTEST = 1.2  # radians in a unit. At 1.4, the phase turns so far between nodes that false vortices appear.
+PROBES, SOFTENING = 100, 2.5  # the places on the curves at which that speed is taken, and a length in units
 GROWTH, RETRIES = 1.05, 20  # of the sizes that are tried for the advice in a refusal
 
 
@@ -22,13 +24,17 @@ def fitted(grid: Grid, placement: Placement, gap: float) -> list[Points]:
     placement = replace(placement, center=grid.center if grid.boundary == "periodic" else center)
     placement = replace(placement, margin=max(placement.margin, gap))
     geometry.polygons(curves := placement.shapes(grid))  # which refuses curves that touch
-    clearance, is_free = geometry.clearance(curves), placement.fit and not placement.radius
-    if share := next((share for share in (SHARES if is_free else [1]) if share * clearance >= gap), None):
-        curves = [share * curve for curve in curves]
-    elif not (is_free and isinstance(placement.what, list) and (curves := _inflated(grid, placement, curves, gap))):
-        advice = _advice(grid, placement, gap, gap / clearance)
-        raise HopfloomError(f"the strands come within {clearance:.3g} units, and their cores need {gap:.3g}; {advice}")
-    require_room(grid, curves := [curve + center for curve in curves], gap, "move them or reduce their radius")
+    is_free = placement.fit and not placement.radius
+    sizes = ([share * curve for curve in curves] for share in (SHARES if is_free else [1]))
+    roomy = next((size for size in sizes if _shortfall(size, gap) <= 1), None)
+    if not roomy and is_free and isinstance(placement.what, list):
+        roomy = _inflated(grid, placement, curves, gap)
+    if not roomy:
+        fault = "the flow between so many strands is too fast for the lattice"
+        if (clearance := geometry.clearance(curves)) < gap:
+            fault = f"the strands come within {clearance:.3g} units, and their cores need {gap:.3g}"
+        raise HopfloomError(f"{fault}; {_advice(grid, placement, gap, _shortfall(curves, gap))}")
+    require_room(grid, curves := [curve + center for curve in roomy], gap, "move them or reduce their radius")
     return curves
 
 
@@ -50,13 +56,25 @@ def _has_room(grid: Grid, curves: list[Points], gap: float) -> bool:
     return bool((np.ptp(np.vstack(curves), axis=0) <= grid.extent - gap + 1e-9).all())
 
 
+def _shortfall(curves: list[Points], gap: float) -> float:
+    """About how many times as large they would have to be, for their cores and for the speed of their flow."""
+    if (crowding := gap / geometry.clearance(curves)) > 1:
+        return crowding
+    curves = [geometry.resample(curve, 1) for curve in curves]
+    points, edges = np.vstack(curves), np.vstack([np.roll(curve, -1, axis=0) - curve for curve in curves])
+    offsets = (probe - points for probe in points[:: len(points) // PROBES + 1])
+    # By the law of Biot and Savart, softened so as to leave out a strand's own core.
+    flows = (((offset**2).sum(axis=1) + SOFTENING**2) ** -1.5 @ np.cross(edges, offset) / 2 for offset in offsets)
+    return max(crowding, float(max(map(np.linalg.norm, flows))) / FASTEST)
+
+
 def _inflated(grid: Grid, placement: Placement, curves: list[Points], gap: float) -> list[Points]:
     """The same link with its strands pushed apart, or no curves if they find no room."""
     try:
         curves = weaving.inflated(curves, 1.25 * gap, np.maximum(placement.room(grid) - gap, 1))
     except _native.TooTangled:
         return []
-    return curves if geometry.clearance(curves) >= gap else []
+    return curves if _shortfall(curves, gap) <= 1 else []
 
 
 def _advice(grid: Grid, placement: Placement, gap: float, shortfall: float) -> str:
@@ -81,4 +99,4 @@ def _advice(grid: Grid, placement: Placement, gap: float, shortfall: float) -> s
 
 def _works(grid: Grid, placement: Placement, gap: float) -> bool:
     curves = placement.shapes(grid)
-    return _has_room(grid, [curve + placement.center for curve in curves], gap) and geometry.clearance(curves) >= gap
+    return _has_room(grid, [curve + placement.center for curve in curves], gap) and _shortfall(curves, gap) <= 1
