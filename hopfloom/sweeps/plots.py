@@ -13,8 +13,8 @@ Column: TypeAlias = "pd.Series[Any]"
 
 MARK = "hopfloom sweep"  # in the file's header
 MOST_LABELS, LONGEST_LABEL = 12, 24
-# For names, from the commonest on: two greys that recede, and then colours that the colour-blind can tell apart.
-COLOURS = ("#cfcfcf", "#8c96a3", "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#b8a800", "#000000")
+# For names, from the commonest on: a grey that recedes, and then colours that the colour-blind can tell apart.
+COLOURS = ("#cfcfcf", "#56b4e9", "#d55e00", "#009e73", "#cc79a7", "#0072b2", "#e69f00", "#b8a800", "#6b3fa0", "#000000")
 MARKERS = "ooos^Dv<>*"
 
 
@@ -86,7 +86,9 @@ def _draw_names(axes: Any, places: list[Column], names: Column, label: str, fill
         axes.pcolormesh(cells.columns, cells.index, cells, shading="nearest", **colours)
     elif len(places) == 1:
         places = [*places, ranks]
-        axes.set(ylabel=label, yticks=range(len(ranked)), yticklabels=[_shortened(name) for name in ranked])
+        axes.set(
+            ylabel=label, ymargin=0.25, yticks=range(len(ranked)), yticklabels=[_shortened(name) for name in ranked]
+        )
     x, y = _spread(places)
     marks, entries = [], []
     for rank, name in enumerate(ranked):
