@@ -38,6 +38,7 @@ from .render.blackbody import blackbody as blackbody
 from .render.colours import count_colouring as count_colouring
 from .render.movies import movie as movie
 from .render.pictures import screenshot as screenshot
+from .render.plotting import plotter as plotter
 from .render.style import Colouring as Colouring
 from .render.style import Legend as Legend
 from .render.style import Style as Style

@@ -179,8 +179,35 @@ def relax(
     curves: Sequence[_Doubles], gap: float, tension: float, room: Sequence[float], steps: int, /
 ) -> list[_Doubles]: ...
 def join_streamlines(
-    grid: Grid, nodes: NDArray[np.int32], spins: _Bytes, passes: int, /
-) -> tuple[_Floats, NDArray[np.int32]]: ...
+    grid: Grid, nodes: NDArray[np.int32], spins: _Bytes, on_strand: NDArray[np.bool_], /
+) -> tuple[NDArray[np.int32], NDArray[np.int32], _Bytes]: ...
+
+_Points = NDArray[np.float64]
+_Counts = NDArray[np.int32]
+_Flags = NDArray[np.bool_]
+
+def smooth_paths(points: _Points, counts: _Counts, closed: _Flags, passes: int, leash: float, /) -> _Points: ...
+def fit_radii(points: _Points, counts: _Counts, closed: _Flags, radius: float, /) -> _Floats: ...
+def tube_mesh(
+    points: _Points, counts: _Counts, closed: _Flags, radii: _Floats, sides: int, /
+) -> tuple[_Floats, NDArray[np.int32], _Floats, NDArray[np.int32]]: ...
+def draw_tubes(
+    picture: _Bytes,
+    depths: _Floats,
+    points: _Points,
+    counts: _Counts,
+    closed: _Flags,
+    placed: _Floats,
+    pixels_a_unit: float,
+    gap: float,
+    threads: int,
+    /,
+) -> None: ...
+def blend_section(picture: _Bytes, sites: _Floats, reach: float, /) -> None: ...
+def shade_by_depth(
+    picture: _Bytes, depths: _Floats, pixels_a_unit: float, reach: float, gap: float, step: float, threads: int, /
+) -> None: ...
+def lay_on_background(picture: _Bytes, background: Sequence[int], ink: int, threads: int, /) -> None: ...
 def draw_lines(
     picture: _Bytes,
     pixels: _Floats,
@@ -193,6 +220,7 @@ def draw_lines(
 def screen_glow(picture: _Bytes, glow: _Bytes, /) -> None: ...
 def draw_balls(
     picture: _Bytes,
+    depths: _Floats,
     grid: Grid,
     frame: Sequence[Sequence[float]],
     focal: float,
@@ -202,15 +230,15 @@ def draw_balls(
     glows: _Bytes,
     threads: int,
     /,
-) -> _Floats: ...
+) -> None: ...
 def draw_fog(
     picture: _Bytes,
+    depths: _Floats,
     grid: Grid,
     frame: Sequence[Sequence[float]],
     focal: float,
     colours: _Bytes,
     gain: float,
-    depths: _Floats | None,
     threads: int,
     /,
 ) -> None: ...

@@ -4,6 +4,7 @@ A *site* has whole lattice coordinates. A *node* is a site's number: its place i
 in drawn coordinates, which are what users give and get, and which differ from a site's only on `hex6`.
 """
 
+import functools
 import itertools
 import math
 from collections.abc import Sequence
@@ -140,6 +141,32 @@ class Grid:
         for in_register, in_box in self.staggers:
             box[in_box] = packed[in_register]
         return box
+
+    def filled(self, values: NDArray[Any]) -> NDArray[Any]:
+        """Like `spread`, but each place between the sites has the mean of its neighbours.
+
+        With zeros there, a contour would fall into thousands of pieces.
+        """
+        box = self.spread(values)
+        if self.stride > 1:
+            mean = self._sum_of_neighbours(box)  # 0 at a site, whose neighbours are all gaps
+            mean *= self._neighbour_share.reshape(box.shape[: self.dimensions] + (1,) * (values.ndim - 1))
+            box += (mean if box.dtype.kind == "f" else np.rint(mean, out=mean)).astype(box.dtype, copy=False)
+        return box
+
+    @functools.cached_property
+    def _neighbour_share(self) -> NDArray[np.float32]:
+        return 1 / np.maximum(self._sum_of_neighbours(self.spread(np.ones(self.count, np.uint8))), 1)
+
+    def _sum_of_neighbours(self, box: NDArray[Any]) -> NDArray[np.float32]:
+        total = np.zeros(box.shape, np.float32)
+        for axis in range(self.dimensions):
+            into, values = np.moveaxis(total, axis, 0), np.moveaxis(box, axis, 0)
+            into[1:] += values[:-1]
+            into[:-1] += values[1:]
+            if self.boundary == "periodic":
+                into[[0, -1]] += values[[-1, 0]]
+        return total
 
     def near(self, start: Points, end: Points, radius: float) -> tuple[Nodes, Points]:
         """The nodes within `radius` of a segment, or of a point given twice, and the offset of each from it."""

@@ -8,12 +8,12 @@ import numpy as np
 import pyvista
 from numpy.typing import NDArray
 
-from hopfloom.core.grid import Grid, Nodes, Points
+from hopfloom.core.grid import Nodes, Points
 from hopfloom.core.world import World
 from hopfloom.knots.strands import Strand, topology
 from hopfloom.render.textures import texture
 from hopfloom.render.torus import TORUS_MAJOR, torus_surface
-from hopfloom.render.view import view_of
+from hopfloom.render.view import checked_view
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -108,28 +108,12 @@ def _whole_box(world: World[Any]) -> Arrays:
     """The exported arrays with a value for every place of the box, also those between the sites."""
     grid, arrays = world.grid, world.exported(None)
     if grid.dimensions == 2:
-        arrays["color"] = texture(world, view_of(world).color).reshape(-1, 3)
+        arrays["color"] = texture(world, checked_view(world).color).reshape(-1, 3)
     is_site = grid.spread(np.ones(grid.count, np.uint8))
-    boxes = {name: grid.spread(values) for name, values in arrays.items()}
-    if grid.stride > 1:  # with zeros between the sites, a contour would fall into thousands of pieces
-        share = 1 / np.maximum(_sum_of_neighbours(is_site, grid), 1)
-        for name, box in boxes.items():
-            if name not in world.discrete_arrays and arrays[name].any():
-                mean = _sum_of_neighbours(box, grid)  # 0 at a site, whose neighbours are all gaps
-                mean *= share[..., None] if box.ndim > grid.dimensions else share
-                box += (mean if box.dtype.kind == "f" else np.rint(mean, out=mean)).astype(box.dtype)
+    boxes = {
+        name: (grid.spread if name in world.discrete_arrays else grid.filled)(each) for name, each in arrays.items()
+    }
     return {name: box.reshape(-1, *box.shape[grid.dimensions :]) for name, box in (boxes | {"site": is_site}).items()}
-
-
-def _sum_of_neighbours(box: NDArray[Any], grid: Grid) -> NDArray[np.float32]:
-    total = np.zeros(box.shape, np.float32)
-    for axis in range(grid.dimensions):
-        into, values = np.moveaxis(total, axis, 0), np.moveaxis(box, axis, 0)
-        into[1:] += values[:-1]
-        into[:-1] += values[1:]
-        if grid.boundary == "periodic":
-            into[[0, -1]] += values[[-1, 0]]
-    return total
 
 
 def _in_space(vectors: NDArray[Any]) -> NDArray[np.float32]:

@@ -10,7 +10,7 @@ from hopfloom.base.parameters import Text
 from hopfloom.base.paths import located, looks_like_a_path
 from hopfloom.core.world import World
 from hopfloom.files import runs
-from hopfloom.render.view import still_valid, view_of
+from hopfloom.render.view import checked_view, still_valid
 from hopfloom.scenes.catalogue import BUILT_IN
 from hopfloom.scenes.loader import Heading, load, refuse_second_key
 
@@ -38,7 +38,7 @@ def open(source: str | os.PathLike[str], overrides: Mapping[str, Any] | None = N
             world = open_run(located(source), overrides or {})
     else:
         world = load(source, overrides or {})
-    view_of(world)  # a mistake in [view] should show now, and not first when something is drawn
+    checked_view(world)  # a mistake in [view] should show now, and not first when something is drawn
     return world
 
 

@@ -7,14 +7,18 @@ import numpy as np
 
 from hopfloom.core.grid import Points
 from hopfloom.core.world import World
+from hopfloom.render.framing import FRAME, towards
 from hopfloom.render.shapes import Fade
 from hopfloom.render.style import style_of
 from hopfloom.render.torus import TORUS_MAJOR, TORUS_MINOR, Axes, Floats, dot, facing, torus_surface
 from hopfloom.render.view import View
 
 VIEW_ANGLE = 26  # degrees, from the bottom of the picture to its top
-# The half-width and half-height of the picture, in radii of the world. They allow for a knot that fills its box.
-FRAMES = {"volume": (1.6, 1.32), "slice": (1.6, 1.32), "torus": (1.2, 1.0)}
+TORUS_FRAME = 1.2, 1.0  # as FRAME is for a box
+# A parallel view is taken from this many times as far, through a lens as much longer. What is left of the perspective
+# is under a pixel, and all code that needs an eye still has one.
+FAR_AWAY = 1000
+CAPTION_MARGIN, LEGEND_MARGIN = 0.075, 0.125  # of the picture's height, or less in a tall one
 
 
 class Projection(NamedTuple):
@@ -37,24 +41,34 @@ class Camera:
         """
         grid = self.grid = world.grid
         aspect, self.size, self.fine, self.mode = size[0] / size[1], size, fine, view.mode
-        self.supersampling = supersampling
+        self.supersampling, self.solid, self.parallel = supersampling, view.style == "solid", view.parallel
         self.line_width = supersampling * max(0.9, min(size) / supersampling / 480)  # in pixels
         self.shift = style_of(world).shift(world, view)
-        azimuth, elevation = np.radians((-90, 90) if view.mode == "flat" else (view.azimuth, view.elevation))
-        self.back = np.append(np.cos(elevation) * np.array([np.cos(azimuth), np.sin(azimuth)]), np.sin(elevation))
-        self.right = np.array([-np.sin(azimuth), np.cos(azimuth), 0])
+        azimuth, elevation = (-90, 90) if view.mode == "flat" else (view.azimuth, view.elevation)
+        self.back, self.right = towards(azimuth, elevation), towards(azimuth + 90, 0)
         self.up = np.cross(self.back, self.right)
 
         if view.mode == "torus":
             self.center, self.radius = np.zeros(3), TORUS_MAJOR + TORUS_MINOR
         else:
             self.center, self.radius = np.append(grid.center, 0)[:3], float(grid.extent.max() / 2)
-        across, up = 1.04 * grid.center if view.mode == "flat" else np.multiply(FRAMES[view.mode], self.radius)
-        self.distance = float(max(up, across / aspect)) / math.tan(math.radians(VIEW_ANGLE / 2))
-        self.aspect = aspect
+        # The shares of the picture's height, at its top and its bottom, that a figure's caption and legends take.
+        used = np.array([CAPTION_MARGIN * bool(view.caption), LEGEND_MARGIN * (view.colorbar or view.axes)])
+        top, bottom = self.margins = used * min(1, aspect / 1.1)
+        frame = TORUS_FRAME if view.mode == "torus" else FRAME
+        across, up = grid.center if view.mode == "flat" else np.multiply(frame, self.radius)
+        half_height, tangent = (
+            float(max(up / (1 - top - bottom), across / aspect)),
+            math.tan(math.radians(VIEW_ANGLE / 2)),
+        )
+        self.aspect, self.usual_distance = aspect, half_height / tangent
+        self.distance = self.usual_distance * (FAR_AWAY if view.parallel else 1)
         # Zooming narrows the lens, so that the camera never ends up inside the world.
-        self.slope = math.tan(math.radians(VIEW_ANGLE / 2)) / view.zoom
-        self.focus = self.center + self.radius * (view.pan[0] * self.right + view.pan[1] * self.up)
+        self.slope = half_height / view.zoom / self.distance
+        middle = np.array(view.focus) if view.focus and grid.dimensions == 3 else self.center
+        middle = middle - np.append(self.half_cell, 0) if view.mode == "flat" else middle
+        rise = self.radius * view.pan[1] + (top - bottom) * half_height / view.zoom
+        self.focus = middle + self.radius * view.pan[0] * self.right + rise * self.up
         self.eye = self.focus + self.distance * self.back
 
     @property

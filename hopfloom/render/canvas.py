@@ -9,17 +9,22 @@ import vtkmodules.vtkRenderingOpenGL2  # noqa: F401  (registers the OpenGL class
 from PIL import Image
 from vtkmodules.vtkRenderingCore import vtkRenderWindow
 
+from hopfloom import _native
+from hopfloom.base.machine import thread_count
 from hopfloom.base.parameters import Several, Whole
 from hopfloom.core.world import World
 from hopfloom.render.camera import Camera
+from hopfloom.render.drawing import drawing_of
+from hopfloom.render.figures import annotate
 from hopfloom.render.gl import working_gl
-from hopfloom.render.glow.bloom import add_bloom, as_image
-from hopfloom.render.glow.renderer import GlowRenderer
-from hopfloom.render.style import style_of
+from hopfloom.render.palettes import TRANSPARENT
+from hopfloom.render.raster.bloom import add_bloom, as_image
+from hopfloom.render.raster.renderer import Renderer
 from hopfloom.render.view import View
 
 MAX_SIDE = 8192  # pixels, supersampling included
 SIZE = Several(Whole(16, MAX_SIDE), 2)
+INK = 150  # on a white background, the 256ths of white light that turn dark
 _DRAWING_LOCK = threading.Lock()  # VTK is not made for canvases on two threads to draw at once
 
 
@@ -33,7 +38,7 @@ class Canvas:
         if self._window.IsA("vtkCocoaRenderWindow"):  # macOS aborts if any thread but the main one touches a view
             self._window.SetConnectContextToNSView(False)
         self._window.SetMultiSamples(0)  # in software, multisampling costs more than all the rest
-        self._renderer = GlowRenderer(self._window)
+        self._renderer = Renderer(self._window)
 
     def __enter__(self) -> Self:
         return self
@@ -53,7 +58,7 @@ class Canvas:
         most: float = math.inf,
     ) -> Image.Image:
         """Draw a picture. A `fine` one is drawn at twice the size, and then reduced unless the screen is `dense`
-        (HiDPI).
+        (HiDPI). It is RGB, or RGBA if the background is transparent.
 
         A picture with more than `most` pixels is not drawn at twice the size, since that would take too long.
         """
@@ -64,9 +69,7 @@ class Canvas:
             half = size[0] // 2, size[1]
             left = self._draw_one(world, view, half, fine, factor, dense)
             both = left.crop((0, 0, left.width * size[0] // half[0], left.height))
-            both.paste(
-                self._draw_one(world, view.replace({"color": view.beside}), half, fine, factor, dense), (left.width, 0)
-            )
+            both.paste(self._draw_one(world, view.second(), half, fine, factor, dense), (left.width, 0))
             return both
 
     def _draw_one(
@@ -74,9 +77,14 @@ class Canvas:
     ) -> Image.Image:
         self._window.MakeCurrent()  # or old actors would be freed in the desktop window's context, which crashes
         camera = Camera(world, view, (factor * size[0], factor * size[1]), fine, factor)
-        drawing = style_of(world).draw(world, view, camera)
+        drawing = drawing_of(world, view, camera)
         pixels = self._renderer.draw(drawing, camera)
         if factor > 1 and not dense:
             pixels = np.array(as_image(pixels).reduce(factor))
-        add_bloom(pixels, drawing.bloom)
-        return Image.frombytes("RGB", pixels.shape[1::-1], pixels.data, "raw", "RGBX", 0, -1)  # the bottom row first
+        if drawing.bloom and not camera.solid:
+            add_bloom(pixels, drawing.bloom * (1 - 0.7 * view.paleness))
+        _native.lay_on_background(pixels, list(view.background_bytes), round(INK * view.paleness), thread_count())
+        mode, layout = ("RGBA", "RGBa") if view.background == TRANSPARENT else ("RGB", "RGBX")
+        picture = Image.frombytes(mode, pixels.shape[1::-1], pixels.data, "raw", layout, 0, -1)  # the bottom row first
+        annotate(picture, world, view, camera)
+        return picture

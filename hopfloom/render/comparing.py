@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageChops
 
 from hopfloom.core.world import World
-from hopfloom.render.colours import gradient
+from hopfloom.render.palettes import gradient
 from hopfloom.render.style import Legend
 from hopfloom.render.view import View
 

@@ -1,12 +1,12 @@
 """A 3D world as a glowing volume in its box."""
 
 import functools
-import itertools
 
 import numpy as np
 
 from hopfloom.core.grid import Grid
 from hopfloom.render.camera import Camera
+from hopfloom.render.planes import box_edges
 from hopfloom.render.shapes import Array, Colours, Fade, Fog, Lines
 from hopfloom.render.slicing import slab_light
 from hopfloom.render.view import View
@@ -26,10 +26,9 @@ def fog_of(grid: Grid, colours: Colours, view: View, camera: Camera) -> Fog:
     return Fog(shown, FOG / np.cbrt(grid.extent.prod()) * gain)
 
 
-def box_edges(grid: Grid) -> tuple[Array, Array]:
+def box_lines(grid: Grid) -> tuple[Array, Array]:
     """The ends of some segments, of shape (n, 2, 3), and the light at each."""
-    corners = np.array(list(itertools.product(*([-0.5, side - 0.5] for side in grid.size))))
-    edges = np.array([(a, b) for a, b in itertools.combinations(corners, 2) if (a != b).sum() == 1])
+    edges = box_edges(grid)
     cuts = edges[:, :1] + np.linspace(0, 1, 25)[:, None] * np.diff(edges, axis=1)  # so that a ball can hide a part
     ends = np.stack([cuts[:, :-1], cuts[:, 1:]], axis=2).reshape(-1, 2, 3)
     return ends, np.broadcast_to(EDGE, ends.shape)

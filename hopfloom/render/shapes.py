@@ -1,4 +1,4 @@
-"""What a world looks like, as plain data. A kind of world makes shapes, and a renderer draws them in their order.
+"""What a world looks like, as plain data. A kind of world makes shapes, and a renderer draws them.
 
 Points are in the world's coordinates, with two columns in a 2D world, whether it is shown flat or on the torus.
 Colours are RGB from 0 to 255.
@@ -34,6 +34,58 @@ class Lines(NamedTuple):
     lift: Array | float = 0.0  # the height above a torus, in its major radii
 
 
+class Paths(NamedTuple):
+    """Lines of points in a 3D world, one line after another."""
+
+    points: NDArray[np.float64]
+    counts: NDArray[np.int32]  # of each line's points
+    closed: NDArray[np.bool_]  # for each line
+
+    @property
+    def following(self) -> NDArray[np.int32]:
+        """The index of the point that each is joined to, or -1."""
+        following, ends = np.arange(1, len(self.points) + 1, dtype=np.int32), self.counts.cumsum()
+        following[ends - 1] = np.where(self.closed, ends - self.counts, -1)
+        return following
+
+    @property
+    def length(self) -> float:
+        following = self.following
+        edges = (self.points[following] - self.points)[following >= 0]
+        return float(np.sqrt(np.einsum("ni,ni->n", edges, edges)).sum())
+
+    def only(self, lines: NDArray[np.bool_]) -> "Paths":
+        return Paths(self.points[lines.repeat(self.counts)], self.counts[lines], self.closed[lines])
+
+
+class Tubes(NamedTuple):
+    """Strands, which hide what lies behind them. A path of one point is a ball."""
+
+    paths: Paths
+    radii: Array  # at each point
+    colours: Colours
+    opacity: Array | float = 1.0  # in the glow
+    fade: Fade | None = None
+
+
+class Level(NamedTuple):
+    """The surface round the nodes whose excess is above 0."""
+
+    excess: NDArray[np.float32]  # of every node
+    colour: Colours
+
+
+class Surface(NamedTuple):
+    """A lit mesh in the space that the camera looks at. Seen from outside, its triangles run anticlockwise."""
+
+    points: Array
+    triangles: Array
+    normals: Array  # at each point
+    colours: Colours
+    picture: Colours | None = None  # which repeats, and which the colours multiply
+    shares: Array | None = None  # where each point is in the picture, along its columns and its rows
+
+
 class Glows(NamedTuple):
     """Soft spots in a 3D world, whose light adds up."""
 
@@ -62,7 +114,7 @@ class Gems(NamedTuple):
 
 
 class Balls(NamedTuple):
-    """Opaque balls on nodes. They hide the fog and the lines that follow them in a drawing."""
+    """Opaque balls on nodes. They hide the fog and the lines behind them."""
 
     nodes: Nodes
     radii: NDArray[np.float32]
@@ -78,9 +130,10 @@ class Fog(NamedTuple):
 
 
 class Panel(NamedTuple):
-    """A picture on a rectangle in a 3D world."""
+    """A picture on a convex polygon in a 3D world."""
 
-    corners: Array  # shape (2, 2, 3), in the order of the picture's rows and columns
+    corners: Array  # in order round it
+    shares: Array  # where each is in the picture, along its columns and its rows
     picture: Colours
 
 
@@ -103,7 +156,7 @@ class CellLabels(NamedTuple):
     lines: Sequence[Array]  # for each line of a label, an array with the grid's shape
 
 
-Shape = Lines | Glows | Stars | Gems | Balls | Fog | Panel | Skin | CellGrid | CellLabels
+Shape = Lines | Tubes | Level | Surface | Glows | Stars | Gems | Balls | Fog | Panel | Skin | CellGrid | CellLabels
 
 
 class Drawing(NamedTuple):

@@ -1,4 +1,4 @@
-"""The closed strands of a field, as the viewer shows them."""
+"""The strands of a world, as pictures show them."""
 
 import colorsys
 from collections.abc import Iterable
@@ -7,12 +7,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from hopfloom.core.grid import Nodes
+from hopfloom.core.grid import Nodes, Points
 from hopfloom.core.world import World
 from hopfloom.knots.strands import Topology, topology
 from hopfloom.render.caching import cached_until_changed
 from hopfloom.render.shapes import Colours
-from hopfloom.render.style import Colouring
 from hopfloom.render.view import View
 
 PICKED = (120, 225, 255)
@@ -28,19 +27,20 @@ def strand_through(found: Topology, node: int | None) -> int | None:
     return owners[0] if owners else None
 
 
-def with_pick(colouring: Colouring) -> Colouring:
+def strand_points(world: World[Any]) -> list[Points]:
+    """For `Style.strands`: each closed strand of a 3D world, from its first point round to that point again."""
+    loops = traced(world).strands if world.has_strands and world.grid.dimensions == 3 else []
+    return [np.vstack([strand.points, strand.points[:1]]) for strand in loops]
+
+
+def with_pick(world: World[Any], view: View, nodes: Nodes | None, colours: Colours) -> Colours:
     """While the view's picked node is on a closed strand, that strand is lit and the rest is dimmed."""
-
-    def paint(field: World[Any], view: View, nodes: Nodes | None) -> Colours:
-        colours = colouring.paint(field, view, nodes)
-        if view.picked is None or (number := strand_through(traced(field), view.picked)) is None:
-            return colours
-        strand = traced(field).strands[number].nodes
-        lit, dimmed = strand if nodes is None else np.isin(nodes, strand), colours // 3
-        dimmed[lit] = np.maximum(colours[lit], PICKED)
-        return dimmed
-
-    return colouring._replace(paint=paint)
+    if view.picked is None or not world.has_strands or (number := strand_through(traced(world), view.picked)) is None:
+        return colours
+    strand = traced(world).strands[number].nodes
+    lit, dimmed = strand if nodes is None else np.isin(nodes, strand), colours // 3
+    dimmed[lit] = np.maximum(colours[lit], PICKED)
+    return dimmed
 
 
 def hues(numbers: Iterable[int]) -> Colours:

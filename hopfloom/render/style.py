@@ -14,7 +14,7 @@ from hopfloom.core.edits import Action
 from hopfloom.core.grid import Nodes, Points
 from hopfloom.core.registry import load
 from hopfloom.core.world import World
-from hopfloom.render.shapes import Colours, Drawing
+from hopfloom.render.shapes import Array, Colours, Drawing
 
 if TYPE_CHECKING:
     from hopfloom.render.camera import Camera
@@ -42,16 +42,27 @@ class Legend(NamedTuple):
         return Legend(self.title, np.vstack([self.colours, swatch]), [*self.labels, label])
 
 
+class Quantity(NamedTuple):
+    """The numbers that a colouring shows. With them it takes the view's `cmap` and `clim`, and has a surface."""
+
+    title: str
+    read: Callable[[Any, Any, Nodes | None], Array]  # from a world, a view and some nodes, or None for all
+    vacuum: float = 0
+    cmap: str = "ember"
+
+
 class Colouring(NamedTuple):
     """A way to colour the nodes, and its legend.
 
     Args:
         paint: From a world, a view and some nodes, or None for all, it gives RGB bytes of shape (n, 3).
         legend: From a world and a view, it gives the `Legend`.
+        quantity: The numbers behind the colours, if there is one for each node.
     """
 
     paint: Callable[[Any, Any, Nodes | None], Colours]
     legend: Callable[[Any, Any], Legend]
+    quantity: Quantity | None = None
 
 
 class Aim(NamedTuple):
@@ -110,7 +121,10 @@ class Style(NamedTuple):
         fills: For the commands "clear" and "random", a function from the world to the action.
         variants: From a world, it gives the arguments that the user can switch, with their options.
         epochs: From a world, it gives named spans of the timeline, by their first ticks.
-        continuous: Whether a slice averages the places between sites. If not, it takes the brightest neighbour.
+        continuous: Whether a slice is a plain mean of the sites near it. If not, bright ones count for more.
+        modes: The view's modes, if they are fewer than a world of its dimensions has.
+        strands: From a 3D world, it gives the lines that the first camera should show clearly.
+        framed: From such a world, it gives the other points that the camera must frame. Without it, that is the box.
         shelves: By dimensions: a title for its scenes in the gallery, and the name of the first.
         brushes: From the user's state folder, it gives the library of its tools' brushes.
         from_curves: From the path of a curve file, it gives a new world that holds the curves.
@@ -129,6 +143,9 @@ class Style(NamedTuple):
     variants: Callable[[Any], Mapping[str, tuple[str, ...]]] = lambda world: {}
     epochs: Callable[[Any], Mapping[int, str]] = lambda world: {}
     continuous: bool = False
+    modes: tuple[str, ...] = ()
+    strands: Callable[[Any], list[Points]] = lambda world: []
+    framed: Callable[[Any], Points] | None = None
     shelves: Mapping[int, tuple[str, str]] = {}
     brushes: Callable[[Path], Any] | None = None
     from_curves: Callable[[Path], World[Any]] | None = None
@@ -142,3 +159,12 @@ _resolved = functools.cache(load)
 def style_of(world: World[Any] | type[World[Any]]) -> Style:
     style: Style = _resolved(Text().check("a kind's style, as 'module:NAME',", world.style))
     return style._replace(**changes) if isinstance(world, World) and (changes := style.adapted(world)) else style
+
+
+def scalar_registers(world: World[Any]) -> dict[str, str]:
+    """The arrays with one number for each node, by their names in lower case. Each of them can be a view's `color`."""
+    return {name.lower(): name for name, register in world.layout.items() if not (register.before or register.after)}
+
+
+def colour_names(world: World[Any]) -> list[str]:
+    return list({**style_of(world).colourings, **scalar_registers(world)})

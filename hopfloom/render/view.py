@@ -1,32 +1,58 @@
 """How a world is looked at. It is plain data: a scene's [view] table, and the options of a screenshot."""
 
+import copy
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
+
+import numpy as np
 
 from hopfloom._native import MAX_NODES
-from hopfloom.base.errors import HopfloomError
-from hopfloom.base.parameters import MAX_DISTANCE, Checked, Choice, Real, Several, Text, Whole
+from hopfloom.base.errors import HopfloomError, refusal
+from hopfloom.base.parameters import MAX_DISTANCE, Checked, Choice, Direction, Flag, Real, Several, Text, Whole
 from hopfloom.core.grid import Grid
 from hopfloom.core.world import World
+from hopfloom.render.framing import angles_of, framing, towards
+from hopfloom.render.palettes import TRANSPARENT, Colour, ColourMap
+from hopfloom.render.planes import Plane
 from hopfloom.render.storyboard import Keyframe, Keyframes
-from hopfloom.render.style import style_of
+from hopfloom.render.style import colour_names, style_of
 
-MODES = {3: ("volume", "slice"), 2: ("torus", "flat")}  # by dimensions
+MODES = {3: ("volume", "slice", "surface"), 2: ("torus", "flat")}  # by dimensions
+STYLES = ("glow", "solid")
 AXES = "xyz"
+CAMERA = ("azimuth", "elevation", "zoom", "pan", "focus")
 ZOOM, ELEVATION, PAN = Real(0.1, 1000), Real(-90, 90), Real(-100, 100)
-SPEED = Real(1, 2000)
+SPEED, VALUE = Real(1, 2000), Real(-1e38, 1e38)
+LONGEST_CAPTION = 300
+
+
+class Span(Several):
+    def check(self, name: str, value: Any) -> Any:
+        if isinstance(value, list | tuple) and not value:
+            return None  # a control that was emptied
+        low, high = span = super().check(name, value)
+        if low >= high:
+            raise refusal(name, "a low value and then a higher one", value)
+        return span
+
+
+class Caption(Text):
+    def check(self, name: str, value: Any) -> str:
+        if len(text := super().check(name, value)) > LONGEST_CAPTION:
+            raise refusal(name, f"at most {LONGEST_CAPTION} characters", value)
+        return text
 
 
 @dataclass(frozen=True)
 class View(Checked):
     """How a world is looked at. A kind of world may add options in a subclass."""
 
-    mode: Annotated[str, Choice(*MODES[3], *MODES[2]), "In 3D, volume or slice. In 2D, torus or flat."]
-    color: Annotated[str, Text(), "What the colours show."]
+    mode: Annotated[str, Choice(*MODES[3], *MODES[2]), "In 3D, volume, slice or surface. In 2D, torus or flat."]
+    color: Annotated[str, Text(), "What the colours show: a colouring, or any register."]
     beside: Annotated[str | None, Text(), "A second colouring, in a picture beside the first."] = None
     axis: Annotated[str, Choice(*AXES), "The axis that a slice cuts across."] = "z"
-    position: Annotated[int | None, Whole(0, MAX_DISTANCE), "Where a slice lies on it; by default midway."] = None
+    position: Annotated[int | None, Whole(0, MAX_DISTANCE), "Where a slice lies; by default midway."] = None
     slab: Annotated[int, Whole(1, 1000), "The planes round a slice whose matter is not ghosted."] = 1
     picked: Annotated[int | None, Whole(0, MAX_NODES), "In a field, a node whose strand is lit."] = None
     azimuth: Annotated[float, Real(-360, 360), "The camera's angle round z, in degrees from +x."] = -70
@@ -35,47 +61,105 @@ class View(Checked):
     pan: Annotated[tuple[float, ...], Several(PAN, 2), "The look right and up, in world radii."] = (0, 0)
     speed: Annotated[float, SPEED, "The ticks a second at which the viewer plays it at first."] = 30
     keyframes: Annotated[tuple[Keyframe, ...], Keyframes(), "How these options change along a movie."] = ()
+    focus: Annotated[tuple[float, ...] | None, Several(VALUE, 3), "In 3D, the point that the camera goes round."] = None
+    normal: Annotated[tuple[float, ...] | None, Direction(VALUE, 3), "A slice's normal, in place of its axis."] = None
+    level: Annotated[float | None, VALUE, "The value on the surface; by default halfway from vacuum."] = None
+    style: Annotated[str, Choice(*STYLES), "Light on a dark ground, or lit solids with shadows."] = "glow"
+    thickness: Annotated[float | None, Real(1e-12, 1e8), "Of strands, in the world's units."] = None
+    cmap: Annotated[str | None, ColourMap(), "The colour map: one of ours, or any of Matplotlib's."] = None
+    clim: Annotated[tuple[float, ...] | None, Span(VALUE, 2), "The values at the ends of the colour bar."] = None
+    background: Annotated[str, Colour(), "A colour, or transparent."] = "#030409"
+    colorbar: Annotated[bool, Flag(), "A colour bar, under the picture."] = False
+    axes: Annotated[bool, Flag(), "The directions of the axes and a scale, under the picture."] = False
+    caption: Annotated[str, Caption(), "A line over the picture. {tick} is the tick, and {knots} names them."] = ""
+    parallel: Annotated[bool, Flag(), "No perspective, so that one scale holds at every depth."] = False
 
-    def plane(self, grid: Grid) -> tuple[int, int]:
-        """A slice's axis, and its place along that axis."""
-        axis = AXES.index(self.axis)
-        return axis, grid.size[axis] // 2 if self.position is None else self.position
+    def plane(self, grid: Grid) -> Plane:
+        """That of the slice."""
+        return Plane.across(grid, np.array(self.normal or np.eye(3)[AXES.index(self.axis)]), self.position)
+
+    @property
+    def background_bytes(self) -> bytes:
+        return bytes(3) if self.background == TRANSPARENT else bytes.fromhex(self.background[1:])
+
+    @property
+    def paleness(self) -> float:
+        """Of the background, from 0 to 1."""
+        return float(np.dot(list(self.background_bytes), (0.3, 0.59, 0.11)) / 255)
+
+    def second(self) -> Self:
+        """The view of the picture `beside` this one. The scale and the level are the first one's alone."""
+        blank = " " * bool(self.caption)  # which keeps the caption's margin
+        return self.replace({"color": self.beside, "beside": None, "clim": None, "level": None, "caption": blank})
+
+    def without_camera(self) -> Self:
+        """A cache key for what does not depend on where the camera is."""
+        view = copy.copy(self)
+        vars(view).update(dict.fromkeys(CAMERA))
+        return view
+
+    def plain(self) -> dict[str, Any]:
+        """It always has the zoom, since a scene that says nothing of its camera gets an automatic one."""
+        return {**super().plain(), "zoom": self.zoom}
+
+
+def modes_of(world: World[Any]) -> tuple[str, ...]:
+    return style_of(world).modes or MODES[world.grid.dimensions]
 
 
 def still_valid(world: World[Any], keys: Mapping[str, Any]) -> dict[str, Any]:
     """A view's keys, without the colourings and the options that a change of law has taken away."""
-    style = style_of(world)
-    options, defaults = (
-        {each.name for each in style.view.parameters()},
-        {"color": next(iter(style.colourings)), "beside": None},
-    )
-    gone = [key for key in defaults if keys.get(key) and str(keys[key]).strip().lower() not in style.colourings]
+    options, names = {each.name for each in style_of(world).view.parameters()}, colour_names(world)
+    defaults = {"color": names[0], "beside": None}
+    gone = [key for key in defaults if keys.get(key) and str(keys[key]).strip().lower() not in names]
     return {key: defaults[key] if key in gone else value for key, value in keys.items() if key in options}
 
 
 def view_of(world: World[Any], changes: Mapping[str, Any] = {}, notes: Mapping[str, Any] | None = None) -> View:
     """The view that the world's scene asks for, with `changes`, checked against that world.
 
-    `notes` stands in for the scene's own keys.
+    `notes` stands in for the scene's own keys. If they say nothing of the camera, it is placed to suit the world.
     """
-    grid, style = world.grid, style_of(world)
-    modes, notes = MODES[grid.dimensions], world.notes.view if notes is None else notes
+    view, notes = checked_view(world, changes, notes), world.notes.view if notes is None else notes
+    if notes.keys() & CAMERA:
+        return view
+    if view.mode == "slice":
+        normal = view.plane(world.grid).normal
+        facing = normal @ (usual := towards(view.azimuth, view.elevation))
+        turned = usual + np.copysign(1, facing) * normal
+        found = angles_of(turned / np.linalg.norm(turned)) if abs(facing) < 0.4 else {}
+    else:
+        found = framing(world, (View.azimuth, View.elevation)) if view.mode == "volume" else {}
+    # Options that go together are left alone if the user gives one of them.
+    together = (("azimuth", "elevation"), ("pan", "focus"), ("zoom",))
+    given = {key for keys in together if changes.keys() & keys for key in keys}
+    return view.replace({key: value for key, value in found.items() if key not in given})
+
+
+def checked_view(world: World[Any], changes: Mapping[str, Any] = {}, notes: Mapping[str, Any] | None = None) -> View:
+    """Like `view_of`, but quicker, since it does not place the camera."""
+    grid, style, modes, names = world.grid, style_of(world), modes_of(world), colour_names(world)
+    notes = world.notes.view if notes is None else notes
     if (valid := still_valid(world, notes)) != notes and world.layout_varies:
         notes = valid
+    keys = {**notes, **changes}
     default = "flat" if grid.dimensions == 2 and grid.boundary != "periodic" else modes[0]
-    keys = {
-        "mode": default,
-        "color": next(iter(style.colourings)),
-        **notes,
-        **changes,
-    }
-    colouring = Choice(*style.colourings)
-    keys["color"] = colouring.check("color", keys["color"])
-    keys["beside"] = colouring.check("color", keys["beside"]) if keys.get("beside") else None
-    view = style.view.from_keys(keys, "view option")
+    implied = "surface" if keys.get("level") is not None else "slice" if keys.get("normal") is not None else default
+    keys["color"] = Choice(*names).check("color", keys.get("color", names[0]))
+    keys["beside"] = Choice(*names).check("color", keys["beside"]) if keys.get("beside") else None
+    view = style.view.from_keys({"mode": implied if implied in modes else default, **keys}, "view option")
     if view.mode not in modes:
-        raise HopfloomError(f"a {grid.dimensions}D world has no {view.mode} view; use {' or '.join(modes)}")
-    if grid.dimensions == 3:
-        axis, position = view.plane(grid)
-        Whole(0, grid.size[axis] - 1).check(f"position on {view.axis}", position)
+        raise HopfloomError(f"this {world.kind} has no {view.mode} view; use {' or '.join(modes)}")
+    if grid.dimensions == 3 and view.position is not None:
+        Whole(0, view.plane(grid).last).check(
+            f"position on {'the normal' if view.normal else view.axis}", view.position
+        )
+    if (own := style.colourings.get(view.color)) and not own.quantity and world.layout:
+        asked = [f"a {key}" for key in ("cmap", "clim") if changes.get(key) is not None]
+        if asked := asked + ["a surface"] * (view.mode == "surface"):
+            others = [name for name in names if name not in style.colourings or style.colourings[name].quantity]
+            raise HopfloomError(
+                f"the colouring {view.color} is not one number for each node, so it cannot have {asked[0]}; set the "
+                f"color to one of {', '.join(others)}"
+            )
     return view

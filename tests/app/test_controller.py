@@ -73,7 +73,7 @@ def test_keys_and_a_drag_move_the_slice(controller):
     drag(controller, place_of(controller, (50, 50, 41)), place_of(controller, (50, 50, 51)), ctrl=True)
     assert controller.view.position == 51
     press(controller, "X", *["Up"] * 60)
-    assert controller.view.plane(controller.world.grid) == (0, 99)
+    assert controller.view.plane(controller.world.grid).position == 99
 
 
 def test_only_the_user_moves_the_camera(controller):

@@ -83,7 +83,8 @@ def valid_calls():
     ring = 8 + 4 * np.stack([np.cos(turn), np.sin(turn), 0 * turn], 1)
     polygons = [(100 * knot).astype("i4"), (90 * knot + 31).astype("i4")]
     trefoil = ([[0, 3, 4, 1, 2, 5]], [1, 1, 1], PRIME)
-    lens = (picture, GRID, [[4.0, 3.0, 12.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]], 20.0)
+    depths, paths = noise((12, 16), "f4", 20), (noise((20, 3), "f8", 9), np.int32([1, 9, 10]), np.uint8([0, 0, 1]))
+    lens = (picture, depths, GRID, [[4.0, 3.0, 12.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]], 20.0)
     constants, rules = (SIDE, 0.1, 4.0, 1, 1, 2), (9, 6, 2.0, 1.0, 0.35, 10)
     law, rings = native.PulseLaw(*constants), native.Rings(*rules)
     bodies, wells, mesh = records(BODY, 20), records(BODY, 3), noise((SIDE, SIDE, 3), float)
@@ -151,11 +152,18 @@ def valid_calls():
         "colourings": (*trefoil[:2], [[0, 2, 1], [2, 1, 0], [1, 0, 2]]),
         "rounds_safely": ([100 * knot], 3.0, False),
         "close_chain": (polygons[0], np.array([[9000, 0, 0], [0, 0, 90_000], [0, 9000, 0]], "i4")),
-        "join_streamlines": (GRID, nodes, noise(len(nodes), below=13), 5),
+        "join_streamlines": (GRID, nodes, noise(len(nodes), below=13), noise(len(nodes), below=2)),
+        "smooth_paths": (*paths, 5, 1.0),
+        "fit_radii": (*paths, 2.0),
+        "tube_mesh": (*paths, noise(20, "f4", 2), 6),
+        "draw_tubes": (picture, depths, *paths, noise((20, 8), "f4", 12) / np.float32([1] * 7 + [12]), 1.0, 1.0, 2),
+        "blend_section": (picture, noise((20, 7), "f4", 12), 3.0),
+        "shade_by_depth": (picture, depths, 1.0, 4.0, 1.5, 2.0, 2),
+        "lay_on_background": (picture, (1, 2, 3), 100, 2),
         "screen_glow": (picture, noise((3, 4, 4))),
         "draw_lines": (picture, noise((len(nodes), 2), "f4", 16), colours, nodes // 4, 1.5, 2),
         "draw_balls": (*lens, nodes, 0.1 + noise(len(nodes), "f4", 1), colours, colours, 2),
-        "draw_fog": (*lens, noise((NODES, 3)), 0.5, noise((12, 16), "f4", 20), 2),
+        "draw_fog": (*lens, noise((NODES, 3)), 0.5, 2),
         "draw_stars": (picture, noise((20, 4), "f4", 12), bodies["color"], 2),
     }
 

@@ -16,7 +16,7 @@ from hopfloom.app.model import commands
 from hopfloom.app.model.controller import Controller
 from hopfloom.app.model.pointer import Pointer
 from hopfloom.app.runtime.player import Frame, Player
-from hopfloom.render.glow.actors import image_data
+from hopfloom.render.raster.actors import image_data
 
 OWN_KEYS = {
     "A": "Aim with the arrow keys",
@@ -121,7 +121,7 @@ class WindowScreen:
         lines += _rows(now["accounts"][0]["rows"]) if now["accounts"] else []
         lines += _rows(dict(list(now["readout"].items())[:8]))
         if view.mode == "slice":
-            lines += [f"slice at {view.axis} = {view.plane(controller.world.grid)[1]}", ""]
+            lines += [f"slice at {view.axis} = {view.plane(controller.world.grid).position}", ""]
         self._place(self._readout, "\n".join(lines[: (self._size[1] - MARGIN) // LINE_HEIGHT]), MARGIN, height - MARGIN)
 
         hints = [", ".join(f"{digit} {name}" for digit, name in enumerate(tools.help)) + "; ? for keys"]

@@ -24,7 +24,7 @@ class Missed(HopfloomError):
 def aim(world: World[Any], view: View, camera: Camera, x: float, y: float, last: Aim | None = None) -> Aim:
     """The place in the world under a place in the picture. Within a drag, `last` is the aim before this one."""
     grid, ray = world.grid, camera.ray(x, y)
-    if view.mode == "volume":
+    if view.mode in ("volume", "surface"):
         # A drag keeps its depth, or it would hit what it has just painted and climb towards the eye.
         point = _level_with(last.point, camera, ray) if last else _in_volume(world, camera, ray)
         return Aim(_inside(grid, point), ray, last and last.point)
@@ -32,9 +32,9 @@ def aim(world: World[Any], view: View, camera: Camera, x: float, y: float, last:
     if view.mode == "torus":
         point = torus_shares(_on_torus(camera, ray)) * grid.extent - camera.half_cell
     else:
-        axis, position = view.plane(grid) if view.mode == "slice" else (2, 0)
-        point = (camera.eye + ray * (position - camera.eye[axis]) / (ray[axis] or 1e-12))[: grid.dimensions]
-        directions = directions[directions[:, axis] == 0] if view.mode == "slice" else directions
+        normal, on_plane = view.plane(grid)[:2] if view.mode == "slice" else (camera.back, np.zeros(3))
+        point = (camera.eye + ray * (normal @ (on_plane - camera.eye)) / (normal @ ray or 1e-12))[: grid.dimensions]
+        directions = directions[abs(directions @ normal) < 0.4] if view.mode == "slice" else directions
     directions, point = directions[directions.any(axis=1)], _inside(grid, point)
     if camera.shift.any():
         point = (point - camera.shift) % grid.extent
@@ -77,10 +77,10 @@ def _inside(grid: Grid, point: Points) -> Points:
 def footprint(view: View, camera: Camera, at: Aim, radius: float, flies: bool) -> list[Points]:
     """The preview of a tool, as lines in shares of the picture: a ring, and the flight that leads to it."""
     grid, turns = camera.grid, np.linspace(0, 2 * np.pi, 49)
-    if view.mode == "volume":
+    if view.mode in ("volume", "surface"):
         plane = np.array([camera.right, camera.up])
     else:
-        plane = np.delete(np.eye(3), view.plane(grid)[0], 0) if view.mode == "slice" else np.eye(2)
+        plane = view.plane(grid).axes if view.mode == "slice" else np.eye(2)
     paths = [at.point + max(radius, 0.5) * np.column_stack([np.cos(turns), np.sin(turns)]) @ plane]
     if flies:
         back = -grid.directions[grid.nearest_spin(at.direction)]

@@ -300,7 +300,8 @@ class Controller:
         return None
 
     def look(self, changes: Mapping[str, Any]) -> None:
-        recentred = {"position": None} if "axis" in changes else {}
+        recentred = {"position": None} if changes.keys() & {"axis", "normal"} else {}
+        recentred |= {"normal": None} if "axis" in changes else {}
         with forms.as_labelled(self.view):
             self.session.view = view_of(self.world, {**recentred, **changes}, vars(self.view))
 

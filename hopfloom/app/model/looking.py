@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from hopfloom.app.model import steering
 from hopfloom.app.model.controller import Controller
 from hopfloom.base.parameters import POINT, Choice
+from hopfloom.render.view import CAMERA
 
 TURN_RATE = 14  # degrees a second
 
@@ -12,9 +13,9 @@ TURN_RATE = 14  # degrees a second
 def look_from(controller: Controller, preset: str) -> None:
     if Choice("home", *steering.PRESETS).check("camera", preset) == "home":
         home = controller.session.home_view
-        controller.look({name: getattr(home, name) for name in steering.CAMERA_KEYS})
+        controller.look({name: getattr(home, name) for name in CAMERA})
     else:
-        controller.look(dict(zip(steering.CAMERA_KEYS, steering.PRESETS[preset.lower()], strict=False)))
+        controller.look(dict(zip(CAMERA, steering.PRESETS[preset.lower()], strict=False)))
     controller.turning = False
 
 
@@ -34,6 +35,5 @@ def turn(controller: Controller, seconds: float) -> None:
 
 def move_slice(controller: Controller, places: int) -> None:
     if controller.view.mode == "slice":
-        grid = controller.world.grid
-        axis, position = controller.view.plane(grid)
-        controller.look({"position": min(max(position + places, 0), grid.size[axis] - 1)})
+        plane = controller.view.plane(controller.world.grid)
+        controller.look({"position": min(max(plane.position + places, 0), plane.last)})

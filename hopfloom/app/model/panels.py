@@ -7,11 +7,9 @@ from hopfloom.app.model.commands import COMMANDS, help_for
 from hopfloom.app.model.controller import Controller
 from hopfloom.app.model.library import shelves
 from hopfloom.app.model.steering import PRESETS
-from hopfloom.base.errors import HopfloomError
-from hopfloom.core.world import World
 from hopfloom.render.comparing import DIFFERENCE_LEGEND, LAYOUTS
-from hopfloom.render.quantities import blank_legend
-from hopfloom.render.style import Legend, style_of
+from hopfloom.render.quantities import legend_of
+from hopfloom.render.style import Legend, colour_names
 from hopfloom.render.view import AXES, MODES, View
 
 SPEEDS = (1, 5, 15, 30, 60, 120, 480, 2000)
@@ -53,7 +51,7 @@ def describe(controller: Controller) -> dict[str, Any]:
         "unsaved": controller.library.autosaver.offered,
         "downloads": downloads.offered(session),
         "modes": MODES[world.grid.dimensions],
-        "colors": list(style.colourings),
+        "colors": colour_names(world),
         "view": {"mode": view.mode, "color": view.color, "beside": view.beside or ""},
         "legends": [_plain(legend) for legend in legends(controller)],
         "slice": _slice(controller) if view.mode == "slice" else None,
@@ -70,16 +68,9 @@ def legends(controller: Controller) -> list[Legend]:
     if what_if.layout == "difference":
         return [DIFFERENCE_LEGEND]
     if what_if.layout:
-        new, old = (_legend(world, view, view.color) for world in what_if.futures())
+        new, old = (legend_of(world, view) for world in what_if.futures())
         return [new] if new.labels == old.labels else [new, old]
-    return [_legend(controller.world, view, color) for color in (view.color, view.beside) if color]
-
-
-def _legend(world: World[Any], view: View, color: str) -> Legend:
-    try:
-        return style_of(world).colourings[color].legend(world, view)
-    except HopfloomError as error:  # a user's law may fail to work its quantity out
-        return blank_legend(str(error))
+    return [legend_of(controller.world, each) for each in ([view, view.second()] if view.beside else [view])]
 
 
 def _plain(legend: Legend) -> dict[str, Any]:
@@ -89,8 +80,8 @@ def _plain(legend: Legend) -> dict[str, Any]:
 
 def _slice(controller: Controller) -> dict[str, Any]:
     view, grid = controller.view, controller.world.grid
-    axis, position = view.plane(grid)
-    return {"axis": view.axis, "position": position, "last": grid.size[axis] - 1, "slab": view.slab}
+    plane = view.plane(grid)
+    return {"axis": view.axis, "position": plane.position, "last": plane.last, "slab": view.slab}
 
 
 def _tools(controller: Controller) -> dict[str, Any]:

@@ -6,10 +6,10 @@ from typing import Any
 
 from hopfloom.core.world import Notes, World
 from hopfloom.files.formats import formats_for
-from hopfloom.render.style import style_of
-from hopfloom.render.view import View, still_valid, view_of
+from hopfloom.render.style import colour_names, style_of
+from hopfloom.render.view import CAMERA, View, still_valid, view_of
 
-FRAMING = ("zoom", "pan", "picked")  # the view's options that suit only what is in the box
+FRAMING = (*CAMERA, "picked")  # the view's options that suit only what is in the box
 
 
 class Session:
@@ -30,7 +30,7 @@ class Session:
     def view(self) -> View:
         """A change of law, or a seek across one, can take away the colouring that is on show."""
         style, view = style_of(self.world), self._view
-        if type(view) is not style.view or not {view.color, view.beside} <= {None, *style.colourings}:
+        if type(view) is not style.view or not {view.color, view.beside} <= {None, *colour_names(self.world)}:
             self._view = style.view.from_keys(still_valid(self.world, vars(view)))
         return self._view
 
@@ -81,7 +81,8 @@ class Session:
         """The last edit replaced the scene, so replace its caption and its framing too, until that edit is undone."""
         view = {key: value for key, value in self.world.notes.view.items() if key not in FRAMING}
         notes = dataclasses.replace(self.world.notes, title=title, about=about, view=view)
-        self._presentations[self._undo_depth] = notes, {key: getattr(type(self.view), key) for key in FRAMING}
+        framed = view_of(self.world, notes=still_valid(self.world, view))
+        self._presentations[self._undo_depth] = notes, {key: getattr(framed, key) for key in FRAMING}
         self._swap_presentation(self._undo_depth)
 
     @property

@@ -18,7 +18,6 @@ PRESETS: dict[str, tuple[float, float]] = {  # azimuth and elevation
     "left": (180, 0),
     "bottom": (-90, -90),
 }
-CAMERA_KEYS = ("azimuth", "elevation", "zoom", "pan")
 CLOSE_UP = 1.5  # the magnification at which an event is shown
 
 
@@ -54,8 +53,8 @@ def centred_on(view: View, camera: Camera, point: Points) -> Changes:
 
 
 def planes_dragged(view: View, camera: Camera, right: float, up: float) -> float:
-    """How many planes a drag moves the slice along its axis. If the axis points at the eye, up is nearer."""
-    axis, _ = view.plane(camera.grid)
-    along = np.array([camera.right[axis], camera.up[axis]])
-    along = along if np.hypot(*along) > 0.3 else np.array([0, np.sign(camera.back[axis])])
+    """How many planes a drag moves the slice along its normal. If that points at the eye, up is nearer."""
+    normal = view.plane(camera.grid).normal
+    along = np.array([camera.right @ normal, camera.up @ normal])
+    along = along if np.hypot(*along) > 0.3 else np.array([0, np.sign(camera.back @ normal)])
     return float(np.multiply((right, up), camera.size) @ along / (along @ along) / camera.pixels_a_unit)

@@ -94,7 +94,6 @@ void draw_balls(Pixels picture, float* depths, const Grid& grid, const Lens& len
     run_parallel(threads, [&](int k) {
         const int bottom = int(int64_t{picture.height} * k / threads),
                   top = int(int64_t{picture.height} * (k + 1) / threads);
-        std::fill(depths + size_t(bottom) * picture.width, depths + size_t(top) * picture.width, INFINITY);
         for (const Ball& ball : visible) {
             const uint8_t *const tint = &balls.tints[3 * ball.index], *const glow = &balls.glows[3 * ball.index];
             const float unit = 1 / ball.pixels, radius = balls.radii[ball.index], nearest = ball.depth - radius;
@@ -124,6 +123,7 @@ void draw_balls(Pixels picture, float* depths, const Grid& grid, const Lens& len
                         const float light = tint[c] * diffuse + glow[c] * glowing + white;
                         picture.data[4 * at + c] = uint8_t(edge * std::min(light, 255.f));
                     }
+                    picture.data[4 * at + 3] = 255;
                 }
             }
         }

@@ -122,7 +122,7 @@ void draw_fog(Pixels picture, const float* depths, const Grid& grid, const Lens&
             for (int column = 0; column < columns; ++column) {
                 const int x = column * gap, y = row * gap;
                 float stop = INFINITY;  // at the nearest ball among the pixels that this ray counts in
-                for (int j = std::max(y - gap + 1, 0); depths && j < std::min(y + gap, height); j += (gap + 1) / 2)
+                for (int j = std::max(y - gap + 1, 0); j < std::min(y + gap, height); j += (gap + 1) / 2)
                     for (int i = std::max(x - gap + 1, 0); i < std::min(x + gap, width); i += (gap + 1) / 2)
                         stop = std::min(stop, depths[size_t(j) * width + i]);
                 const float u = (x + 0.5f - width / 2.f) / lens.focal, v = (y + 0.5f - height / 2.f) / lens.focal;
@@ -146,7 +146,7 @@ void draw_fog(Pixels picture, const float* depths, const Grid& grid, const Lens&
                 if (either[0] + either[1] + either[2] == 0) continue;
                 for (int i = 0; i < gap && column * gap + i < width; ++i) {
                     const size_t at = size_t(y) * width + column * gap + i;
-                    const bool hit = depths && depths[at] < INFINITY;
+                    const bool hit = depths[at] < INFINITY;
                     Bytes pixel;
                     std::memcpy(&pixel, picture.data + 4 * at, 4);
                     const Light under = __builtin_convertvector(__builtin_convertvector(pixel, Wholes), Light);

@@ -9,15 +9,17 @@
 namespace hopfloom {
 
 struct Streamlines {
-    std::vector<std::array<float, 3>> points;
-    std::vector<int32_t> next;  // the index of the point that each is joined to, or -1
+    std::vector<int32_t> order;   // indices into the nodes, one line after another
+    std::vector<int32_t> counts;  // of each line
+    std::vector<uint8_t> closed;
 };
 
-// Joins each of the sorted `nodes` to the one that it flows into, and smooths the resulting lines.
+// Joins each of the sorted `nodes` to the one that it flows into. Where two lines merge, one ends. Those that are
+// `on_strand` join only one another, and stay joined however sharply they turn.
 Streamlines join_streamlines(const Grid& grid, std::span<const NodeId> nodes, std::span<const uint8_t> spins,
-                             int passes);
+                             std::span<const uint8_t> on_strand);
 
-// Rows of four bytes a pixel.
+// Rows of four bytes a pixel: RGB, and how much of the pixel is covered by something opaque. Light adds to RGB alone.
 struct Pixels {
     uint8_t* data;
     int width, height;
@@ -48,5 +50,27 @@ void draw_stars(Pixels picture, std::span<const Spot> spots, StridedColours colo
 
 // Enlarges `glow` smoothly to the picture's size, and screen-blends it onto the picture.
 void screen_glow(Pixels picture, Pixels glow);
+
+struct SectionSite {
+    float x, y, height;  // in the picture's pixels, and above its plane
+    float weight;
+    std::array<float, 3> colour;
+};
+
+// Gives each pixel of a slice the weighted mean of the sites within `reach` of it.
+void blend_section(Pixels picture, std::span<const SectionSite> sites, float reach);
+
+struct Shading {
+    float pixels_a_unit;
+    float reach, gap;  // in pixels: how far a shadow falls, and the width of the gap round a near thing
+    float step;        // the least difference in depth at which there is a gap
+};
+
+// Adds soft shadows, and clears a gap in whatever passes behind something else.
+void shade_by_depth(Pixels picture, const float* depths, Shading shading, int threads);
+
+// Lays the picture on a colour, and sets its fourth byte to how much of that it hides. Light hides by its brightness.
+// White light would not show on a pale colour, so `ink` 256ths of its whiteness turn dark.
+void lay_on_background(Pixels picture, std::array<uint8_t, 3> background, uint8_t ink, int threads);
 
 }  // namespace hopfloom

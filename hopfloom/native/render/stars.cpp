@@ -9,7 +9,7 @@ namespace {
 using Bytes = uint8_t __attribute__((vector_size(4)));
 using Shorts = uint16_t __attribute__((vector_size(8)));
 
-constexpr float whitening = 0.12f, largest = 200;
+constexpr float whitening = 0.12f, largest = 1e6;
 
 }  // namespace
 

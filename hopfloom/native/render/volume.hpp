@@ -24,7 +24,7 @@ struct Balls {
     std::vector<uint8_t> tints, glows;  // RGB: what each reflects, and what it gives off
 };
 
-// Also sets each pixel's depth, which is infinite where there is no ball.
+// They are drawn where they are nearer than `depths`, which they then update.
 void draw_balls(Pixels picture, float* depths, const Grid& grid, const Lens& lens, const Balls& balls, int threads);
 
 struct Fog {
@@ -32,7 +32,7 @@ struct Fog {
     float gain;                    // the light that a unit's length of white gives
 };
 
-// Screen-blends the fog that lies before `depths`, which may be null.
+// Screen-blends the fog that lies before `depths`.
 void draw_fog(Pixels picture, const float* depths, const Grid& grid, const Lens& lens, const Fog& fog, int threads);
 
 }  // namespace hopfloom

@@ -5,7 +5,7 @@ import hopfloom as hl
 from hopfloom import _native
 from hopfloom.render.camera import Camera
 from hopfloom.render.canvas import Canvas
-from hopfloom.render.fog import box_edges
+from hopfloom.render.fog import box_lines
 from hopfloom.render.style import Aim
 from hopfloom.render.view import view_of
 from hopfloom.worlds.gas import planes
@@ -66,7 +66,7 @@ def test_things_are_drawn_where_they_are_and_in_their_colour(draw, size, values,
 @pytest.mark.parametrize("size", [(48, 48, 48), (100, 100, 80)])
 def test_the_whole_box_is_in_the_default_view(size):
     gas = hl.Gas(size)
-    corners = np.transpose(Camera(gas, view_of(gas), SIZE).project(box_edges(gas.grid)[0].reshape(-1, 3))[:2])
+    corners = np.transpose(Camera(gas, view_of(gas), SIZE).project(box_lines(gas.grid)[0].reshape(-1, 3))[:2])
     assert ((corners > 0) & (corners < SIZE)).all()
 
 

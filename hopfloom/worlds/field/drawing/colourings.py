@@ -9,16 +9,20 @@ from numpy.typing import NDArray
 from hopfloom._native import BURST, VACUUM_HEAT
 from hopfloom.core.grid import Nodes
 from hopfloom.core.world import World
-from hopfloom.render.colours import count_colouring, glow_table
+from hopfloom.render.caching import cached_until_changed
+from hopfloom.render.colours import count_colouring
+from hopfloom.render.palettes import glow_table, wheel
 from hopfloom.render.shapes import Colours
 from hopfloom.render.strands import hues, strand_colours, traced
-from hopfloom.render.style import Colouring, Legend
+from hopfloom.render.style import Colouring, Legend, Quantity
 from hopfloom.render.view import View
 from hopfloom.worlds.field.settings import DEADLOCK
 from hopfloom.worlds.field.world import Field
 
 SLATE = (0x1A, 0x24, 0x3A)  # deadlocked matter is as cold as vacuum, and would not show
 LOOSE = (84, 90, 108)
+DIMMEST_STRAND = 0.8
+CROWD = 60_000  # nodes
 
 
 def occupancy(world: World[Any], nodes: Nodes | None) -> NDArray[np.uint16]:
@@ -31,23 +35,34 @@ def kelvin_of(heat: NDArray[np.integer]) -> NDArray[np.float64]:
 
 
 @functools.cache
-def heat_table() -> Colours:
+def heat_table(dimmest: float) -> Colours:
     """A colour for each of the 65,536 values of heat."""
     heat = np.arange(8192)  # neither colour nor brightness changes beyond this
     brightness = -np.expm1(-((np.maximum(heat - VACUUM_HEAT, 0) / 600) ** 1.25))
-    return glow_table(kelvin_of(heat), brightness).take(np.arange(65_536), axis=0, mode="clip")
+    return glow_table(kelvin_of(heat), np.maximum(brightness, dimmest)).take(np.arange(65_536), axis=0, mode="clip")
 
 
-def _paint_heat(world: Field, _: View, nodes: Nodes | None) -> Colours:
-    colours = heat_table().take(world.read("heat", nodes), axis=0)
+@cached_until_changed
+def is_crowded(field: Field) -> bool:
+    """Whether its lines are too many and too short to follow."""
+    return len(field.occupied()) > CROWD
+
+
+def _heat_colours(world: Field, view: View) -> Colours:
+    """A volume shows only matter, so there the cold need not fade to black, and a cool knot is still bright."""
+    return heat_table(DIMMEST_STRAND if view.mode == "volume" and not is_crowded(world) else 0)
+
+
+def _paint_heat(world: Field, view: View, nodes: Nodes | None) -> Colours:
+    colours = _heat_colours(world, view).take(world.read("heat", nodes), axis=0)
     colours[np.flatnonzero(occupancy(world, nodes) > getattr(world.settings, "deadlock", DEADLOCK))] = SLATE
     return colours
 
 
-def _heat_legend(*_: object) -> Legend:
+def _heat_legend(world: Field, view: View) -> Legend:
     heat = np.rint(np.linspace(0, 1, 61) ** 2 * 6000).astype(int) + VACUUM_HEAT
     labels = [f"{round(kelvin, -2):,.0f} K" for kelvin in kelvin_of(heat[::20])]
-    return Legend("Heat, as a blackbody", heat_table()[heat], labels).with_swatch("rock", SLATE)
+    return Legend("Heat, as a blackbody", _heat_colours(world, view)[heat], labels).with_swatch("rock", SLATE)
 
 
 def _entropy(world: World[Any], nodes: Nodes | None) -> NDArray[np.uint16]:
@@ -56,15 +71,10 @@ def _entropy(world: World[Any], nodes: Nodes | None) -> NDArray[np.uint16]:
     return np.minimum(disorder / (occupancy(world, nodes) + np.float32(1)), 1800).astype(np.uint16)
 
 
-def _wheel(turns: NDArray[np.float64]) -> NDArray[np.float64]:
-    """A cyclic map of nearly even lightness."""
-    return np.array([172, 160, 172]) + np.array([83, 72, 83]) * np.cos(2 * np.pi * turns[:, None] - [0.3, 2.7, 4.4])
-
-
 def _paint_phase(world: World[Any], _: View, nodes: Nodes | None) -> Colours:
     hops = world.grid.directions
     # In 3D, ports that climb are paler and those that sink are darker.
-    tints = _wheel(np.arctan2(hops[:, 1], hops[:, 0]) / (2 * np.pi)) + 75 * hops[:, 2:].sum(axis=1, keepdims=True)
+    tints = wheel(np.arctan2(hops[:, 1], hops[:, 0]) / (2 * np.pi)) + 75 * hops[:, 2:].sum(axis=1, keepdims=True)
     tints[0], tints[BURST] = LOOSE, 255
     table = np.clip([0.2 * tints, tints], 0, 255).astype(np.uint8).reshape(-1, 3)
     table[0] = 0
@@ -72,9 +82,9 @@ def _paint_phase(world: World[Any], _: View, nodes: Nodes | None) -> Colours:
 
 
 def _phase_legend(*_: object) -> Legend:
-    colours = _wheel(np.linspace(0, 1, 61)).astype(np.uint8)
-    wheel = Legend("Phase: the way of the spin, dim if empty", colours, ["+x", "+y", "−x", "−y", "+x"])
-    return wheel.with_swatch("inert", LOOSE).with_swatch("burst", (255, 255, 255))
+    colours = wheel(np.linspace(0, 1, 61)).astype(np.uint8)
+    legend = Legend("Phase: the way of the spin, dim if empty", colours, ["+x", "+y", "−x", "−y", "+x"])
+    return legend.with_swatch("inert", LOOSE).with_swatch("burst", (255, 255, 255))
 
 
 def _paint_strands(world: World[Any], _: View, nodes: Nodes | None) -> Colours:
@@ -95,7 +105,11 @@ def _strand_legend(*_: object) -> Legend:
 
 
 COLOURINGS = {
-    "heat": Colouring(_paint_heat, _heat_legend),
+    "heat": Colouring(
+        _paint_heat,
+        _heat_legend,
+        Quantity("Heat", lambda field, _, nodes: field.read("heat", nodes), VACUUM_HEAT, "blackbody"),
+    ),
     "mass": count_colouring("Mass, in quanta a node", occupancy, "viridis", 255),
     "phase": Colouring(_paint_phase, _phase_legend),
     "entropy": count_colouring("Entropy: heat and buffer for each quantum", _entropy, "magma", 1800),

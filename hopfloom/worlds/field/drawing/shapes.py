@@ -1,46 +1,76 @@
-"""A field as shapes. In 3D, matter is streamlines along its flow, with a glow where it is dense or hot."""
+"""A field as shapes. In 3D, strands are tubes and debris is thin lines, with a glow where matter is dense or hot."""
 
 import numpy as np
 
 from hopfloom import _native
 from hopfloom.core.grid import Nodes
 from hopfloom.render.camera import Camera
-from hopfloom.render.shapes import Array, Drawing, Fade, Glows, Lines
-from hopfloom.render.slicing import slab_light, slice_shapes
+from hopfloom.render.quantities import paint
+from hopfloom.render.shapes import Array, Drawing, Fade, Glows, Lines, Paths, Shape, Tubes
+from hopfloom.render.slicing import GHOST, slab_light, slice_shapes
 from hopfloom.render.strands import traced
-from hopfloom.render.style import style_of
 from hopfloom.render.textures import plain_skin
+from hopfloom.render.tubes import smoothed, tubes_along
 from hopfloom.render.view import View
-from hopfloom.worlds.field.drawing.colourings import occupancy
+from hopfloom.worlds.field.drawing.colourings import is_crowded, occupancy
 from hopfloom.worlds.field.settings import MAX_FLUX
 from hopfloom.worlds.field.world import Field
 
-SMOOTHING_PASSES = 24  # raw lattice paths look like crumpled wire
-CROWD = 60_000  # with more nodes than this, a streamline is too short and faint to be worth smoothing
+STRAND_PASSES, DEBRIS_PASSES = 30, 4  # of smoothing, since raw lattice paths look like crumpled wire
+SHORTEST_STRAND = 10  # nodes; a shorter open line is debris
+MOST_SMOOTHED = 12_000  # nodes of open strands, and as many of debris
+DEBRIS_RADIUS = 0.38  # no two edges of the lattice come nearer than twice this
 MOST_GLOWS = 3000
 FULL_GLOW_HEAT = 6000
 BLOOM_NODES = 4500  # with more nodes than this, the bloom is lowered so that the picture does not turn white
 CROWD_CELL = 4  # the side of the cubes within which glows share their light
-SLICE_BLOOM = 0.15
-FADE = Fade(0.75, 0.5, 0.35)
+BLOOM, SLICE_BLOOM = 0.7, 0.15
+FADE = Fade(0.85, 0.45, 0.4)
 
 
 def draw(field: Field, view: View, camera: Camera) -> Drawing:
     if field.grid.dimensions == 2:
         return plain_skin(field, view, camera)
-    nodes = field.occupied()
-    crowded, sliced = len(nodes) > CROWD, view.mode == "slice"
-    nodes, passes = (nodes, 0) if crowded else (_with_gaps(field, nodes), SMOOTHING_PASSES)
-    points, following = _native.join_streamlines(field.grid.native, nodes, field.read("spin", nodes), passes)
-    colours = style_of(field).colourings[view.color].paint(field, view, nodes)
-    density = np.minimum(1, occupancy(field, nodes) / np.float32(MAX_FLUX))
-    kept = slab_light(field.grid, view, points, camera) if sliced else np.ones(len(nodes), np.float32)
-    lines = Lines(points, colours, following, kept * (0.8 + 0.2 * density), 0.8 if crowded else 1, FADE)
+    nodes, paths, is_strand = _streamlines(field)
+    colours, in_strand = paint(field, view, nodes), is_strand.repeat(paths.counts)
+    strands = tubes_along(paths.only(is_strand), colours[in_strand], view, camera, STRAND_PASSES)
+    debris = paths.only(~is_strand)
+    debris = smoothed(debris, DEBRIS_PASSES) if len(debris.points) <= MOST_SMOOTHED else debris
+    points = paths.points
+    points[in_strand], points[~in_strand] = strands.paths.points, debris.points
 
+    shapes: list[Shape] = slice_shapes(field, view, camera)
+    kept = slab_light(field.grid, view, points, camera) if shapes else np.ones(len(nodes), np.float32)
+    if camera.solid:  # what a slice ghosts is thin
+        loose = Tubes(debris, DEBRIS_RADIUS * np.maximum(kept[~in_strand], GHOST), colours[~in_strand])
+        return Drawing([*shapes, strands._replace(radii=strands.radii * np.maximum(kept[in_strand], GHOST)), loose])
+
+    density = np.minimum(1, occupancy(field, nodes) / np.float32(MAX_FLUX))
+    light = (kept * (0.8 + 0.2 * density))[~in_strand]
+    loose = Lines(debris.points, colours[~in_strand], debris.following, light, 0.8 if is_crowded(field) else 1, FADE)
     bloom = min(1, (BLOOM_NODES / max(1, len(nodes))) ** 0.5)
     glow = np.maximum(density, np.minimum(1, field.read("heat", nodes) / np.float32(FULL_GLOW_HEAT)))
     glows = _glows(points, colours, glow, kept * bloom**0.3)
-    return Drawing([*slice_shapes(field, view), glows, lines], SLICE_BLOOM if sliced else bloom)
+    strands = strands._replace(opacity=kept[in_strand], fade=FADE)
+    return Drawing([*shapes, strands, glows, loose], SLICE_BLOOM if shapes else BLOOM * bloom)
+
+
+def _streamlines(field: Field) -> tuple[Nodes, Paths, Array]:
+    """The nodes in the order of their lines, those lines, and whether each is a strand and not debris.
+
+    The empty nodes of closed strands are included, so that those are drawn whole.
+    """
+    nodes = field.occupied()
+    on_loops = nodes[:0] if is_crowded(field) else traced(field).nodes
+    gaps = on_loops[occupancy(field, on_loops) == 0]
+    nodes = np.sort(np.concatenate([nodes, gaps])) if len(gaps) else nodes
+    looped = np.zeros(len(nodes), bool)
+    looped[np.searchsorted(nodes, on_loops)] = True
+    order, counts, closed = _native.join_streamlines(field.grid.native, nodes, field.read("spin", nodes), looped)
+    is_strand, long = looped[order[counts.cumsum() - 1]], counts >= SHORTEST_STRAND
+    if counts[long & ~is_strand].sum() <= MOST_SMOOTHED and not is_crowded(field):
+        is_strand |= long
+    return nodes[order], Paths(field.grid.points(nodes[order]), counts, closed.view(bool)), is_strand
 
 
 def _glows(points: Array, colours: Array, glow: Array, brightness: Array) -> Glows:
@@ -57,10 +87,3 @@ def _glows(points: Array, colours: Array, glow: Array, brightness: Array) -> Glo
     deep = 255 * (colours[chosen] / 255) ** 1.7
     light = deep * (np.minimum(1, 2 * strength) * share * brightness[chosen])[:, None]
     return Glows(points[chosen], light, 0.34 + 0.2 * strength, FADE)
-
-
-def _with_gaps(field: Field, drawn: Nodes) -> Nodes:
-    """Adds the empty nodes of closed strands, so that those are drawn whole."""
-    on_strands = traced(field).nodes
-    gaps = on_strands[occupancy(field, on_strands) == 0]
-    return np.sort(np.concatenate([drawn, gaps])) if len(gaps) else drawn

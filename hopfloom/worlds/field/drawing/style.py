@@ -9,16 +9,17 @@ import numpy as np
 
 from hopfloom.core.actions.clear import Clear
 from hopfloom.core.actions.throw import BALL, Throw
+from hopfloom.core.engine import Register
 from hopfloom.core.grid import Points
 from hopfloom.core.world import Notes
 from hopfloom.knots.actions import Weave
-from hopfloom.render.quantities import Colourings, QuantityView, quantity_colourings
-from hopfloom.render.strands import with_pick
+from hopfloom.render.quantities import register_colourings
+from hopfloom.render.strands import strand_points
 from hopfloom.render.style import Aim, Style, Tool
 from hopfloom.render.view import View
 from hopfloom.worlds.field.actions.foam import Foam
 from hopfloom.worlds.field.actions.stamp import Stamp
-from hopfloom.worlds.field.drawing.colourings import COLOURINGS
+from hopfloom.worlds.field.drawing.colourings import COLOURINGS, is_crowded
 from hopfloom.worlds.field.drawing.shapes import draw
 from hopfloom.worlds.field.painting.library import BrushLibrary
 from hopfloom.worlds.field.painting.patches import sample
@@ -90,15 +91,16 @@ SAMPLE = Tool(
 
 
 @functools.lru_cache(maxsize=16)
-def _with_quantities(names: tuple[str, ...]) -> dict[str, Any]:
+def _with_quantities(added: tuple[tuple[str, Register], ...]) -> dict[str, Any]:
     """A user's law may add registers and derived quantities to the field's own."""
-    added = names[len(REGISTERS) :]
-    return {"colourings": quantity_colourings(added, STYLE.colourings), "view": QuantityView} if added else {}
+    return {"colourings": {**COLOURINGS, **register_colourings(added)}} if added else {}
 
 
 STYLE = Style(
     view=View,
-    colourings=Colourings({name: with_pick(colouring) for name, colouring in COLOURINGS.items()}),
+    colourings=COLOURINGS,
+    strands=lambda field: [] if field.grid.dimensions == 2 or is_crowded(field) else strand_points(field),
+    framed=lambda field: field.grid.points(field.occupied()),
     draw=draw,
     shelves={3: ("The loom", "smash"), 2: ("The skin", "comets")},
     tools={"throw": THROW, "weave": WEAVE._replace(dimensions=(3,)), "paint": PAINT, "sample": SAMPLE},
@@ -110,5 +112,5 @@ STYLE = Style(
     brushes=BrushLibrary,
     from_curves=_loom_with,
     first_tool={2: "paint"},
-    adapted=lambda field: _with_quantities(tuple(field.layout)),
+    adapted=lambda field: _with_quantities(tuple(field.layout.items())[len(REGISTERS) :]),
 )

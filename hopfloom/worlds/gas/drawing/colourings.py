@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopfloom.core.grid import Nodes
-from hopfloom.render.colours import STEPS, glow_table, gradient, looked_up
+from hopfloom.render.palettes import STEPS, glow_table, gradient, looked_up
+from hopfloom.render.quantities import paint
 from hopfloom.render.shapes import Colours
-from hopfloom.render.style import Colouring, Legend
+from hopfloom.render.style import Colouring, Legend, Quantity
 from hopfloom.worlds.gas import planes
 from hopfloom.worlds.gas.drawing.amounts import Amounts, amounts, solid_weights
 from hopfloom.worlds.gas.drawing.view import GasView
@@ -97,7 +98,12 @@ def _of_amount(title: str, weights: NDArray[np.int8], stops: tuple[tuple[int, in
     return Colouring(
         lambda gas, view, nodes: looked_up(gradient(stops), level(amounts(gas, view, weights, nodes)[0], view)),
         lambda _, view: Legend(title, gradient(stops)[::16], _amount_labels(view)),
+        _quantity(title, weights),
     )
+
+
+def _quantity(title: str, weights: NDArray[np.int8], cmap: str = "ember") -> Quantity:
+    return Quantity(title, lambda gas, view, nodes: amounts(gas, view, weights, nodes)[0], cmap=cmap)
 
 
 def _light(gas: Gas, view: GasView, nodes: Nodes | None) -> Colours:
@@ -165,7 +171,7 @@ def _hot_metal(gas: Gas, view: GasView, nodes: Nodes) -> tuple[Colours, Colours]
 
 def _by_colouring(gas: Gas, view: GasView, nodes: Nodes) -> tuple[Colours, Colours]:
     """The colours of the legend. A ball that they would leave black is dark grey, so that its shape still shows."""
-    colours = LOOKS[view.color].colouring.paint(gas, view, nodes)
+    colours = paint(gas, view, nodes)
     return np.maximum(colours, UNLIT), colours // 5
 
 
@@ -198,6 +204,9 @@ LOOKS = {
     "moving": Look(_of_amount("Moving mass, in quanta a site", planes.FLYING, GAS), mass_sparks=True),
     "flow": Look(Colouring(_flow, _flow_legend), balls=_by_momentum, mass_sparks=True),
     "compression": Look(Colouring(_compression, _compression_legend)),
-    "excitation": Look(Colouring(_excitation, _excitation_legend)),
-    "light": Look(Colouring(_light, _light_legend), light_sparks=True),
+    "excitation": Look(Colouring(_excitation, _excitation_legend, _quantity("Excitation", EXCITATION, "blackbody"))),
+    "light": Look(
+        Colouring(_light, _light_legend, _quantity("Energy of light", BY_FREQUENCY.sum(axis=0, dtype=np.int8))),
+        light_sparks=True,
+    ),
 }

@@ -45,20 +45,20 @@ def _sparks(gas: Gas, weights: NDArray[np.int8], colours: Callable[[Any, Any], A
 def arrows(gas: Gas, view: GasView, to_eye: NDArray[np.float64]) -> Segments:
     """Arrows for the mean flow of mass in blocks of the box, or of the slice."""
     grid = gas.grid
-    axis, position = view.plane(grid)
-    sides = np.delete(grid.size, axis) if view.mode == "slice" else np.array(grid.size)
+    plane, sliced = view.plane(grid), view.mode == "slice"
+    sides = np.delete(grid.size, abs(plane.normal).argmax()) if sliced else np.array(grid.size)
     side = max(2, 2 * round((math.prod(sides) / MOST_ARROWS) ** (1 / len(sides)) / 2))
-    middle, reach = grid.center - 0.5, grid.center.copy()
-    if view.mode == "slice":
-        middle[axis], reach[axis] = position, max(view.slab, side) / 2
-    nodes, offsets = grid.around(middle, reach)
-    blocks = (offsets + reach) // side
-    if view.mode == "slice":
-        offsets[:, axis] = blocks[:, axis] = 0
+    if sliced:
+        nodes, points = plane.nodes_near(grid, max(view.slab, side) / 2)
+        points -= np.outer(plane.heights(points), plane.normal)
+        along = np.einsum("ni,ki->nk", points, plane.axes)
+    else:
+        along = points = grid.points(nodes := np.arange(grid.count, dtype=np.int32))
+    blocks = (along - along.min(axis=0)) // side
     block = np.ravel_multi_index(tuple(blocks.astype(np.intp).T), tuple(blocks.max(axis=0).astype(int) + 1))
     counts = np.maximum(np.bincount(block), 1)
-    means = np.array([np.bincount(block, part) / counts for part in (*offsets.T, *gas.weighed(planes.FLUX, nodes))]).T
-    places, flux = middle + means[:, :3], means[:, 3:]
+    means = np.array([np.bincount(block, part) / counts for part in (*points.T, *gas.weighed(planes.FLUX, nodes))]).T
+    places, flux = means[:, :3], means[:, 3:]
 
     size = np.linalg.norm(flux, axis=1, keepdims=True)
     strength = np.minimum(size * (2 * view.exposure / FULL), 1) ** 0.5

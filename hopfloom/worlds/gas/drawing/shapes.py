@@ -3,11 +3,12 @@
 import numpy as np
 
 from hopfloom.render.camera import Camera
-from hopfloom.render.fog import box_edges, fog_of, joined
+from hopfloom.render.fog import box_lines, fog_of, joined
+from hopfloom.render.quantities import colouring_of, paint
 from hopfloom.render.shapes import Array, Balls, Drawing
 from hopfloom.render.slicing import slab_light, slice_shapes
 from hopfloom.worlds.gas.drawing.amounts import solid_weights
-from hopfloom.worlds.gas.drawing.colourings import LOOKS, TOUCHING
+from hopfloom.worlds.gas.drawing.colourings import LOOKS, TOUCHING, Look
 from hopfloom.worlds.gas.drawing.lines import Segments, arrows, light_sparks, mass_sparks
 from hopfloom.worlds.gas.drawing.view import GasView
 from hopfloom.worlds.gas.world import Gas
@@ -17,9 +18,9 @@ BLOOM, SLICE_BLOOM = 0.5, 0.2
 
 
 def draw(gas: Gas, view: GasView, camera: Camera) -> Drawing:
-    grid, look, sliced = gas.grid, LOOKS[view.color], view.mode == "slice"
+    grid, look, sliced = gas.grid, LOOKS.get(view.color) or Look(colouring_of(gas, view)), view.mode == "slice"
     one_plane = sliced and view.slab == 1
-    shapes = slice_shapes(gas, view)
+    shapes = slice_shapes(gas, view, camera)
 
     def kept(points: Array) -> Array:
         return slab_light(grid, view, points, camera) if sliced else np.ones(len(points), np.float32)
@@ -31,10 +32,10 @@ def draw(gas: Gas, view: GasView, camera: Camera) -> Drawing:
         radii = np.minimum(np.cbrt(solid[nodes] / TOUCHING) * 0.5**0.5, LARGEST_BALL).astype(np.float32)
         shapes.append(Balls(nodes, radii, *look.balls(gas, view, nodes)))
 
-    fog = (look.fog if look.fog and view.solids else look.colouring.paint)(gas, view, None)
+    fog = (look.fog if look.fog and view.solids else paint)(gas, view, None)
     shapes.append(fog_of(grid, fog, view, camera))
 
-    segments = [box_edges(grid), *([arrows(gas, view, camera.back)] if view.arrows else [])]
+    segments = [box_lines(grid), *([arrows(gas, view, camera.back)] if view.arrows else [])]
     if view.sparks and not one_plane:
         sparks = [mass_sparks(gas, view.color == "flow")] if look.mass_sparks else []
         sparks += [light_sparks(gas)] if look.light_sparks else []

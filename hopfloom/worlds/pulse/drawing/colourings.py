@@ -4,7 +4,7 @@ import numpy as np
 
 from hopfloom.core.grid import Nodes
 from hopfloom.render.shapes import Colours
-from hopfloom.render.style import Colouring, Legend
+from hopfloom.render.style import Colouring, Legend, Quantity
 from hopfloom.worlds.pulse.cells import DARK, FOLD, LIT, NULL, Bytes, Cells, core, wheel_colours
 from hopfloom.worlds.pulse.drawing.light import Light, blurred, glowing, hsl, light, mix, screen, smeared, to_bytes
 from hopfloom.worlds.pulse.drawing.marks import painted_in
@@ -209,7 +209,12 @@ def _legend(pulse: Pulse, view: PulseView) -> Legend:
 
 def _colouring(color: str) -> Colouring:
     """Its legend is its own even when it is the view's `beside`, and not the view's `color`."""
-    return Colouring(paint, lambda pulse, view: _legend(pulse, view.replace({"color": color})))
+    density = Quantity("Density, in mass a cell", lambda pulse, _, nodes: pulse.read("density", nodes))
+    return Colouring(
+        paint,
+        lambda pulse, view: _legend(pulse, view.replace({"color": color})),
+        density if color == "density" else None,
+    )
 
 
 COLOURINGS = {color: _colouring(color) for color in ("lineage", *OF_PHASE, *OF_MATTER)}

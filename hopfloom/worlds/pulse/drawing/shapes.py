@@ -5,10 +5,11 @@ import functools
 import numpy as np
 
 from hopfloom.render.camera import Camera
+from hopfloom.render.quantities import colouring_of
 from hopfloom.render.shapes import CellGrid, CellLabels, Drawing, Gems, Lines, Shape, Skin, Stars
 from hopfloom.render.torus import TORUS_MAJOR
 from hopfloom.worlds.pulse.drawing import overlays
-from hopfloom.worlds.pulse.drawing.colourings import OF_PHASE, paint, phases
+from hopfloom.worlds.pulse.drawing.colourings import COLOURINGS, OF_PHASE, paint, phases
 from hopfloom.worlds.pulse.drawing.light import to_bytes
 from hopfloom.worlds.pulse.drawing.marks import crystal_colours, deepest_crystals
 from hopfloom.worlds.pulse.drawing.view import PulseView, rolled
@@ -27,9 +28,13 @@ def draw(pulse: Pulse, view: PulseView, camera: Camera) -> Drawing:
     # Where bodies are close together in the picture, each star gets less light and the skin gets more.
     room = min(1, (cell_pixels / camera.line_width / 2.5) ** 2)
     painter = functools.partial(paint, pulse, view, haze=round(room, 1) if starry and has_matter else 0)
+    if (colouring := colouring_of(pulse, view)) is not COLOURINGS.get(view.color):  # a register, or the user's scale
+        painter, soft = functools.partial(colouring.paint, pulse, view), False
 
     shows_cells = not soft or view.grid or view.numbers
-    shapes: list[Shape] = [Skin(painter, rolled(pulse, view), 0.2 if has_matter else 0.5, shows_cells)]
+    shapes: list[Shape] = [
+        Skin(painter, rolled(pulse, view) * (painter.func is paint), 0.2 if has_matter else 0.5, shows_cells)
+    ]
     if starry:
         shapes.append(_stars(pulse, room))
     if view.grid and flat and cell_pixels >= GRID_FROM * camera.supersampling:

@@ -2,6 +2,7 @@ const vec3 FLAT_GROUND = vec3(7, 8, 14) / 255.0;  // so that an empty world stil
 const vec3 TORUS_GROUND = vec3(9, 10, 17) / 255.0;
 const vec3 RIM = vec3(22, 34, 84) / 255.0;
 const vec3 SHEEN = vec3(9, 10, 15) / 255.0;
+const vec3 SOLID_GROUND = vec3(46, 50, 66) / 255.0;
 const float ROW_HEIGHT = 0.8660254;  // of hexagons a unit apart
 
 vec3 texel(sampler2D cells, vec2 place) {
@@ -27,6 +28,10 @@ vec3 skin(sampler2D cells, vec2 shares, vec3 light) {
         colour = mix(texel(cells, lower ? low : high), 2.0 * FLAT_GROUND, 0.6 * seam);
     }
     float dark = clamp(1.0 - 3.2 * max(colour.r, max(colour.g, colour.b)), 0.0, 1.0);
+    if (solid * wrapped > 0.5) {
+        colour = max(colour, (0.4 + 0.6 * ambient) * dark * SOLID_GROUND) * light.r;
+        return colour + (1.0 - colour) * (0.3 * pow(light.g, 70.0) + 0.06 * pow(light.g, 6.0));
+    }
     colour = max(colour, ambient * dark * (wrapped > 0.5 ? TORUS_GROUND : FLAT_GROUND)) * light.r;
     float sheen = light.g * light.g, rim = light.b * light.b;
     return colour + (1.0 - colour) * (ambient * SHEEN * sheen * sheen + RIM * rim * rim);

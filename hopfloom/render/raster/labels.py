@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from hopfloom.render.camera import Camera
-from hopfloom.render.glow.bloom import as_image
+from hopfloom.render.raster.bloom import as_image
 
 GAP_COLOUR = (26, 24, 30)
 DARK, PALE = (0, 0, 0), (225, 225, 225)  # the colours of the digits on bright cells and on dark ones

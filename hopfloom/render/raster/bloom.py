@@ -8,13 +8,10 @@ from hopfloom import _native
 
 HALOS = ((180, 1.0), (36, 0.9))  # each is blurred at this height in pixels, and added with this gain
 BLUR = 1.3  # pixels, at that height
-NIGHT = (3, 4, 9)
 
 
 def as_image(pixels: NDArray[np.uint8]) -> Image.Image:
-    """The pixels, of shape (height, width, 4), as a Pillow image that shares their memory. The fourth byte is
-    unused.
-    """
+    """The pixels, of shape (height, width, 4), as a Pillow image that shares their memory."""
     return Image.frombuffer("RGBX", pixels.shape[1::-1], pixels, "raw", "RGBX", 0, 1)
 
 
@@ -22,8 +19,7 @@ def add_bloom(pixels: NDArray[np.uint8], strength: float) -> None:
     small, glow = as_image(pixels), None
     for height, gain in HALOS:
         small = small.reduce(max(1, round(small.height / height)))
-        glow = glow or Image.new("RGBX", small.size, NIGHT)
         halo = small.filter(ImageFilter.GaussianBlur(BLUR * small.height / height))
-        brighter = halo.point([min(255, round(level * gain * strength)) for level in range(256)] * 4)
-        glow = ImageChops.add(glow, brighter.resize(glow.size, Image.Resampling.BICUBIC))
+        brighter = halo.point([min(255, round(level * gain * strength)) for level in range(256)] * 3 + [0] * 256)
+        glow = ImageChops.add(glow, brighter.resize(glow.size, Image.Resampling.BICUBIC)) if glow else brighter
     _native.screen_glow(pixels, np.asarray(glow))

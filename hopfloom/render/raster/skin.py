@@ -10,7 +10,8 @@ from PIL import Image
 
 from hopfloom.core.grid import Grid, Nodes, Points
 from hopfloom.render.camera import Camera
-from hopfloom.render.glow.actors import TexturedActor
+from hopfloom.render.meshes import sheet
+from hopfloom.render.raster.actors import TexturedActor
 from hopfloom.render.shapes import Colours, Skin
 from hopfloom.render.torus import torus_surface
 
@@ -39,7 +40,8 @@ class SkinActor(TexturedActor):
         else:
             x, y = np.column_stack([first - 0.5, last - 0.5]) * cell_size[:, None]
             mesh, light = np.stack(np.meshgrid(x, y, [0]), -1)[:, :, 0], np.array([1, 0, 0]) * np.ones((2, 2, 1))
-        self._show_picture(mesh, colours, light)
+        shares, faces = sheet(*mesh.shape[:2])
+        self._show_picture(mesh.reshape(-1, 3), faces, shares, colours, light.reshape(-1, 3))
         self._uniforms.SetUniform2f("texels", texels.tolist())
         self._uniforms.SetUniform2f("shift", ((camera.shift - (0, skin.rolled)) / cell_size / step).tolist())
         self._uniforms.SetUniformf("staggered", grid.stride == 2 and step == 1)
@@ -48,6 +50,7 @@ class SkinActor(TexturedActor):
         sharp = skin.shows_cells and step == 1 and not wrapped
         self._uniforms.SetUniformf("cellPixels", cell_size[0] * camera.pixels_a_unit if sharp else 0)
         self._uniforms.SetUniformf("ambient", skin.ambient)
+        self._uniforms.SetUniformf("solid", camera.solid)
 
 
 def _cells_in_sight(grid: Grid, camera: Camera) -> tuple[Points, Points]:

@@ -1,1 +1,0 @@
-"""The renderer that draws shapes as light on a dark background."""

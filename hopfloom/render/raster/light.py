@@ -1,0 +1,66 @@
+"""The shapes that native loops draw straight on the picture, since software OpenGL is too slow for them."""
+
+import numpy as np
+
+from hopfloom import _native
+from hopfloom.base.machine import thread_count
+from hopfloom.render import shapes
+from hopfloom.render.camera import Camera
+from hopfloom.render.shapes import Array
+
+GLOW_REACH = 2.6  # in a glow's radii
+
+
+def gap_round(radius: float, camera: Camera) -> float:
+    """The pixels that are left clear on each side of a tube, where it passes over another."""
+    return 0.8 * camera.line_width + 0.3 * radius * camera.pixels_a_unit
+
+
+def draw_tubes(pixels: Array, depths: Array, tubes: shapes.Tubes, camera: Camera) -> None:
+    scale = camera.pixels_a_unit
+    x, y, depth, *_ = camera.project(tubes.paths.points)
+    radii = np.maximum(tubes.radii * (scale * camera.distance) / depth, 0.45 * camera.line_width)
+    light = tubes.colours * np.reshape(camera.faded(tubes.fade, depth), (-1, 1))
+    placed = np.column_stack([x, y, radii, depth * scale, light, np.broadcast_to(tubes.opacity, len(x))])
+    gap = 1.5 * gap_round(tubes.radii.max(initial=0), camera)
+    _native.draw_tubes(pixels, depths, *tubes.paths, placed.astype(np.float32), scale, gap, thread_count())
+
+
+def draw_lines(pixels: Array, depths: Array | None, lines: shapes.Lines, camera: Camera) -> None:
+    x, y, depth, facing, _ = camera.project(lines.points, lines.lift)
+    places, following = np.column_stack([x, y]).astype(np.float32, copy=False), lines.following
+    light = lines.brightness * camera.faded(lines.fade, depth)
+    if depths is None:
+        # A line is cut where the torus hides it, and where it wraps round a flat world.
+        cut = (facing == 0) | (facing[following] == 0) | (following < 0)
+        if camera.mode == "flat":
+            cut |= (abs(places - places[following]) >= camera.grid.center * camera.pixels_a_unit).any(axis=1)
+        joined = ~cut
+        joined[following[~cut]] = True
+        following, light = np.where(cut, np.int32(-1), following), light * np.minimum(1, 4 * facing) * joined
+    else:
+        hidden, starts = _hidden(depths, places, depth - 0.5), np.flatnonzero(following >= 0)
+        hidden[starts] = hidden[following[starts]] = hidden[starts] | hidden[following[starts]]
+        light = light * ~hidden
+    colours = (lines.colours * np.asarray(light)[..., None]).astype(np.uint8)
+    _native.draw_lines(pixels, places, colours, following, lines.width * camera.line_width, thread_count())
+
+
+def draw_glows(pixels: Array, glows: shapes.Glows, camera: Camera) -> None:
+    x, y, depth, *_ = camera.project(glows.points)
+    peak = np.maximum(glows.colours.max(axis=1, initial=0), 1)
+    radii = glows.radii * (GLOW_REACH * camera.pixels_a_unit * camera.distance) / depth
+    spots = np.stack([x, y, radii, peak / 255 * camera.faded(glows.fade, depth)], axis=-1, dtype=np.float32)
+    _native.draw_stars(pixels, spots, (glows.colours * (255 / peak)[:, None]).astype(np.uint8), thread_count())
+
+
+def draw_stars(pixels: Array, stars: shapes.Stars, camera: Camera) -> None:
+    x, y, _, facing, stretch = camera.project(stars.points, stars.lift)
+    radii = stars.sizes * np.sqrt(stretch) * (0.45 + 0.62 * camera.line_width)
+    spots = np.stack([x, y, radii, np.sqrt(facing) * stars.brightness], axis=-1, dtype=np.float32)
+    _native.draw_stars(pixels, spots, stars.colours, thread_count())
+
+
+def _hidden(depths: Array, places: Array, depth: Array) -> Array:
+    columns, rows = (np.clip(places[:, k], 0, depths.shape[1 - k] - 1).astype(np.intp) for k in (0, 1))
+    return depths[rows, columns] < depth
