@@ -1,5 +1,6 @@
 """Two futures of a world in one picture: side by side, or laid over each other and coloured where they differ."""
 
+import contextlib
 import functools
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -7,8 +8,10 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageChops
 
+from hopfloom.base.errors import HopfloomError
 from hopfloom.core.world import World
 from hopfloom.render.palettes import gradient
+from hopfloom.render.quantities import colouring_of, legend_of, scale_of
 from hopfloom.render.style import Legend
 from hopfloom.render.view import View
 
@@ -27,12 +30,26 @@ def draw_futures(
 ) -> Image.Image:
     """Draw the new future and the old through one camera. `draw` makes the picture of one, as `Canvas.draw` does."""
     pane = (size[0] // 2, size[1]) if layout == "both" else size
-    ours, theirs = (draw(world, view.replace({"beside": None}), pane) for world in worlds)
+    view = shared_view(worlds, view)
+    if layout == "difference":  # it is made of light, so it needs a dark ground, and the colour bar would be wrong
+        view = view.replace({"background": View.background, "colorbar": False})
+    ours, theirs = (draw(world, view, pane) for world in worlds)
     if layout == "difference":
         return _difference(ours, theirs)
     both = ours.crop((0, 0, 2 * ours.width, ours.height))
     both.paste(theirs, (ours.width, 0))
     return both
+
+
+def shared_view(worlds: Sequence[World[Any]], view: View) -> View:
+    """The view with one colouring. If its scale follows the state, it is widened so that it suits all the worlds."""
+    view = view.replace({"beside": None})
+    quantity = colouring_of(worlds[0], view).quantity
+    if quantity and len({tuple(legend_of(world, view).labels) for world in worlds}) > 1:
+        with contextlib.suppress(HopfloomError):  # the futures may have different laws, and one may lack the quantity
+            lows, highs, *_ = zip(*(scale_of(world, view, quantity) for world in worlds), strict=True)
+            return view.replace({"clim": (min(lows), max(highs))})
+    return view
 
 
 def _difference(ours: Image.Image, theirs: Image.Image) -> Image.Image:

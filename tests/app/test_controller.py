@@ -289,7 +289,7 @@ def test_the_view_follows_a_law_that_adds_a_colouring_and_loses_it_again():
     controller = Controller(hl.Field("oct8", (8, 8)))
     controller.configure({"law": built_in_text("field") + "@derived\ndef cold(node):\n    return -node.heat\n"})
     controller.look({"color": "cold", "beside": "cold", "cmap": "ice", "zoom": 2})
-    assert [control["name"] for control in panels.describe(controller)["looks"]] == ["cmap", "clim"]
+    assert {"cmap", "clim"} < {control["name"] for control in panels.describe(controller)["figure"]}
     controller.undo()
     assert (controller.view.color, controller.view.beside, controller.view.zoom) == ("heat", None, 2)
     assert panels.describe(controller)["looks"] == []

@@ -115,7 +115,7 @@ def test_every_key(page, tmp_path):
         page.wait_for_function("document.getElementById('tick').value === document.getElementById('timeline').max")
         tab.press("B").shows(tick="0").like(start)
 
-        for there, back in (("V", "R"), ("T", "R"), ("D", "D"), ("C", "CCCCCC"), ("S", "S")):
+        for there, back in (("V", "R"), ("T", "R"), ("D", "D"), ("C", "C" * 8), ("S", "S"), "UU", "YY"):
             tab.press(there).unlike(start)
             tab.press(*back).like(start)
         sliced = tab.press("S").unlike(start)

@@ -79,12 +79,13 @@ class WindowScreen:
 
     def show(self, frame: Frame) -> None:
         picture = ImageOps.pad(frame.picture, self._size).transpose(Image.Transpose.FLIP_TOP_BOTTOM)
+        ink = GROUND if self._controller.view.paleness > 0.5 else TEXT
         for line in frame.now.get("outlines", ()):
-            ImageDraw.Draw(picture).line(np.multiply(line, self._size).ravel().tolist(), TEXT)
+            ImageDraw.Draw(picture).line(np.multiply(line, self._size).ravel().tolist(), ink)
         if self._crosshair:
             x, y = self._crosshair
             for line in ((x - 12, y, x + 12, y), (x, y - 12, x, y + 12)):
-                ImageDraw.Draw(picture).line(line, "white")
+                ImageDraw.Draw(picture).line(line, ink)
         shown = self._controller.studies()
         strip = Strip(self._controller, shown, frame.now, READOUT_WIDTH + picture.width)
         self._write(shown, frame.now)
@@ -121,7 +122,8 @@ class WindowScreen:
         lines += _rows(now["accounts"][0]["rows"]) if now["accounts"] else []
         lines += _rows(dict(list(now["readout"].items())[:8]))
         if view.mode == "slice":
-            lines += [f"slice at {view.axis} = {view.plane(controller.world.grid).position}", ""]
+            across = "its normal" if view.normal else view.axis
+            lines += [f"slice at {view.plane(controller.world.grid).position} along {across}", ""]
         self._place(self._readout, "\n".join(lines[: (self._size[1] - MARGIN) // LINE_HEIGHT]), MARGIN, height - MARGIN)
 
         hints = [", ".join(f"{digit} {name}" for digit, name in enumerate(tools.help)) + "; ? for keys"]

@@ -9,7 +9,7 @@ from hopfloom.app.model.controller import Controller
 from hopfloom.app.model.steering import PRESETS
 from hopfloom.base.parameters import Choice
 from hopfloom.render.comparing import LAYOUTS
-from hopfloom.render.view import AXES, MODES
+from hopfloom.render.view import AXES, STYLES, modes_of
 
 # Commands that seek; of several in quick succession, only the last is carried out.
 SEEKS = ("back", "forward", "far_back", "far_forward", "rewind", "end", "seek")
@@ -55,15 +55,19 @@ def _step(ticks: int, c: Controller) -> None:
 
 
 def _next_mode(c: Controller) -> None:
-    c.look({"mode": _after(c.view.mode, MODES[c.world.grid.dimensions])})
+    c.look({"mode": _after(c.view.mode, modes_of(c.world)[:2])})
+
+
+def _toggle_surface(c: Controller) -> None:
+    c.look({"mode": "volume" if c.view.mode == "surface" else "surface"})
 
 
 def _next_color(c: Controller) -> None:
-    c.look({"color": _after(c.view.color, c.style.colourings)})
+    c.look({"color": _after(c.view.color, looking.colours(c))})
 
 
 def _split(c: Controller) -> None:
-    c.look({"beside": None if c.view.beside else _after(c.view.color, c.style.colourings)})
+    c.look({"beside": None if c.view.beside else _after(c.view.color, looking.colours(c))})
 
 
 def _next_layout(c: Controller) -> None:
@@ -116,6 +120,8 @@ COMMANDS = {
         Command("random", "Random fill", "F", lambda c: c.fill("random"), lambda c: "random" in c.style.fills),
         Command("weave_alone", "Weave in an emptied box", "W", Controller.weave_alone, _weaves),
         Command("next_mode", "Volume or slice; torus or flat", "S", _next_mode),
+        Command("surface", "The surface at a level, or the volume", "U", _toggle_surface, _slices),
+        Command("next_style", "Glow or solid", "Y", lambda c: c.look({"style": _after(c.view.style, STYLES)})),
         Command(
             "next_axis",
             "Slice across the next axis",

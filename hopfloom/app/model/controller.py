@@ -28,8 +28,10 @@ from hopfloom.core.world import World
 from hopfloom.laws.world import LawWorld
 from hopfloom.render.camera import Camera
 from hopfloom.render.style import Aim, Style, style_of
-from hopfloom.render.view import View, view_of
+from hopfloom.render.view import View, checked_view
 
+# When one of these view options changes, those that were chosen to suit it go back to their defaults.
+DEPENDENTS = {"axis": ("normal", "position"), "normal": ("position",), "color": ("clim", "level")}
 NODE_RING, EVENT_RING = 1.5, 3.5  # the radii of the rings that mark the plotted node and the place of an event
 
 
@@ -300,10 +302,12 @@ class Controller:
         return None
 
     def look(self, changes: Mapping[str, Any]) -> None:
-        recentred = {"position": None} if changes.keys() & {"axis", "normal"} else {}
-        recentred |= {"normal": None} if "axis" in changes else {}
+        changed = (key for key, value in changes.items() if value != getattr(self.view, key, value) or key == "axis")
+        reset = {dependent: None for key in changed for dependent in DEPENDENTS.get(key, ())}
+        if changes.get("color") == (scene := self.world.notes.view).get("color", ""):  # which has a scale of its own
+            reset = {key: scene.get(key) for key in reset}
         with forms.as_labelled(self.view):
-            self.session.view = view_of(self.world, {**recentred, **changes}, vars(self.view))
+            self.session.view = checked_view(self.world, {**reset, **changes}, vars(self.view))
 
     def studies(self) -> dict[str, Any]:
         """The panels that are worked out beside playback. Asking for them keeps that work going."""
@@ -312,7 +316,7 @@ class Controller:
     def now(self, at_rest: bool) -> dict[str, Any]:
         """The data that is sent with each picture: the readouts, and what is under the pointer."""
         now = self.inspector.readings(at_rest)
-        revision = self.view.mode != "volume" and self.world.revision
+        revision = self.view.mode not in ("volume", "surface") and self.world.revision
         subject = self.hover, self.view, self.size, self.panes, self.session, revision
         if subject != self._hovered[0]:
             self._hovered = subject, self.hover and self._aim_or_miss(*self.hover)

@@ -47,7 +47,7 @@ def _showing(control: Control, refused: Mapping[str, Any]) -> Control:
 
 
 def _control(parameter: Parameter, value: Any) -> Control:
-    name, domain, line, _ = parameter
+    name, domain, line, default = parameter
     control = {"name": name, "help": line, "value": value}
     if isinstance(domain, Whole | Real):
         return control | {"type": "number", "min": domain.low, "max": domain.high, "whole": isinstance(domain, Whole)}
@@ -56,7 +56,8 @@ def _control(parameter: Parameter, value: Any) -> Control:
     if isinstance(domain, Flag):
         return control | {"type": "checkbox"}
     if isinstance(domain, Choice):
-        return control | {"type": "select", "options": domain.options}
+        options = dict.fromkeys([*[None] * (default is None), *domain.options, value])  # a scene may have set another
+        return control | {"type": "select", "options": list(options)}
     if isinstance(domain, Several) and name == "color":
         return control | {"type": "color", "value": f"#{bytes(map(int, value)).hex()}"}
     if isinstance(domain, Several):

@@ -5,9 +5,16 @@ from collections.abc import Sequence
 from hopfloom.app.model import steering
 from hopfloom.app.model.controller import Controller
 from hopfloom.base.parameters import POINT, Choice
+from hopfloom.render.style import colour_names
 from hopfloom.render.view import CAMERA
 
 TURN_RATE = 14  # degrees a second
+
+
+def colours(controller: Controller) -> list[str]:
+    """The colourings and registers that can be shown. A surface needs one number for each node."""
+    own, any_will_do = controller.style.colourings, controller.view.mode != "surface"
+    return [name for name in colour_names(controller.world) if any_will_do or name not in own or own[name].quantity]
 
 
 def look_from(controller: Controller, preset: str) -> None:
@@ -24,7 +31,6 @@ def visit(controller: Controller, tick: int, point: Sequence[float]) -> None:
     place = controller.world.grid.vector("point", POINT.check("point", point))
     controller.transport.seek(tick)
     controller.look(steering.facing(controller.view, controller.camera, place, controller.session.home_view.zoom))
-    controller.look(steering.centred_on(controller.view, controller.camera, place))
     controller.turning, controller.visited = False, (tick, place)
 
 

@@ -1,19 +1,25 @@
 """The controller as plain data, for the page to show."""
 
+import contextlib
 from typing import Any
 
-from hopfloom.app.model import downloads, forms
+from hopfloom.app.model import downloads, forms, looking
 from hopfloom.app.model.commands import COMMANDS, help_for
 from hopfloom.app.model.controller import Controller
 from hopfloom.app.model.library import shelves
 from hopfloom.app.model.steering import PRESETS
-from hopfloom.render.comparing import DIFFERENCE_LEGEND, LAYOUTS
-from hopfloom.render.quantities import legend_of
-from hopfloom.render.style import Legend, colour_names
-from hopfloom.render.view import AXES, MODES, View
+from hopfloom.base.errors import HopfloomError
+from hopfloom.render.comparing import DIFFERENCE_LEGEND, LAYOUTS, shared_view
+from hopfloom.render.palettes import TRANSPARENT
+from hopfloom.render.quantities import colouring_of, legend_of, scale_of
+from hopfloom.render.style import Legend
+from hopfloom.render.view import AXES, STYLES, View, modes_of
 
 SPEEDS = (1, 5, 15, 30, 60, 120, 480, 2000)
+FIGURE = ("thickness", "cmap", "clim", "caption", "colorbar", "axes", "parallel")
 CONSTANTS = {
+    "styles": STYLES,
+    "backgrounds": {"dark": View.background, "white": "#ffffff", "none": TRANSPARENT},
     "commands": {name: {"title": command.title, "key": command.key} for name, command in COMMANDS.items()},
     "gallery": shelves(),
     "layouts": LAYOUTS,
@@ -50,11 +56,19 @@ def describe(controller: Controller) -> dict[str, Any]:
         "yours": controller.library.yours(),
         "unsaved": controller.library.autosaver.offered,
         "downloads": downloads.offered(session),
-        "modes": MODES[world.grid.dimensions],
-        "colors": colour_names(world),
-        "view": {"mode": view.mode, "color": view.color, "beside": view.beside or ""},
+        "modes": modes_of(world),
+        "colors": looking.colours(controller),
+        "view": {
+            "mode": view.mode,
+            "color": view.color,
+            "beside": view.beside or "",
+            "style": view.style,
+            "background": view.background,
+        },
         "legends": [_plain(legend) for legend in legends(controller)],
         "slice": _slice(controller) if view.mode == "slice" else None,
+        "surface": _surface(controller) if view.mode == "surface" else None,
+        "figure": _figure(controller),
         "looks": forms.controls(view, own_options),
         "settings": forms.grouped(world.settings),
         "law": controller.law_editor.panel(world),
@@ -63,14 +77,13 @@ def describe(controller: Controller) -> dict[str, Any]:
 
 
 def legends(controller: Controller) -> list[Legend]:
-    """One for each pane of the picture, unless two futures have the same."""
-    view, what_if = controller.view, controller.what_if
+    """One for each colouring in the picture."""
+    world, view, what_if = controller.world, controller.view, controller.what_if
     if what_if.layout == "difference":
         return [DIFFERENCE_LEGEND]
     if what_if.layout:
-        new, old = (legend_of(world, view) for world in what_if.futures())
-        return [new] if new.labels == old.labels else [new, old]
-    return [legend_of(controller.world, each) for each in ([view, view.second()] if view.beside else [view])]
+        return [legend_of(world, shared_view(what_if.futures(), view))]
+    return [legend_of(world, each) for each in ([view, view.second()] if view.beside else [view])]
 
 
 def _plain(legend: Legend) -> dict[str, Any]:
@@ -80,8 +93,31 @@ def _plain(legend: Legend) -> dict[str, Any]:
 
 def _slice(controller: Controller) -> dict[str, Any]:
     view, grid = controller.view, controller.world.grid
-    plane = view.plane(grid)
-    return {"axis": view.axis, "position": plane.position, "last": plane.last, "slab": view.slab}
+    _, _, position, last = view.plane(grid)
+    return {
+        "axis": None if view.normal else view.axis,
+        "normal": forms.controls(view, ["normal"])[0],
+        "position": position,
+        "last": last,
+        "slab": view.slab,
+    }
+
+
+def _surface(controller: Controller) -> forms.Control:
+    """The level's control, with a slider along the colour bar."""
+    world, view = controller.world, controller.view
+    control = forms.controls(view, ["level"])[0]
+    if quantity := colouring_of(world, view).quantity:
+        with contextlib.suppress(HopfloomError):  # the legend says why a law fails to work its quantity out
+            control["min"], control["max"], *_ = scale_of(world, view, quantity)
+    return control
+
+
+def _figure(controller: Controller) -> list[forms.Control]:
+    """The controls of a figure. A colouring that is not one number for each node has no map and no limits."""
+    unscaled = () if colouring_of(controller.world, controller.view).quantity else ("cmap", "clim")
+    flat = ("thickness",) if controller.world.grid.dimensions == 2 else ()
+    return forms.controls(controller.view, [name for name in FIGURE if name not in unscaled + flat])
 
 
 def _tools(controller: Controller) -> dict[str, Any]:

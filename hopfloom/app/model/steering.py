@@ -41,20 +41,15 @@ def zoom(view: View, camera: Camera, factor: float, x: float, y: float) -> Chang
 
 
 def facing(view: View, camera: Camera, point: Points, usual_zoom: float) -> Changes:
-    """Turn the camera round z to the side of the world that a point is on, and move in."""
+    """Go round z to the side of the world that a point is on, move in, and orbit that point from then on."""
     x, y, _ = point - camera.center
     azimuth = np.degrees(np.arctan2(y, x)) % 360 if np.hypot(x, y) > camera.radius / 10 else view.azimuth
-    return {"azimuth": azimuth, "zoom": max(view.zoom, ZOOM.clamp(CLOSE_UP * usual_zoom))}
-
-
-def centred_on(view: View, camera: Camera, point: Points) -> Changes:
-    shift = np.array([camera.right, camera.up]) @ (point - camera.focus) / camera.radius
-    return {"pan": tuple(map(PAN.clamp, view.pan + shift))}
+    return {"azimuth": azimuth, "zoom": ZOOM.clamp(CLOSE_UP * usual_zoom), "focus": tuple(point), "pan": (0, 0)}
 
 
 def planes_dragged(view: View, camera: Camera, right: float, up: float) -> float:
     """How many planes a drag moves the slice along its normal. If that points at the eye, up is nearer."""
     normal = view.plane(camera.grid).normal
-    along = np.array([camera.right @ normal, camera.up @ normal])
+    along = np.array([camera.right, camera.up]) @ normal
     along = along if np.hypot(*along) > 0.3 else np.array([0, np.sign(camera.back @ normal)])
     return float(np.multiply((right, up), camera.size) @ along / (along @ along) / camera.pixels_a_unit)

@@ -4,6 +4,7 @@ import functools
 import time
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
 from PIL import Image
 
 from hopfloom.app.model import looking
@@ -16,6 +17,7 @@ LONGEST_FRAME = 0.25  # after a stall, the world does not leap to catch up
 REFINE_AFTER = 0.3  # seconds of stillness, before the picture is drawn again more finely
 # A picture with more pixels is not refined, since the user's next move would have to wait for it.
 MOST_SMOOTHED = 1_000_000
+CHECK = 12  # pixels
 
 
 class Frame(NamedTuple):
@@ -91,8 +93,8 @@ class Player:
         c = self._controller
         draw = functools.partial(self._canvas.draw, fine=self._fine, dense=c.dense, most=MOST_SMOOTHED)
         if layout := c.what_if.layout:
-            return draw_futures(draw, c.what_if.futures(), layout, c.view, c.size)
-        return draw(c.world, c.view, c.size)
+            return _opaque(draw_futures(draw, c.what_if.futures(), layout, c.view, c.size))
+        return _opaque(draw(c.world, c.view, c.size))
 
     def _describe(self) -> None:
         for screen in self.screens:
@@ -121,3 +123,16 @@ class Player:
         if not wanted and controller.transport.wanted_tick is None:
             due = max(due, self._next_tick_at() if controller.transport.playing else self._refine_at())
         return max(0, due - time.monotonic())
+
+
+def _opaque(picture: Image.Image) -> Image.Image:
+    """A transparent background is shown as a chequerboard."""
+    if picture.mode != "RGBA":
+        return picture
+    return Image.alpha_composite(_chequerboard(picture.size), picture).convert("RGB")
+
+
+@functools.lru_cache(maxsize=2)
+def _chequerboard(size: tuple[int, int]) -> Image.Image:
+    x, y = (np.arange(side) // CHECK for side in size)
+    return Image.fromarray(np.where((x + y[:, None]) % 2, 52, 38).astype(np.uint8)).convert("RGBA")

@@ -72,6 +72,7 @@ export const components = {
   "x-control": {
     props: ["control", "command"],
     computed: {
+      optional: ({ command }) => command === "look", // an empty option of the view is automatic, and one of a tool is off
       span: ({ control }) => control.max - control.min,
       notches: ({ control, span, power }) => (control.whole && power === 1 ? span : null), // so that an arrow key moves it by one
       shown: ({ control: { type, value } }) => (type === "number" && value && Math.abs(value) < 0.001 ? value.toExponential() : value), // to fit its box
@@ -87,7 +88,8 @@ export const components = {
           checkbox: () => checked,
           number: () => (value === "" ? null : +value),
           color: () => value.match(/\w\w/g).map((pair) => parseInt(pair, 16)),
-          list: () => value.split(/[\s,]+/).filter(Boolean).map(Number),
+          list: () => (value.trim() || !this.optional ? value.split(/[\s,]+/).filter(Boolean).map(Number) : null),
+          select: () => value || null,
         };
         this.send(read[this.control.type] ? read[this.control.type]() : value);
       },
@@ -103,12 +105,12 @@ export const components = {
         <input v-if="slides" type="range" min="0" :max="notches ?? 1" :step="notches ? 1 : 'any'" tabindex="-1" aria-hidden="true"
                :value="(notches ?? 1) * ((control.value - control.min) / span) ** (1 / power)" :class="{ off: control.value === null }"
                @input="$refs.field.value = slid($event.target)" @change="send(slid($event.target))" />
-        <select v-if="control.options" :aria-label="page.worded(control.name)" :value="control.value"
+        <select v-if="control.options" :aria-label="page.worded(control.name)" :value="control.value ?? ''"
                 @change="typed($event.target)">
-          <option v-for="option in control.options" :value="option">{{ page.worded(option) }}</option>
+          <option v-for="option in control.options" :value="option ?? ''">{{ page.worded(option ?? "auto") }}</option>
         </select>
         <input v-else ref="field" :type="control.type === 'list' ? 'text' : control.type" :aria-label="page.worded(control.name)"
-               :value="shown" :checked="control.value === true" placeholder="off" :aria-invalid="control.refused" :step="control.whole ? 1 : 'any'"
+               :value="shown" :checked="control.value === true" :placeholder="!optional ? 'off' : control.type === 'text' ? 'none' : 'auto'" :aria-invalid="control.refused" :step="control.whole ? 1 : 'any'"
                @keydown.enter.stop="$event.target.blur()" @change="typed($event.target)" />
       </div>`,
   },
