@@ -29,7 +29,7 @@ READING = ("frame", "chain", "box", "closed")  # the options that say how to rea
 CORE, TAILS = (255, 150, 50), (110, 135, 175)
 LONGEST_EDGE = 0.035  # in radii of the curves; longer ones are divided, so that their corners can be rounded
 MOST_POINTS = 200_000  # after that division
-PASSES, BLOOM, FADE = 8, 0.35, Fade(0.95, 0.3, 0.6)
+PASSES, BLOOM, FADE = 14, 0.35, Fade(0.95, 0.3, 0.6)
 
 
 class Curves:

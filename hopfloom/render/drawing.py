@@ -4,8 +4,8 @@ from typing import Any
 
 from hopfloom.core.world import World
 from hopfloom.render.camera import Camera
-from hopfloom.render.fog import box_lines, joined
 from hopfloom.render.levels import level_shapes
+from hopfloom.render.segments import box_lines, joined
 from hopfloom.render.shapes import Drawing
 from hopfloom.render.style import style_of
 from hopfloom.render.view import View

@@ -1,4 +1,4 @@
-"""A 3D world as a glowing volume in its box."""
+"""A 3D world as a glowing volume."""
 
 import functools
 
@@ -6,15 +6,13 @@ import numpy as np
 
 from hopfloom.core.grid import Grid
 from hopfloom.render.camera import Camera
-from hopfloom.render.planes import box_edges
-from hopfloom.render.shapes import Array, Colours, Fade, Fog, Lines
+from hopfloom.render.shapes import Array, Colours, Fog
 from hopfloom.render.slicing import slab_light
 from hopfloom.render.view import View
 
 FOG = 50  # the light that white gives, along the mean side of the box
 HAZE = 0.02  # fog that fills this share of the box is drawn half as bright, since a full box would hide itself
 GHOST = 0.8  # the share of the fog that is left round a slice of one plane
-EDGE = (40, 50, 78)
 
 
 def fog_of(grid: Grid, colours: Colours, view: View, camera: Camera) -> Fog:
@@ -24,20 +22,6 @@ def fog_of(grid: Grid, colours: Colours, view: View, camera: Camera) -> Fog:
         shown = (colours * slab_light(grid, view, _positions(grid), camera)[:, None] ** 1.4).astype(np.uint8)
     gain = GHOST / (1 + _filled(colours) / HAZE) if sliced and view.slab == 1 else 1 / (1 + _filled(shown) / HAZE)
     return Fog(shown, FOG / np.cbrt(grid.extent.prod()) * gain)
-
-
-def box_lines(grid: Grid) -> tuple[Array, Array]:
-    """The ends of some segments, of shape (n, 2, 3), and the light at each."""
-    edges = box_edges(grid)
-    cuts = edges[:, :1] + np.linspace(0, 1, 25)[:, None] * np.diff(edges, axis=1)  # so that a ball can hide a part
-    ends = np.stack([cuts[:, :-1], cuts[:, 1:]], axis=2).reshape(-1, 2, 3)
-    return ends, np.broadcast_to(EDGE, ends.shape)
-
-
-def joined(*segments: tuple[Array, Array]) -> Lines:
-    ends, light = (np.concatenate(part).reshape(-1, 3) for part in zip(*segments, strict=True))
-    following = np.where(np.arange(len(ends)) % 2, -1, np.arange(len(ends)) + 1).astype(np.int32)
-    return Lines(ends, light, following, width=0.8, fade=Fade(0.9, 0.35, 0.4))
 
 
 @functools.lru_cache(maxsize=1)

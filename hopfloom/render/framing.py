@@ -12,10 +12,11 @@ from hopfloom.render.style import style_of
 # The half-width and half-height of the picture at a zoom of 1, in radii of the world. They allow for a knot that fills
 # its box.
 FRAME = 1.6, 1.32
-MARGIN = 1.12
+MARGIN = 1.14
+LEAST_ZOOM, MOST_ZOOM = 0.8, 8
 MOST_STRANDS = 12  # more are no clearer from one side than from another
 SAMPLES, DIRECTIONS = 260, 400
-CROWDING = 0.06  # points that are nearer in the picture than this share of the knot's radius get in each other's way
+CROWDING = 0.08  # points that are nearer in the picture than this share of the knot's radius get in each other's way
 
 
 def towards(azimuth: Any, elevation: Any) -> Points:
@@ -31,23 +32,25 @@ def angles_of(direction: Points) -> dict[str, float]:
 
 
 @cached_until_changed
-def framing(world: World[Any], usual: tuple[float, float]) -> dict[str, Any]:
-    """The options of the camera for a world's strands, if it has any. `usual` is the default azimuth and elevation."""
-    style, keys = style_of(world), dict[str, Any]()
-    if not (paths := style.strands(world)):
-        return keys
-    if len(paths) <= MOST_STRANDS:
-        keys |= angles_of(clearest_side(paths, towards(*usual)))
-    if style.framed is not None:
-        points = np.concatenate([style.framed(world), *paths])
-        middle = (points.min(axis=0) + points.max(axis=0)) / 2
-        for step in range(2, 60):  # towards the middle of the smallest ball that holds them
-            distances = np.linalg.norm(points[:: len(points) // 2000 + 1] - middle, axis=1)
-            middle += (points[:: len(points) // 2000 + 1][distances.argmax()] - middle) / (step + 20)
-        reach = MARGIN * np.linalg.norm(points - middle, axis=1).max()
-        if (zoom := FRAME[1] * world.grid.extent.max() / 2 / reach) > 0.7:  # or else the matter fills the box
-            keys |= {"focus": tuple(middle), "zoom": round(min(zoom, 8), 2)}
-    return keys
+def best_angles(world: World[Any], azimuth: float, elevation: float) -> dict[str, float]:
+    """The side from which a few strands are clearest. The angles that are given are the usual ones."""
+    paths = style_of(world).strands(world)
+    return angles_of(clearest_side(paths, towards(azimuth, elevation))) if 0 < len(paths) <= MOST_STRANDS else {}
+
+
+@cached_until_changed
+def best_frame(world: World[Any], elevation: float) -> dict[str, Any]:
+    """The focus and the zoom at which a world's strands and its other matter fill the picture, from any azimuth."""
+    style = style_of(world)
+    if style.framed is None or not (paths := style.strands(world)):
+        return {}
+    points = np.concatenate([style.framed(world), *paths])
+    middle = (points.min(axis=0) + points.max(axis=0)) / 2
+    x, y, z = (points - middle).T
+    sine, cosine, outward = abs(np.sin(np.radians(elevation))), np.cos(np.radians(elevation)), np.hypot(x, y)
+    reach = max(outward.max() / FRAME[0], (outward * sine + abs(z) * cosine).max() / FRAME[1])
+    zoom = world.grid.extent.max() / 2 / (MARGIN * max(reach, 1e-30))
+    return {"focus": tuple(middle), "zoom": round(min(max(zoom, LEAST_ZOOM), MOST_ZOOM), 2)}
 
 
 def clearest_side(paths: list[Points], usual: Points) -> Points:
@@ -68,7 +71,10 @@ def clearest_side(paths: list[Points], usual: Points) -> Points:
     def overlap(side: Points) -> float:
         a, b, c = side.tolist()
         apart = squares - np.square(a * x + b * y + c * z)
-        return float(np.exp(apart[apart < 9 * CROWDING**2] / (-2 * CROWDING**2)).sum())
+        near = np.flatnonzero(apart < 6 * CROWDING**2)
+        weights = np.exp(apart[near] / (-2 * CROWDING**2))
+        crowds = 1 + np.bincount(first[near], weights, len(points)) + np.bincount(second[near], weights, len(points))
+        return float(np.mean(crowds**4) ** 0.25)  # the power makes three strands at one place worse than two crossings
 
     return sides[np.argmin([overlap(side) for side in sides] * (1 - 0.01 * sides @ usual))]
 

@@ -81,7 +81,7 @@ def _add(scene: Any, shape: Shape, camera: Camera, name: str) -> None:
             scene.add_mesh(to_polydata(surface), texture=texture, rgb=True, lighting=lit, name=name, **MATERIAL)
             return
         actor = scene.add_mesh(to_polydata(surface), rgb=True, name=name, **MATERIAL)
-        actor.prop.interpolation = "phong"
+        actor.prop.interpolation, actor.prop.specular_color = "phong", "white"
         if isinstance(shape, shapes.Tubes) and (hull := surface_of(shape._replace(radii=HULL * shape.radii), camera)):
             # The inside of a wider tube, in the background's colour, shows only round the edge of the tube.
             flat = {"color": scene.background_color, "lighting": False, "culling": "front", "pickable": False}

@@ -78,8 +78,8 @@ def scaled_colouring(quantity: Quantity) -> Colouring:
 
     def legend(world: World[Any], view: View) -> Legend:
         scale = scale_of(world, view, quantity)
-        values = np.linspace(scale.low, scale.high, 121)
-        labels = ["−π", "0", "π"] if scale.high == math.pi else [f"{value:,.6g}" for value in values[::60]]
+        values = np.linspace(scale.low, scale.high, 61)
+        labels = ["−π", "0", "π"] if scale.high == math.pi else [f"{value:,.6g}" for value in values[::30]]
         return Legend(quantity.title, scale.colours(values), labels)
 
     return Colouring(paint, legend, quantity)

@@ -11,7 +11,8 @@ from hopfloom.core.world import World
 from hopfloom.render.camera import Camera
 from hopfloom.render.planes import Plane
 from hopfloom.render.quantities import paint
-from hopfloom.render.shapes import Array, Lines, Panel, Shape
+from hopfloom.render.segments import divided, joined
+from hopfloom.render.shapes import Array, Panel, Shape
 from hopfloom.render.style import style_of
 from hopfloom.render.textures import on_ground
 from hopfloom.render.view import View
@@ -41,8 +42,7 @@ def slice_shapes(world: World[Any], view: View, camera: Camera) -> list[Shape]:
     if view.mode != "slice":
         return []
     outline = view.plane(world.grid).outline(world.grid)
-    following = np.roll(np.arange(len(outline), dtype=np.int32), -1)
-    frame = Lines(outline, np.broadcast_to(FRAME, outline.shape), following)
+    frame = joined(divided(np.stack([outline, np.roll(outline, -1, axis=0)], axis=1), FRAME))
     if view.slab > 1:
         return [frame]
     panel = section(world, view, camera.fine)

@@ -13,8 +13,8 @@ from hopfloom.render.shapes import Array, Colours, Paths, Tubes
 from hopfloom.render.view import View
 
 # By style: the thickness, in radii of the world, of a strand that is 12 of them long. More strand is drawn thinner.
-USUAL_THICKNESS = {"glow": 0.04, "solid": 0.075}
-EVEN_SHARE = 0.8  # unless a thickness is asked for, so much of the strands has room for the same one
+USUAL_THICKNESS = {"glow": 0.048, "solid": 0.095}
+EVEN_SHARE = 0.7  # unless a thickness is asked for, so much of the strands has room for the same one
 
 
 def paths_of(lines: Sequence[Points], closed: Sequence[bool]) -> Paths:
@@ -29,7 +29,7 @@ def smoothed(paths: Paths, passes: int, leash: float = 1.0) -> Paths:
 
 def usual_thickness(length: float, view: View, radius: float) -> float:
     """For strands of this total length, in a world of this radius."""
-    share = min(1, (12 * radius / max(length, radius)) ** 0.55)
+    share = min(1, (12 * radius / max(length, radius)) ** 0.7)
     return USUAL_THICKNESS[view.style] * radius * 2 ** (round(16 * math.log2(share)) / 16)  # in steps, for the cache
 
 

@@ -12,7 +12,7 @@ from hopfloom.base.errors import HopfloomError, refusal
 from hopfloom.base.parameters import MAX_DISTANCE, Checked, Choice, Direction, Flag, Real, Several, Text, Whole
 from hopfloom.core.grid import Grid
 from hopfloom.core.world import World
-from hopfloom.render.framing import angles_of, framing, towards
+from hopfloom.render.framing import angles_of, best_angles, best_frame, towards
 from hopfloom.render.palettes import TRANSPARENT, Colour, ColourMap
 from hopfloom.render.planes import Plane
 from hopfloom.render.storyboard import Keyframe, Keyframes
@@ -121,19 +121,22 @@ def view_of(world: World[Any], changes: Mapping[str, Any] = {}, notes: Mapping[s
     `notes` stands in for the scene's own keys. If they say nothing of the camera, it is placed to suit the world.
     """
     view, notes = checked_view(world, changes, notes), world.notes.view if notes is None else notes
-    if notes.keys() & CAMERA:
+    if notes.keys() & CAMERA or view.mode not in ("volume", "slice"):
         return view
-    if view.mode == "slice":
-        normal = view.plane(world.grid).normal
-        facing = normal @ (usual := towards(view.azimuth, view.elevation))
-        turned = usual + np.copysign(1, facing) * normal
-        found = angles_of(turned / np.linalg.norm(turned)) if abs(facing) < 0.4 else {}
-    else:
-        found = framing(world, (View.azimuth, View.elevation)) if view.mode == "volume" else {}
-    # Options that go together are left alone if the user gives one of them.
-    together = (("azimuth", "elevation"), ("pan", "focus"), ("zoom",))
-    given = {key for keys in together if changes.keys() & keys for key in keys}
-    return view.replace({key: value for key, value in found.items() if key not in given})
+    if not changes.keys() & {"azimuth", "elevation"}:
+        sliced = view.mode == "slice"
+        view = view.replace(
+            _facing_slice(view, world.grid) if sliced else best_angles(world, view.azimuth, view.elevation)
+        )
+    found = best_frame(world, view.elevation) if view.mode == "volume" and "pan" not in changes else {}
+    return view.replace({key: value for key, value in found.items() if key not in changes})
+
+
+def _facing_slice(view: View, grid: Grid) -> dict[str, float]:
+    """Other angles for the camera, if it would see the slice nearly edge on."""
+    normal, usual = view.plane(grid).normal, towards(view.azimuth, view.elevation)
+    turned = usual + np.copysign(1, normal @ usual) * normal
+    return angles_of(turned / np.linalg.norm(turned)) if abs(normal @ usual) < 0.4 else {}
 
 
 def checked_view(world: World[Any], changes: Mapping[str, Any] = {}, notes: Mapping[str, Any] | None = None) -> View:

@@ -290,7 +290,8 @@ def test_the_view_follows_a_law_that_adds_a_colouring_and_loses_it_again():
     controller.configure({"law": built_in_text("field") + "@derived\ndef cold(node):\n    return -node.heat\n"})
     controller.look({"color": "cold", "beside": "cold", "cmap": "ice", "zoom": 2})
     assert {"cmap", "clim"} < {control["name"] for control in panels.describe(controller)["figure"]}
+    assert "cold" in panels.describe(controller)["colors"]
     controller.undo()
     assert (controller.view.color, controller.view.beside, controller.view.zoom) == ("heat", None, 2)
-    assert panels.describe(controller)["looks"] == []
+    assert "cold" not in panels.describe(controller)["colors"]
     controller.close()

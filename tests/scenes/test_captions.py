@@ -8,8 +8,8 @@ import pytest
 
 import hopfloom as hl
 from hopfloom.render.camera import Camera
-from hopfloom.render.style import Aim, style_of
 from hopfloom.render.slicing import section
+from hopfloom.render.style import Aim, style_of
 from hopfloom.render.view import view_of
 from hopfloom.scenes.catalogue import BUILT_IN
 from hopfloom.scenes.loader import read
@@ -111,7 +111,9 @@ def test_a_ball_cuts_strands_and_a_rewind_mends_them(scene):
 @carries_out(hopfion_dense="Slice it across y to see the tori")
 def test_a_slice_shows_both_sections_of_each_torus(scene):
     world = at(0, scene)
-    z, x = np.nonzero(section(world, view_of(world, {"mode": "slice", "axis": "y"})).picture[::2, ::2].max(axis=-1) > 60)
+    z, x = np.nonzero(
+        section(world, view_of(world, {"mode": "slice", "axis": "y"})).picture[::2, ::2].max(axis=-1) > 60
+    )
     for side in (x < 50, x > 50):
         assert side.sum() > 96
         assert np.ptp(x[side]) == pytest.approx(np.ptp(z[side]), rel=0.3)  # round

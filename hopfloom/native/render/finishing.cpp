@@ -57,7 +57,7 @@ void shade_by_depth(Pixels picture, const float* depths, Shading shading, int th
                     const float steepness = pixels_a_unit / (std::hypot(float(tap.x), float(tap.y)) + 1),
                                 fading = pixels_a_unit / (16 * reach);
                     read_tap(picture, depths, left, y, tap, [&](int i, float depth) {
-                        const float rise = own[i] - depth, share = rise * steepness - 0.5f, most = 1 - rise * fading;
+                        const float rise = own[i] - depth, share = rise * steepness - 0.9f, most = 1 - rise * fading;
                         const float limit = most > 0.45f ? most : 0.45f, found = share < limit ? share : limit;
                         shadow[i] += found > 0 ? found : 0;
                     });

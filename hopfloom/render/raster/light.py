@@ -13,7 +13,8 @@ GLOW_REACH = 2.6  # in a glow's radii
 
 def gap_round(radius: float, camera: Camera) -> float:
     """The pixels that are left clear on each side of a tube, where it passes over another."""
-    return 0.8 * camera.line_width + 0.3 * radius * camera.pixels_a_unit
+    least, share = (0.45, 0.27) if camera.solid else (1.2, 0.55)  # the bloom partly fills a gap in the glow
+    return least * camera.line_width + share * radius * camera.pixels_a_unit
 
 
 def draw_tubes(pixels: Array, depths: Array, tubes: shapes.Tubes, camera: Camera) -> None:
@@ -22,7 +23,7 @@ def draw_tubes(pixels: Array, depths: Array, tubes: shapes.Tubes, camera: Camera
     radii = np.maximum(tubes.radii * (scale * camera.distance) / depth, 0.45 * camera.line_width)
     light = tubes.colours * np.reshape(camera.faded(tubes.fade, depth), (-1, 1))
     placed = np.column_stack([x, y, radii, depth * scale, light, np.broadcast_to(tubes.opacity, len(x))])
-    gap = 1.5 * gap_round(tubes.radii.max(initial=0), camera)
+    gap = gap_round(tubes.radii.max(initial=0), camera)
     _native.draw_tubes(pixels, depths, *tubes.paths, placed.astype(np.float32), scale, gap, thread_count())
 
 

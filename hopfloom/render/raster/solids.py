@@ -7,9 +7,9 @@ import pyvista
 from hopfloom.render.meshes import to_polydata
 from hopfloom.render.shapes import Surface
 
-MATERIAL = {"ambient": 0.16, "diffuse": 0.84, "specular": 0.42, "specular_power": 44.0}
+MATERIAL = {"ambient": 0.24, "diffuse": 0.8, "specular": 0.55, "specular_power": 26.0}
 # Where each lamp is, as the eye sees it, and its strength. The shadows of native/render/finishing.cpp suit the first.
-LAMPS = (((-0.45, 0.62, 0.65), 0.82), ((0.6, -0.25, 0.75), 0.34))
+LAMPS = (((-0.4, 0.55, 0.75), 0.85), ((0.7, -0.35, 0.6), 0.3))
 
 
 def lamps() -> list[Any]:
@@ -23,7 +23,7 @@ class SolidActor:
                 renderer.AddLight(lamp)
         self._mapper = pyvista.DataSetMapper()
         self._mapper.color_mode = "direct"
-        material = pyvista.Property(interpolation="phong", culling="back", **MATERIAL)
+        material = pyvista.Property(color="white", interpolation="phong", culling="back", **MATERIAL)
         self.actor = pyvista.Actor(self._mapper, material)
         renderer.AddActor(self.actor)
 

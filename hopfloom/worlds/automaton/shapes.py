@@ -8,9 +8,10 @@ import numpy as np
 from hopfloom.core.grid import Points
 from hopfloom.knots.strands import Strand
 from hopfloom.render.camera import Camera
-from hopfloom.render.fog import box_lines, fog_of, joined
+from hopfloom.render.fog import fog_of
 from hopfloom.render.levels import level_shapes
 from hopfloom.render.quantities import paint
+from hopfloom.render.segments import box_lines, joined
 from hopfloom.render.shapes import Colours, Drawing, Fade, Tubes
 from hopfloom.render.slicing import slice_shapes
 from hopfloom.render.strands import hues, traced, with_pick

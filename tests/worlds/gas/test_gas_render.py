@@ -5,7 +5,7 @@ import hopfloom as hl
 from hopfloom import _native
 from hopfloom.render.camera import Camera
 from hopfloom.render.canvas import Canvas
-from hopfloom.render.fog import box_lines
+from hopfloom.render.segments import box_lines
 from hopfloom.render.style import Aim
 from hopfloom.render.view import view_of
 from hopfloom.worlds.gas import planes
@@ -44,7 +44,7 @@ def test_each_colouring_works_in_every_view_and_on_vacuum(draw, color):
     for view in ({}, {"mode": "slice", "arrows": True}, {"mode": "slice", "slab": 3, "smoothing": 1}):
         view = {"color": color, "solids": False, **view}
         assert draw(slab, **view).sum() > draw(vacuum, **view).sum()
-    view, (paint, legend) = view_of(slab, {"smoothing": 1}), STYLE.colourings[color]
+    view, (paint, legend, _) = view_of(slab, {"smoothing": 1}), STYLE.colourings[color]
     some = np.array([700, 3, 701], np.int32)
     assert np.array_equal(paint(slab, view, some), paint(slab, view, None)[some])
     assert legend(slab, view).colours.dtype == np.uint8
@@ -124,14 +124,18 @@ def test_the_native_drawing_survives_any_camera():
     for _ in range(1000):
         picture = np.zeros((*random.integers(1, 20, 2), 4), np.uint8)
         frame = np.where(random.random((4, 3)) < 0.2, random.choice(odd, (4, 3)), [(2, 2, 9), *np.eye(3)])
-        stage = picture, grid, frame.tolist(), random.choice([1e-9, 5, 1e9])
-        depths = _native.draw_balls(
-            *stage, nodes, random.choice([1e-30, 0.5, 1e30], 32).astype(np.float32), white, white, 2
+        stage = (
+            picture,
+            np.full(picture.shape[:2], np.inf, np.float32),
+            grid,
+            frame.tolist(),
+            random.choice([1e-9, 5, 1e9]),
         )
-        _native.draw_fog(*stage, white, 1, depths, 2)
+        _native.draw_balls(*stage, nodes, random.choice([1e-30, 0.5, 1e30], 32).astype(np.float32), white, white, 2)
+        _native.draw_fog(*stage, white, 1, 2)
     with pytest.raises(ValueError, match="camera is out of range"):
-        _native.draw_fog(picture, grid, np.full((4, 3), np.nan).tolist(), 5, white, 1, None, 2)
+        _native.draw_fog(*stage[:3], np.full((4, 3), np.nan).tolist(), 5, white, 1, 2)
     with pytest.raises(ValueError, match="each node needs a colour"):
-        _native.draw_fog(*stage, white[1:], 1, None, 2)
+        _native.draw_fog(*stage, white[1:], 1, 2)
     with pytest.raises(ValueError, match="no such ball"):
         _native.draw_balls(*stage, nodes + 1, np.ones(32, np.float32), white, white, 2)

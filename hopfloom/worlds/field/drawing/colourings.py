@@ -21,7 +21,6 @@ from hopfloom.worlds.field.world import Field
 
 SLATE = (0x1A, 0x24, 0x3A)  # deadlocked matter is as cold as vacuum, and would not show
 LOOSE = (84, 90, 108)
-DIMMEST_STRAND = 0.8
 CROWD = 60_000  # nodes
 
 
@@ -35,11 +34,11 @@ def kelvin_of(heat: NDArray[np.integer]) -> NDArray[np.float64]:
 
 
 @functools.cache
-def heat_table(dimmest: float) -> Colours:
-    """A colour for each of the 65,536 values of heat."""
+def heat_table(dimmed: bool) -> Colours:
+    """A colour for each of the 65,536 values of heat. If it is `dimmed`, the cold ones fade to black."""
     heat = np.arange(8192)  # neither colour nor brightness changes beyond this
     brightness = -np.expm1(-((np.maximum(heat - VACUUM_HEAT, 0) / 600) ** 1.25))
-    return glow_table(kelvin_of(heat), np.maximum(brightness, dimmest)).take(np.arange(65_536), axis=0, mode="clip")
+    return glow_table(kelvin_of(heat), brightness**dimmed).take(np.arange(65_536), axis=0, mode="clip")
 
 
 @cached_until_changed
@@ -50,7 +49,7 @@ def is_crowded(field: Field) -> bool:
 
 def _heat_colours(world: Field, view: View) -> Colours:
     """A volume shows only matter, so there the cold need not fade to black, and a cool knot is still bright."""
-    return heat_table(DIMMEST_STRAND if view.mode == "volume" and not is_crowded(world) else 0)
+    return heat_table(view.mode != "volume" or is_crowded(world))
 
 
 def _paint_heat(world: Field, view: View, nodes: Nodes | None) -> Colours:

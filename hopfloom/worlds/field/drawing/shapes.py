@@ -16,7 +16,7 @@ from hopfloom.worlds.field.drawing.colourings import is_crowded, occupancy
 from hopfloom.worlds.field.settings import MAX_FLUX
 from hopfloom.worlds.field.world import Field
 
-STRAND_PASSES, DEBRIS_PASSES = 30, 4  # of smoothing, since raw lattice paths look like crumpled wire
+STRAND_PASSES, DEBRIS_PASSES = 40, 4  # of smoothing, since raw lattice paths look like crumpled wire
 SHORTEST_STRAND = 10  # nodes; a shorter open line is debris
 MOST_SMOOTHED = 12_000  # nodes of open strands, and as many of debris
 DEBRIS_RADIUS = 0.38  # no two edges of the lattice come nearer than twice this

@@ -3,8 +3,9 @@
 import numpy as np
 
 from hopfloom.render.camera import Camera
-from hopfloom.render.fog import box_lines, fog_of, joined
+from hopfloom.render.fog import fog_of
 from hopfloom.render.quantities import colouring_of, paint
+from hopfloom.render.segments import box_lines, joined
 from hopfloom.render.shapes import Array, Balls, Drawing
 from hopfloom.render.slicing import slab_light, slice_shapes
 from hopfloom.worlds.gas.drawing.amounts import solid_weights
