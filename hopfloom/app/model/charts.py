@@ -31,4 +31,4 @@ def worded(value: str | float, digits: int = 3) -> str:
         return value
     if math.isnan(value):
         return "none"
-    return f"{value:,.0f}" if value % 1 == 0 or abs(value) >= 10 ** (digits - 1) else f"{value:.{digits}g}"
+    return f"{value:,.0f}" if value % 1 == 0 or abs(value) >= 10 ** (digits - 1) else f"{value:,.{digits}g}"

@@ -1,7 +1,7 @@
 // The story of the run, as story_panel.py describes it. A click on an event goes to its tick and its place.
 
 const MOST_LABELLED = 4; // rows; with more there is no room for names
-const MOST_IN_KEY = 3;
+const MOST_IN_KEY = 6;
 
 export const story = {
   // The list in words. It keeps the latest event up to the present tick in sight.
