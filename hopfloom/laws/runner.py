@@ -109,14 +109,13 @@ class Runner:
     def configure(self, settings: Mapping[str, Any]) -> None:
         compiled = compile_law(self.law, self.grid, settings, self._census)
         self.program, self.sums, self._offsets = compiled[:3]
-        derived: dict[str, Any] = {name: work.stores[name].type for name, work in self.program.derived.items()}
-        self.layout: Mapping[str, Register] = {
-            **{name: Register(dtype, vacuum=vacuum) for name, (dtype, vacuum) in self.law.registers.items()},
-            **{name: Register(dtype, derived=True) for name, dtype in derived.items()},
-        }
         self._scalars: dict[str, Any] = {"seed": np.uint32(self._seed).view(INT)}
         for name, parameter in self.law.settings.items():
             self._scalars[name] = (REAL if isinstance(parameter.domain, Real) else INT)(settings[name])
+        self.layout: Mapping[str, Register] = {
+            **{name: Register(dtype, vacuum=vacuum) for name, (dtype, vacuum) in self.law.registers.items()},
+            **{name: self._declare_derived(name, work) for name, work in self.program.derived.items()},
+        }
         self._passes = [*self.program.stages, self.program.readings]
         self.batch = min(max(1, OPERATIONS_A_BATCH // (self.grid.count * compiled.cost)), 1024)
         passes = [
@@ -128,6 +127,14 @@ class Runner:
         self._program = _native.LawProgram(
             compiled.kernel, passes, scalars, self.skips_vacuum, self.program.reads_in_last_stage
         )
+
+    def _declare_derived(self, name: str, work: Pass) -> Register:
+        """Its vacuum is its value where every register has its own, or 0 if it has none there."""
+        vacuum = {register: np.array([value], dtype) for register, (dtype, value) in self.law.all_registers.items()}
+        values, fault = self._evaluate(work, np.zeros(1, np.intp), 0, vacuum)
+        result: Any = work.stores[name]
+        value = np.ravel(values[result])[0].item()
+        return Register(result.type, vacuum=value if np.isfinite(value) and not fault else 0, derived=True)
 
     # Stepping
 

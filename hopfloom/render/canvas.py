@@ -82,7 +82,7 @@ class Canvas:
         if factor > 1 and not dense:
             pixels = np.array(as_image(pixels).reduce(factor))
         if drawing.bloom and not camera.solid:
-            add_bloom(pixels, drawing.bloom * (1 - 0.7 * view.paleness))
+            add_bloom(pixels, drawing.bloom * camera.glare)
         _native.lay_on_background(pixels, list(view.background_bytes), round(INK * view.paleness), thread_count())
         mode, layout = ("RGBA", "RGBa") if view.background == TRANSPARENT else ("RGB", "RGBX")
         picture = Image.frombytes(mode, pixels.shape[1::-1], pixels.data, "raw", layout, 0, -1)  # the bottom row first

@@ -78,7 +78,13 @@ def _write(
 def _colour_bar(strip: Image.Image, legend: Legend, left: int, width: int, ink: Any) -> None:
     pen, height = ImageDraw.Draw(strip), strip.height
     top, bottom, line = round(0.38 * height), round(0.58 * height), max(1, height // 90)
-    bar = Image.fromarray(legend.colours[None]).resize((max(width, 1), max(bottom - top, 1)), Image.Resampling.NEAREST)
+    colours, size = Image.fromarray(legend.colours[None]), (max(width, 1), max(bottom - top, 1))
+    stepped, smooth = (
+        np.array(colours.resize(size, how)) for how in (Image.Resampling.NEAREST, Image.Resampling.BILINEAR)
+    )
+    bar = Image.fromarray(
+        np.where((abs(smooth.astype(int) - stepped) < 12).all(2, keepdims=True), smooth, stepped)
+    )  # swatches stay sharp
     strip.paste(bar, (left, top))
     pen.rectangle((left, top, left + width, bottom), outline=ink, width=line)
     _write(pen, (left + width / 2, 0.2 * height), legend.title, 0.19 * height, ink, 1.15 * width / strip.width)

@@ -28,6 +28,8 @@ def towards(azimuth: Any, elevation: Any) -> Points:
 def angles_of(direction: Points) -> dict[str, float]:
     """The azimuth and elevation of a unit vector, in whole degrees."""
     x, y, z = direction
+    if z > 0.98:  # from nearly overhead, any other azimuth would only turn the box askew
+        return {"azimuth": -90, "elevation": 90}
     return {"azimuth": round(np.degrees(np.arctan2(y, x))), "elevation": round(np.degrees(np.arcsin(z)))}
 
 

@@ -102,8 +102,9 @@ def blank_legend(why: str) -> Legend:
 
 def colouring_of(world: World[Any], view: View) -> Colouring:
     """The kind's own colouring, on the view's scale if it sets one, or else that of a register."""
+    rescaled = view.cmap or view.clim or view.mode == "surface"  # a level must be read in the numbers that set it
     if own := style_of(world).colourings.get(view.color):
-        return scaled_colouring(own.quantity) if own.quantity and (view.cmap or view.clim) else own
+        return scaled_colouring(own.quantity) if own.quantity and rescaled else own
     if name := scalar_registers(world).get(view.color):
         return register_colouring(name, world.layout[name].vacuum)
     # The law can change within a movie. At the ticks whose law lacks a quantity, its colouring is black.

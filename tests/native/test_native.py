@@ -158,6 +158,7 @@ def valid_calls():
         "tube_mesh": (*paths, noise(20, "f4", 2), 6),
         "draw_tubes": (picture, depths, *paths, noise((20, 8), "f4", 12) / np.float32([1] * 7 + [12]), 1.0, 1.0, 2),
         "blend_section": (picture, noise((20, 7), "f4", 12), 3.0),
+        "draw_panel": (picture, depths, noise((3, 5, 4)), noise((4, 2), "f4", 14), [0.1] * 9, 2),
         "shade_by_depth": (picture, depths, 1.0, 4.0, 1.5, 2.0, 2),
         "lay_on_background": (picture, (1, 2, 3), 100, 2),
         "screen_glow": (picture, noise((3, 4, 4))),

@@ -94,6 +94,17 @@ void bind_finishing(py::module_& module) {
         py::arg().noconvert(), py::arg(), py::arg());
 
     module.def(
+        "draw_panel",
+        [](Array<uint8_t> picture, Array<float> depths, const Array<uint8_t>& texture, const Array<float>& corners,
+           const std::array<double, 9>& mapping, int threads) {
+            auto texels = to_vector(texture);
+            const Pixels onto = pixels_of(picture, picture.mutable_data());
+            const Panel panel{pixels_of(texture, texels.data()), records_of<std::array<float, 2>>(corners), mapping};
+            without_gil([&, out = depths_for(onto, depths)] { draw_panel(onto, out, panel, threads); });
+        },
+        py::arg().noconvert(), py::arg().noconvert(), py::arg(), py::arg(), py::arg(), py::arg());
+
+    module.def(
         "shade_by_depth",
         [](Array<uint8_t> picture, Array<float> depths, float pixels_a_unit, float reach, float gap, float step,
            int threads) {

@@ -60,6 +60,16 @@ struct SectionSite {
 // Gives each pixel of a slice the weighted mean of the sites within `reach` of it.
 void blend_section(Pixels picture, std::span<const SectionSite> sites, float reach);
 
+struct Panel {
+    Pixels texture;
+    std::vector<std::array<float, 2>> corners;  // in the picture, in order round a convex polygon
+    // Row by row, it takes a pixel's (x, y, 1) to (column, row, 1) of the texture, each divided by the depth there.
+    std::array<double, 9> mapping;
+};
+
+// Draws it where it is nearer than `depths`, and behind any gap in what is nearer. It updates `depths`.
+void draw_panel(Pixels picture, float* depths, const Panel& panel, int threads);
+
 struct Shading {
     float pixels_a_unit;
     float reach, gap;  // in pixels: how far a shadow falls, and the width of the gap round a near thing

@@ -38,7 +38,7 @@ class Band {
             const float light[4] = {found.red, found.green, found.blue, 255 * found.opacity};
             uint8_t* const onto = picture_.data + 4 * pixel;
             for (int c = 0; c < 4; ++c) onto[c] = uint8_t(std::min(light[c] + onto[c] * (1 - found.opacity), 255.f));
-            if (found.opacity > 0.5f) depths[pixel] = found.depth / scale_;
+            depths[pixel] = found.depth / scale_;
         }
     }
 

@@ -8,7 +8,7 @@ from vtkmodules.vtkCommonCore import vtkPoints
 from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkImageData, vtkPolyData
 from vtkmodules.vtkRenderingCore import vtkActor, vtkPolyDataMapper, vtkTexture
 
-from hopfloom.render.shapes import Array, Colours, Panel
+from hopfloom.render.shapes import Array, Colours
 
 
 def _array(values: Array, name: str = "") -> Any:
@@ -35,17 +35,17 @@ def image_data(colours: Colours) -> Any:
 class TexturedActor:
     """An unlit surface with a picture on it."""
 
-    def __init__(self, renderer: Any, wraps: bool = False) -> None:
+    def __init__(self, renderer: Any) -> None:
         self._mapper, self._texture, self.actor = vtkPolyDataMapper(), vtkTexture(), vtkActor()
         self._mapper.SetColorModeToDirectScalars()
         self._texture.SetInterpolate(True)
-        self._texture.SetWrap(vtkTexture.Repeat if wraps else vtkTexture.ClampToEdge)
+        self._texture.SetWrap(vtkTexture.Repeat)
         self.actor.SetMapper(self._mapper)
         self.actor.SetTexture(self._texture)
         self.actor.GetProperty().LightingOff()
         renderer.AddActor(self.actor)
 
-    def _show_picture(self, points: Array, faces: Array, shares: Array, picture: Colours, tint: Array | float) -> None:
+    def _show_picture(self, points: Array, faces: Array, shares: Array, picture: Colours, tint: Array) -> None:
         """`shares` has the place of each point in the picture, and `tint` multiplies the picture there."""
         data, coordinates = vtkPolyData(), vtkPoints()
         coordinates.SetData(_array(points.astype(np.float32)))
@@ -56,8 +56,3 @@ class TexturedActor:
         self._mapper.SetInputData(data)
         self._texture.SetInputData(image_data(picture))
         self.actor.VisibilityOn()
-
-
-class PanelActor(TexturedActor):
-    def show(self, panel: Panel, _: object) -> None:
-        self._show_picture(panel.corners, np.arange(len(panel.corners))[None], panel.shares, panel.picture, 1)

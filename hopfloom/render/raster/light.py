@@ -27,6 +27,14 @@ def draw_tubes(pixels: Array, depths: Array, tubes: shapes.Tubes, camera: Camera
     _native.draw_tubes(pixels, depths, *tubes.paths, placed.astype(np.float32), scale, gap, thread_count())
 
 
+def draw_panel(pixels: Array, depths: Array, panel: shapes.Panel, camera: Camera) -> None:
+    x, y, depth, *_ = camera.project(panel.corners)
+    texels = np.column_stack([panel.shares * panel.picture.shape[1::-1] - 0.5, np.ones(len(x))])
+    mapping = np.linalg.lstsq(np.column_stack([x, y, np.ones(len(x))]), texels / depth[:, None])[0].T
+    texture, corners = np.pad(panel.picture, [(0, 0), (0, 0), (0, 1)]), np.column_stack([x, y]).astype(np.float32)
+    _native.draw_panel(pixels, depths, texture, corners, mapping.ravel().tolist(), thread_count())
+
+
 def draw_lines(pixels: Array, depths: Array | None, lines: shapes.Lines, camera: Camera) -> None:
     x, y, depth, facing, _ = camera.project(lines.points, lines.lift)
     places, following = np.column_stack([x, y]).astype(np.float32, copy=False), lines.following
@@ -51,7 +59,9 @@ def draw_glows(pixels: Array, glows: shapes.Glows, camera: Camera) -> None:
     x, y, depth, *_ = camera.project(glows.points)
     peak = np.maximum(glows.colours.max(axis=1, initial=0), 1)
     radii = glows.radii * (GLOW_REACH * camera.pixels_a_unit * camera.distance) / depth
-    spots = np.stack([x, y, radii, peak / 255 * camera.faded(glows.fade, depth)], axis=-1, dtype=np.float32)
+    spots = np.stack(
+        [x, y, radii, peak / 255 * camera.faded(glows.fade, depth) * camera.glare], axis=-1, dtype=np.float32
+    )
     _native.draw_stars(pixels, spots, (glows.colours * (255 / peak)[:, None]).astype(np.uint8), thread_count())
 
 

@@ -15,7 +15,6 @@ from hopfloom.render import shapes
 from hopfloom.render.camera import Camera
 from hopfloom.render.meshes import surface_of
 from hopfloom.render.raster import labels, light
-from hopfloom.render.raster.actors import PanelActor
 from hopfloom.render.raster.skin import SkinActor
 from hopfloom.render.shapes import Array, Drawing, Shape
 
@@ -57,6 +56,8 @@ class Renderer:
             _shade(pixels, depths, drawing, camera)
         for shape in drawing.shapes:
             match shape:
+                case shapes.Panel() if depths is not None:  # after the shadows, which would falsify its colours
+                    light.draw_panel(pixels, depths, shape, camera)
                 case shapes.Fog() if depths is not None:
                     _native.draw_fog(pixels, depths, *lens, *shape, thread_count())
                 case shapes.Lines():
@@ -111,8 +112,6 @@ def _actor_for(shape: Shape, camera: Camera) -> tuple[type, Shape] | None:
     match shape:
         case shapes.Skin():
             return SkinActor, shape
-        case shapes.Panel():
-            return PanelActor, shape
         case shapes.Tubes() if camera.solid:
             pixels = shape.radii.max(initial=0) * camera.pixels_a_unit
             surface = surface_of(shape, camera, int(np.clip((4 if camera.fine else 2.7) * math.sqrt(pixels), 4, 32)))

@@ -20,7 +20,7 @@ MOST_TEXELS = 1200  # along a side; of a larger world, only the part that is in 
 
 class SkinActor(TexturedActor):
     def __init__(self, renderer: Any) -> None:
-        super().__init__(renderer, wraps=True)
+        super().__init__(renderer)
         shaders = self.actor.GetShaderProperty()
         declarations = Path(__file__).with_name("skin.glsl").read_text(encoding="utf-8")
         shaders.AddFragmentShaderReplacement("//VTK::Light::Dec", True, "//VTK::Light::Dec\n" + declarations, False)

@@ -107,7 +107,7 @@ COLOURINGS = {
     "heat": Colouring(
         _paint_heat,
         _heat_legend,
-        Quantity("Heat", lambda field, _, nodes: field.read("heat", nodes), VACUUM_HEAT, "blackbody"),
+        Quantity("Heat", lambda field, _, nodes: field.read("heat", nodes), cmap="blackbody"),
     ),
     "mass": count_colouring("Mass, in quanta a node", occupancy, "viridis", 255),
     "phase": Colouring(_paint_phase, _phase_legend),
