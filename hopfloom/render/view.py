@@ -145,6 +145,8 @@ def checked_view(world: World[Any], changes: Mapping[str, Any] = {}, notes: Mapp
     notes = world.notes.view if notes is None else notes
     if (valid := still_valid(world, notes)) != notes and world.layout_varies:
         notes = valid
+    if changes.get("color", shown := notes.get("color", names[0])) != shown:  # the scale was chosen for another one
+        notes = {**notes, "cmap": None, "clim": None}
     keys = {**notes, **changes}
     default = "flat" if grid.dimensions == 2 and grid.boundary != "periodic" else modes[0]
     implied = "surface" if keys.get("level") is not None else "slice" if keys.get("normal") is not None else default

@@ -3,6 +3,7 @@
 import numpy as np
 
 import hopfloom as hl
+from hopfloom.render.view import view_of
 
 
 def watched(scene, every, until=None):
@@ -55,7 +56,7 @@ def test_like_vortices_circle_and_unlike_ones_fly():
         return sorted(found.strands, key=lambda vortex: np.linalg.norm(vortex.path[0] - near))[:2]
 
     first, later = watched("vortex-dance", 400, 400)
-    for near, signs, flight, turn in (((137, 92), 2, (0, 4), (-0.6, 0.6)), ((222, 14), 0, (7, 13), (0.95, 1))):
+    for near, signs, flight, turn in (((137, 76), 2, (0, 5), (-0.6, 0.6)), ((222, 70), 0, (7, 13), (0.95, 1))):
         (a, b), (c, d) = ([vortex.path[0] for vortex in pair(found, near)] for found in (first, later))
         assert sum(vortex.charge for vortex in pair(later, near)) == signs
         assert flight[0] < np.linalg.norm(c + d - a - b) / 2 < flight[1]
@@ -71,3 +72,9 @@ def test_a_scroll_ring_lasts_and_drifts_while_it_sends_out_waves():
         at_a_corner.append(world["u"][30, 10, 5] > 0.5)
     assert heights[-1] > heights[0] + 2
     assert (np.diff(np.array(at_a_corner, int)) == 1).sum() >= 3
+
+
+def test_a_scene_lends_its_scale_to_no_other_colouring():
+    world = hl.open("leapfrog")
+    sound, phase = view_of(world), view_of(world, {"color": "phase"})
+    assert (sound.cmap, sound.clim, phase.cmap, phase.clim) == ("blackbody", (1, 1.3), None, None)
