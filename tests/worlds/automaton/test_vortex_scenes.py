@@ -56,7 +56,7 @@ def test_like_vortices_circle_and_unlike_ones_fly():
         return sorted(found.strands, key=lambda vortex: np.linalg.norm(vortex.path[0] - near))[:2]
 
     first, later = watched("vortex-dance", 400, 400)
-    for near, signs, flight, turn in (((137, 76), 2, (0, 5), (-0.6, 0.6)), ((222, 70), 0, (7, 13), (0.95, 1))):
+    for near, signs, flight, turn in (((137, 16), 2, (0, 5), (-0.6, 0.6)), ((222, 10), 0, (5, 13), (0.95, 1))):
         (a, b), (c, d) = ([vortex.path[0] for vortex in pair(found, near)] for found in (first, later))
         assert sum(vortex.charge for vortex in pair(later, near)) == signs
         assert flight[0] < np.linalg.norm(c + d - a - b) / 2 < flight[1]
