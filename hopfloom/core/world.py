@@ -68,6 +68,7 @@ class World(ABC, Generic[EngineT]):
         self._history = History(engine, Real(0, 10**7).check("history_mb", history_mb) * 1e6)
         self.lock = threading.RLock()  # hold it to make several readings of one tick
         self.notes = Notes()
+        self.remembered: dict[str, Any] = {}  # what pictures carry from one to the next, such as the strands' colours
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -127,6 +128,7 @@ class World(ABC, Generic[EngineT]):
         with self.lock:
             twin = copy.copy(self)
             twin._history, twin.lock = self._history.fork(), threading.RLock()
+            twin.remembered = self.remembered.copy()
             return twin
 
     def displaced(self) -> Self:

@@ -3,7 +3,6 @@
 import colorsys
 from collections.abc import Iterable
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -16,8 +15,7 @@ from hopfloom.render.view import View
 
 PICKED = (120, 225, 255)
 MOST_REMEMBERED = 20_000  # strand shapes whose colours are cached, since a foam makes new loops for ever
-
-_NUMBERS: WeakKeyDictionary[World[Any], dict[int, int]] = WeakKeyDictionary()
+MOST_FOLLOWED = 200  # moving strands whose colours are carried from one picture to the next
 
 traced = cached_until_changed(topology)
 
@@ -50,7 +48,29 @@ def hues(numbers: Iterable[int]) -> Colours:
 
 def strand_colours(field: World[Any], found: Topology) -> Colours:
     """Strands are numbered as they are first seen, by their shape, so each keeps its colour as others are cut."""
-    numbers = _NUMBERS.setdefault(field, {})
+    if any(strand.steps > 1 for strand in found.strands):  # these lie between the nodes, and never keep their shape
+        return lasting_colours(field)[: len(found.strands)]
+    numbers = field.remembered.setdefault("strand numbers", {})
     if len(numbers) > MOST_REMEMBERED:
         numbers.clear()
     return hues(numbers.setdefault(hash(strand.shape_key), len(numbers)) for strand in found.strands)
+
+
+@cached_until_changed
+def lasting_colours(world: World[Any]) -> Colours:
+    """For strands that move, closed and then open.
+
+    Longest first, each takes the colour of the nearest one in the last picture, or else an unused one.
+    """
+    strands, numbers = traced(world).strands + traced(world).open_strands, dict[int, int]()
+    samples = [strand.points[:: len(strand.points) // 12 + 1] for strand in strands]
+    nowhere = np.empty((0, world.grid.dimensions))
+    seen, seen_numbers = world.remembered.get("strands seen", (nowhere, []))  # points, and the number that each had
+    for k in sorted(range(len(strands)), key=lambda k: -len(strands[k].points))[:MOST_FOLLOWED]:
+        nearest = np.square(samples[k][:, None] - seen).sum(axis=2).argmin(axis=1) if seen_numbers else []
+        votes = [seen_numbers[point] for point in nearest]
+        wanted = (*sorted(set(votes), key=votes.count, reverse=True)[:1], *range(MOST_FOLLOWED))
+        numbers[k] = next(number for number in wanted if number not in numbers.values())
+    points = np.vstack([nowhere, *(samples[k] for k in numbers)])
+    world.remembered["strands seen"] = points, [number for k, number in numbers.items() for _ in samples[k]]
+    return hues(numbers.get(k, 0) for k in range(len(strands)))

@@ -12,6 +12,7 @@ import hopfloom as hl
 from hopfloom.app.model import downloads, panels
 from hopfloom.app.model.controller import Controller
 from hopfloom.render.comparing import shared_view
+from hopfloom.render.strands import strand_colours
 
 BALL = (14, 24, 20)
 
@@ -84,6 +85,15 @@ def test_the_saved_picture_is_the_figure(controller, gl, tmp_path):
     work()
     hl.screenshot(controller.world, tmp_path / "python.png", (640, 400), **options)
     assert np.array_equal(Image.open(path), Image.open(tmp_path / "python.png"))
+
+
+def test_a_saved_picture_keeps_the_colours_that_the_strands_have_on_show():
+    world = hl.Field(size=(40, 40, 40))
+    world.apply(hl.Weave("L4a1"))
+    first, second = strand_colours(world, hl.topology(world))
+    world.apply(hl.Clear("ball", center=hl.topology(world).strands[0].points[0], radius=1))
+    copy = Controller(world).session.copy()
+    assert strand_colours(copy, hl.topology(copy)).tolist() == [second.tolist()] != [first.tolist()]
 
 
 def test_the_figure_menu(page, tmp_path):
