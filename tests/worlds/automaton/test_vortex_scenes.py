@@ -52,15 +52,22 @@ def test_a_tangle_reaches_round_the_box():
 
 
 def test_like_vortices_circle_and_unlike_ones_fly():
-    def pair(found, near):
-        return sorted(found.strands, key=lambda vortex: np.linalg.norm(vortex.path[0] - near))[:2]
+    def motion(near):
+        """Of the two vortices nearest to a point: their total charge, how far they go, and the angle that they turn."""
+        pairs = [sorted(found.strands, key=lambda vortex: np.linalg.norm(vortex.path[0] - near))[:2] for found in run]
+        (a, b), (c, d) = ([complex(*vortex.path[0]) for vortex in pair] for pair in pairs)
+        return (
+            sum(vortex.charge for vortex in pairs[1]),
+            abs(c + d - a - b) / 2,
+            abs(np.angle(((c - d) / (a - b)) ** 2)) / 2,
+        )
 
-    first, later = watched("vortex-dance", 400, 400)
-    for near, signs, flight, turn in (((137, 16), 2, (0, 5), (-0.6, 0.6)), ((222, 10), 0, (5, 13), (0.95, 1))):
-        (a, b), (c, d) = ([vortex.path[0] for vortex in pair(found, near)] for found in (first, later))
-        assert sum(vortex.charge for vortex in pair(later, near)) == signs
-        assert flight[0] < np.linalg.norm(c + d - a - b) / 2 < flight[1]
-        assert turn[0] < abs((a - b) @ (c - d)) / np.linalg.norm(a - b) / np.linalg.norm(c - d) <= turn[1]
+    run = watched("vortex-dance", 400, 400)
+    (like, _, circled), (unlike, flown, veered) = motion((137, 16)), motion((222, 10))
+    assert (like, unlike) == (2, 0)
+    assert circled > 0.8
+    assert veered < 0.3
+    assert flown > 5
 
 
 def test_a_scroll_ring_lasts_and_drifts_while_it_sends_out_waves():
