@@ -12,7 +12,7 @@ import hopfloom as hl
 from hopfloom.base.errors import HopfloomError
 from hopfloom.base.output_guard import guarding_outputs
 from hopfloom.base.text import printable
-from hopfloom.cli import identifying, listing, running, sweeping, telling, viewing
+from hopfloom.cli import identifying, listing, running, sharing, sweeping, telling, viewing
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -55,6 +55,6 @@ class _Parser(argparse.ArgumentParser):
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="hopfloom", description=hl.__doc__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for group in (viewing, running, telling, identifying, sweeping, listing):
+    for group in (viewing, sharing, running, telling, identifying, sweeping, listing):
         group.add_to(commands)
     return parser

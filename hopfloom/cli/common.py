@@ -5,7 +5,7 @@ import contextlib
 import signal
 import sys
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, Literal
 
 import hopfloom as hl
 from hopfloom.base.override_text import table_of
@@ -15,12 +15,17 @@ Options = argparse.Namespace
 Commands = Any  # what `add_subparsers` returns
 
 
-def add(commands: Commands, function: Callable[[Options], None], *, source: bool = True) -> argparse.ArgumentParser:
-    """Add the command that `function` carries out. It takes its name and its help from the function."""
+def add(
+    commands: Commands, function: Callable[[Options], None], *, source: str | Literal[False] = "a scene or a saved run"
+) -> argparse.ArgumentParser:
+    """Add the command that `function` carries out. It takes its name and its help from the function.
+
+    `source` says what its first argument may be, if it has one.
+    """
     command = commands.add_parser(function.__name__[1:], help=function.__doc__, description=function.__doc__)
     command.set_defaults(command=function)
     if source:
-        command.add_argument("source", nargs="?", default="smash", help="a scene or a saved run (default: smash)")
+        command.add_argument("source", nargs="?", default="smash", help=f"{source} (default: smash)")
         example = "change the scene, as in throw.quanta=10, throw.target.y=30 or view.mode=slice; may be repeated"
         command.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help=example)
     return command

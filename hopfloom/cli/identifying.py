@@ -28,7 +28,7 @@ def add_to(commands: Commands) -> None:
     add_overwrite(identify)
 
 
-def add_selection(command: argparse.ArgumentParser, default_frames: str) -> None:
+def add_selection(command: argparse._ActionsContainer, default_frames: str) -> None:
     """The options that say which curves of a file to take, and how to read them."""
     command.add_argument("--frame", type=int, metavar="N", help=f"one frame, from 0 (default: {default_frames})")
     command.add_argument("--chain", metavar="NAME", help="one chain or molecule (default: all)")

@@ -28,7 +28,7 @@ def add_to(commands: Commands) -> None:
     run = add(commands, _run)
     run.add_argument("--ticks", type=int, metavar="N", help="the tick to stop at (default: the scene's)")
     run.add_argument("--save", metavar="FILE", help="keep the run in a .hopf file as it goes, and resume from that")
-    export = "write the last tick (.vti .vtp .vts .vtu), its curves (.txt .vect .obj) or a time series (.pvd)"
+    export = "write the last tick, or the run as a .pvd or an .html; `hopfloom export --help` lists the formats"
     run.add_argument("--export", metavar="FILE", help=export)
     run.add_argument("--every", type=int, metavar="K", help="ticks between a series' frames (default: for 50 frames)")
     run.add_argument("--parts", nargs="+", metavar="PART", help="of a series: volume, flat, torus, strands or things")
@@ -77,9 +77,9 @@ def _planned_frames(options: Options, world: "hl.World[Any]", last: int) -> Sequ
     from hopfloom.base.parameters import Whole
     from hopfloom.core.world import MAX_TICK
     from hopfloom.files.exporting import plan, spaced
-    from hopfloom.files.formats import SERIES
+    from hopfloom.files.formats import TIMELINES
 
-    frames: Sequence[int] | None = spaced(last) if options.export.lower().endswith(SERIES) else None
+    frames: Sequence[int] | None = spaced(last) if options.export.lower().endswith(TIMELINES) else None
     if options.every is not None:
         frames = range(0, last + 1, Whole(1, MAX_TICK).check("--every", options.every))
     plan(world, options.export, frames, options.parts)

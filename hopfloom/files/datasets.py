@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from hopfloom.core.grid import Nodes, Points
 from hopfloom.core.world import World
 from hopfloom.knots.strands import Strand, topology
+from hopfloom.render.curves import Curves
 from hopfloom.render.textures import texture
 from hopfloom.render.torus import TORUS_MAJOR, torus_surface
 from hopfloom.render.view import checked_view
@@ -49,7 +50,7 @@ def strands(world: World[Any]) -> Any:
         return _described(pyvista.PolyData(), world, {})
     pieces = [(number, *piece) for number, strand in enumerate(every) for piece in _pieces(strand)]
     owners, points, nodes, offsets, rings = zip(*pieces, strict=True)
-    data, counts = polylines(points, rings), list(map(len, points))
+    data, counts = _polylines(points, rings), list(map(len, points))
     data.cell_data["strand"] = np.array(owners, np.int32)
     data.cell_data["knot"] = np.array([strand.label for strand in every])[list(owners)]
     data.cell_data["cut"] = np.array([not every[number].closed for number in owners], np.uint8)
@@ -76,9 +77,19 @@ def _pieces(strand: Strand) -> Iterator[tuple[Points, Nodes, Points, bool]]:
         yield path[start : end + 1] - offset, nodes[start : end + 1], offset, False
 
 
-def polylines(curves: Sequence[Points], closed: Sequence[bool]) -> Any:
+def bare_curves(curves: Curves) -> Any:
+    data = _polylines(curves.lines, curves.closed)
+    data.points = np.concatenate(curves.lines)  # in full precision, since they may lie far from the origin
+    data.cell_data["strand"] = np.arange(len(curves.lines), dtype=np.int32)
+    if curves.core:
+        first, last = curves.core
+        data.point_data["core"] = np.isin(np.arange(data.n_points), range(first, last + 1)).astype(np.uint8)
+    return data
+
+
+def _polylines(curves: Sequence[Points], closed: Sequence[bool]) -> Any:
     """A cell for each curve. One of a single point, such as a vortex in a flat world, has that point twice."""
-    cells, first = [], 0
+    cells, first = list[Any](), 0
     for curve, is_ring in zip(curves, closed, strict=True):
         count = len(curve) + (is_ring or len(curve) == 1)
         cells += [[count], first + np.arange(count) % len(curve)]

@@ -18,14 +18,17 @@ from hopfloom.base.output_guard import active_guard
 from hopfloom.base.parameters import Real
 from hopfloom.base.paths import destination, drafting, replacing, writable
 from hopfloom.base.progress import tracked
-from hopfloom.core.world import World, a_world, tick_list
+from hopfloom.core.world import World, tick_list
+from hopfloom.knots.selecting import CurveSpec
 from hopfloom.render.canvas import SIZE, Canvas
+from hopfloom.render.curves import Curves, subject_of
+from hopfloom.render.palettes import TRANSPARENT
 from hopfloom.render.storyboard import SLOW, storyboard
-from hopfloom.render.view import view_of
+from hopfloom.render.view import checked_view, view_of
 
 FORMATS = (".mp4", ".gif")
 NUMBERED = re.compile(r"(.*?)(#{2,})([^#]*)", re.DOTALL)  # a name in which #### stands for the number of the frame
-MOST_FRAMES = 1_000_000
+MOST_FRAMES, CURVE_FRAMES = 1_000_000, 120
 # What every player shows rightly: even sides, 4:2:0 and BT.709. The colour tags go on the frames, with setparams,
 # because the encoder of a recent FFmpeg takes them from there and ignores options such as -color_trc.
 MP4 = (
@@ -36,7 +39,7 @@ MP4 = (
 
 
 def movie(
-    world: World[Any],
+    world: World[Any] | CurveSpec,
     path: str | os.PathLike[str],
     ticks: Iterable[int] | None = None,
     size: tuple[int, int] = (1280, 720),
@@ -48,7 +51,7 @@ def movie(
     """Save a movie. The world stays as it is.
 
     Args:
-        world: The world to draw.
+        world: A world, or anything that `hl.curves` takes, which stays at rest for 120 frames.
         path: An .mp4 or .gif file, or numbered pictures such as "frames/smash_####.png".
         ticks: The ticks to show, in any order; by default the whole timeline.
         size: The width and the height, in pixels.
@@ -60,31 +63,35 @@ def movie(
     Example:
         hl.movie(hl.open("smash"), "hit.mp4", range(120), keyframes=[{"tick": 40, "zoom": 2, "slow": 4}])
     """
-    target, first = destination(path, *FORMATS, ".png"), view_of(a_world(world), view)
-    asked = range(world.end_tick + 1) if ticks is None else ticks
+    target, (subject, keys) = destination(path, *FORMATS, ".png"), subject_of(world, view)
+    first, at_rest = view_of(subject, keys), isinstance(subject, Curves)
+    if at_rest and ticks is not None:
+        raise HopfloomError("curves that are not woven have no ticks; `slow` makes their movie longer")
+    asked = [0] * CURVE_FRAMES if at_rest else range(subject.end_tick + 1) if ticks is None else ticks
     shown = tick_list(asked, MOST_FRAMES, "range(300), or range(300, 0, -1) backwards")
     (width, height), turns = SIZE.check("size", size), Real(-1000, 1000).check("turntable", turntable)
     rate, suffix = Real(0.1, 50 if target.suffix.lower() == ".gif" else 240).check("fps", fps), target.suffix.lower()
     planned = storyboard(
-        shown, first.keyframes, rate, SLOW.check("slow", slow), lambda keys: vars(view_of(world, {**view, **keys}))
+        shown, vars(first), rate, SLOW.check("slow", slow), lambda changes: vars(checked_view(subject, keys | changes))
     )
     if len(plan := list(itertools.islice(planned, MOST_FRAMES + 1))) > MOST_FRAMES:
         raise HopfloomError(f"the movie would have over {MOST_FRAMES:,} frames; use fewer ticks or less slow motion")
     names = _numbered(target, len(plan)) if suffix == ".png" else []
-    twin = world.fork()
+    if not names and any(changes.get("background", first.background) == TRANSPARENT for _, changes in plan):
+        raise HopfloomError(
+            f"a {suffix} file cannot have a transparent background; choose a colour, or write numbered pictures, as in "
+            f"{target.stem}_####.png"
+        )
+    twin = subject if at_rest else subject.fork()
 
     def pictures() -> Iterator[Image.Image]:
         drawn = None
         for number, (tick, changes) in enumerate(tracked(plan, "frame")):
             azimuth = (changes.get("azimuth", first.azimuth) + 360 * turns * number / len(plan)) % 360
             if (wanted := (tick, first.replace({**changes, "azimuth": azimuth}))) != drawn:
-                twin.seek(tick)
+                if tick != twin.tick:
+                    twin.seek(tick)
                 drawn, picture = wanted, canvas.draw(twin, wanted[1], (width, height), fine=True)
-            if picture.mode != "RGB" and not names:
-                raise HopfloomError(
-                    f"a {suffix} file cannot have a transparent background; choose a colour, or write numbered "
-                    f"pictures, as in {target.stem}_####.png"
-                )
             yield picture
 
     with Canvas() as canvas:

@@ -56,15 +56,16 @@ def _checked(keyframe: Any) -> Keyframe:
 
 def storyboard(
     ticks: Sequence[int],
-    keyframes: Sequence[Keyframe],
+    view: Mapping[str, Any],
     fps: float,
     slow: float,
-    options_with: Callable[[Mapping[str, Any]], Mapping[str, Any]],
+    options_with: Callable[[dict[str, Any]], Mapping[str, Any]],
 ) -> Iterator[tuple[int, dict[str, Any]]]:
     """The tick of each frame, with the view options that the keyframes change.
 
-    `options_with` checks some changes to the movie's view, and gives all the options of the changed view.
+    `view` has the options of the movie's view. `options_with` checks some changes to them, and gives them all again.
     """
+    keyframes: Sequence[Keyframe] = view["keyframes"]
     by_tick = not keyframes or keyframes[0][0][0] == "tick"
     values: dict[str, dict[float, Any]] = {"slow": {}}
     for number, ((clock, time), *pairs) in enumerate(keyframes, 1):
@@ -74,7 +75,7 @@ def storyboard(
                 if time in values.setdefault(key, {}):
                     raise HopfloomError(f"an earlier keyframe already sets {key} at {clock} {time:g}")
                 values[key][time] = checked[key]
-    start, defaults = min(ticks) if by_tick else 0, {**options_with({}), "slow": slow}
+    start, defaults = min(ticks) if by_tick else 0, {**view, "slow": slow}
     tracks = {
         key: _track(key, timed if min(timed, default=math.inf) <= start else {start: defaults[key], **timed})
         for key, timed in values.items()

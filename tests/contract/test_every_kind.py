@@ -9,7 +9,7 @@ import hopfloom as hl
 from hopfloom.app.model import panels
 from hopfloom.app.model.controller import Controller
 from hopfloom.app.model.library import shelves
-from hopfloom.files.formats import CURVES, formats_for
+from hopfloom.files.formats import CURVES, DRAWN, formats_for
 from hopfloom.render.style import style_of
 from hopfloom.render.view import MODES
 from hopfloom.scenes.writer import scene_text
@@ -78,13 +78,15 @@ def test_a_saved_run_and_its_scene_go_on_alike(world, tmp_path):
 
 
 def test_every_export_is_read_back(world, tmp_path):
-    for suffix in formats_for(world).keys() - {".pvd", *CURVES}:
+    for suffix in formats_for(world).keys() - {".pvd", *CURVES, *DRAWN}:
         hl.export(world, tmp_path / f"tick{suffix}")
         assert pyvista.read(tmp_path / f"tick{suffix}").field_data["tick"].tolist() == [world.tick]
     points = pyvista.read(tmp_path / "tick.vtu")
     assert all(np.allclose(points[name].sum(), world[name].sum()) for name in world.registers)
     hl.export(world, tmp_path / "series.pvd", [0, 2])
     assert pyvista.get_reader(tmp_path / "series.pvd").time_values == [0, 2]
+    hl.export(world, tmp_path / "page.html", [0, 2])
+    assert '"tick":2,"parts":[{"draw":' in (tmp_path / "page.html").read_text("utf-8")
 
 
 def test_every_mode_and_colouring_is_drawn(world, gl, tmp_path):

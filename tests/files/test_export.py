@@ -202,7 +202,7 @@ def test_a_gas(tmp_path):
     sites = volume["site"] == 1
     assert volume["density"][sites].sum() == volume.field_data["mass.present"][0] == gas.ledger.mass.present
     assert np.array_equal(volume["velocity"][sites], gas["velocity"].reshape(-1, 3))
-    assert list(formats_for(gas)) == [".vti", ".vtu", ".pvd"]
+    assert list(formats_for(gas)) == [".html", ".glb", ".stl", ".vti", ".vtu", ".pvd"]
 
 
 def test_a_pulse_with_its_things(tmp_path):
@@ -221,7 +221,7 @@ def test_a_pulse_with_its_things(tmp_path):
 @pytest.mark.parametrize(
     ("name", "options", "message"),
     [
-        ("a.vts", {}, "has no .vts; use .vti, "),
+        ("a.vts", {}, "has no .vts; use .html, "),
         ("a.txt", {}, "no strand is a closed curve"),
         ("a.vti", {"ticks": range(9)}, "for a time series, write .*a.pvd"),
         ("a.pvd", {"ticks": 9}, "such as range"),

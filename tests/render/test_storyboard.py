@@ -6,7 +6,7 @@ from PIL import Image
 
 import hopfloom as hl
 from hopfloom.cli import main
-from hopfloom.render.storyboard import Keyframes, storyboard
+from hopfloom.render.storyboard import storyboard
 from hopfloom.render.view import view_of
 from hopfloom.scenes.writer import scene_text
 
@@ -14,8 +14,9 @@ SIZE = (96, 64)
 
 
 def planned(ticks, keyframes=(), slow=1, **view):
-    world, checked = hl.Field(size=(20, 20, 20)), Keyframes().check("keyframes", keyframes)
-    frames = list(storyboard(list(ticks), checked, 10, slow, lambda keys: vars(view_of(world, view | keys))))
+    world = hl.Field(size=(20, 20, 20))
+    first = vars(view_of(world, {**view, "keyframes": keyframes}))
+    frames = list(storyboard(list(ticks), first, 10, slow, lambda keys: vars(view_of(world, view | keys))))
     return {"tick": [tick for tick, _ in frames]} | {key: [each[key] for _, each in frames] for key in frames[0][1]}
 
 
@@ -72,7 +73,7 @@ def test_bad_keyframes_are_refused(keyframes, cause):
 def scene(gl, tmp_path):
     (tmp_path / "a.toml").write_text(
         '[world]\nsize = [20, 20, 20]\n[[actions]]\ndo = "fill"\nregion = "ball"\ncenter = [14, 10, 10]\nradius = 3\n'
-        "quanta = 150\n[[view.keyframes]]\ntick = 2\nzoom = 2\npan = [0.1, 0]\n"
+        "quanta = 150\n[view]\nzoom = 1\n[[view.keyframes]]\ntick = 2\nzoom = 2\npan = [0.1, 0]\n"
     )
     return tmp_path / "a.toml"
 
@@ -84,7 +85,10 @@ def pixels(path):
 def test_a_scenes_keyframes_reach_its_numbered_pictures_and_its_saved_run(scene, tmp_path):
     hl.save(hl.open(scene), tmp_path / "a.hopf")
     world = hl.open(tmp_path / "a.hopf")
-    assert tomllib.loads(scene_text(world))["view"] == {"keyframes": [{"tick": 2, "zoom": 2, "pan": [0.1, 0]}]}
+    assert tomllib.loads(scene_text(world))["view"] == {
+        "zoom": 1,
+        "keyframes": [{"tick": 2, "zoom": 2, "pan": [0.1, 0]}],
+    }
     hl.movie(world, tmp_path / "f[1]_##.png", range(3), SIZE)
     world.step(2)
     hl.screenshot(world, tmp_path / "last.png", SIZE, zoom=2, pan=(0.1, 0))
@@ -106,3 +110,15 @@ def test_the_command_takes_keyframes_and_keeps_earlier_pictures(scene, tmp_path,
     assert main(words.split()) == 2
     assert "f000.png exists" in capsys.readouterr().err
     assert main([*words.split(), "--overwrite"]) == 0
+
+
+def test_captions_change_and_only_numbered_pictures_are_transparent(gl, tmp_path):
+    view = {"caption": "One", "background": "transparent"}
+    keyframes = [{"second": 0.5, "caption": "Two"}]
+    hl.movie("3_1", tmp_path / "###.png", size=SIZE, fps=4, keyframes=keyframes, **view)
+    for number, caption in enumerate(["One", "One", "Two"]):
+        hl.screenshot("3_1", tmp_path / "a.png", SIZE, **view | {"caption": caption})
+        assert np.array_equal(frame := pixels(tmp_path / f"00{number}.png"), pixels(tmp_path / "a.png"))
+    assert (frame[..., 3].min(), frame[..., 3].max() > 200) == (0, True)
+    with pytest.raises(hl.HopfloomError, match="cannot have a transparent background"):
+        hl.movie("3_1", tmp_path / "a.mp4", keyframes=[{"second": 3, "background": "transparent"}])

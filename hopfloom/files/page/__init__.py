@@ -1,0 +1,1 @@
+"""One web page that plays a world, and needs no network. Python packs the shapes, and three.js draws them."""
