@@ -31,8 +31,10 @@ def draw_futures(
     """Draw the new future and the old through one camera. `draw` makes the picture of one, as `Canvas.draw` does."""
     pane = (size[0] // 2, size[1]) if layout == "both" else size
     view = shared_view(worlds, view)
-    if layout == "difference":  # it is made of light, so it needs a dark ground, and the colour bar would be wrong
-        view = view.replace({"background": View.background, "colorbar": False})
+    if layout == "difference":
+        # It needs a dark ground, and neither picture's caption or colour bar holds. Their margins stay, for the camera.
+        margins = {"caption": " " * bool(view.caption), "axes": view.axes or view.colorbar, "colorbar": False}
+        view = view.replace({"background": View.background, **margins})
     ours, theirs = (draw(world, view, pane) for world in worlds)
     if layout == "difference":
         return _difference(ours, theirs)

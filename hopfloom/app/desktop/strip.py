@@ -1,4 +1,4 @@
-"""The strip under the window's picture: the timeline, the legends, the charts and the story.
+"""The strip under the window's picture: the timeline, the legends, the charts, the story and the tools.
 
 Its y runs upwards, as VTK's does.
 """
@@ -15,7 +15,7 @@ from hopfloom.render.style import Legend
 
 TEXT, EMBER, TRACK, CHART, GROUND = (213, 217, 230), (255, 154, 60), (52, 58, 78), (120, 225, 255), (9, 11, 19)
 LEGEND_WIDTH, MARGIN, LETTER_WIDTH = 300, 14, 8
-TIMELINE_HEIGHT, LEGEND_HEIGHT, CHART_HEIGHT = 44, 54, 58
+TIMELINE_HEIGHT, LEGEND_HEIGHT, CHART_HEIGHT, HINT_HEIGHT = 44, 54, 58, 26
 
 
 class Label(NamedTuple):
@@ -27,7 +27,7 @@ class Label(NamedTuple):
 
 def strip_height(controller: Controller) -> int:
     charts = (controller.inspector.plot is not None) + (controller.what_if.spread is not None)
-    return TIMELINE_HEIGHT + LEGEND_HEIGHT + charts * CHART_HEIGHT
+    return TIMELINE_HEIGHT + charts * CHART_HEIGHT + LEGEND_HEIGHT + HINT_HEIGHT
 
 
 class Strip:
@@ -51,6 +51,19 @@ class Strip:
             left += LEGEND_WIDTH + 3 * MARGIN
         if story := shown["story"]:
             self._paint_story(story["events"], now["tick"], left, bottom)
+        self._name_tools(controller)
+
+    def _name_tools(self, controller: Controller) -> None:
+        tools, (width, height) = controller.tools, self.picture.size
+        hint = tools.help[tools.name]
+        if tool := tools.chosen:
+            options = {name: tool.action.option(name)[1] for name in tool.options[:2]}
+            options |= {"brush": controller.brushes.chosen} if "brush" in options else {}
+            hint += "  " + ", ".join(f"{name} {value}" for name, value in options.items())
+        digits = ", ".join(f"{digit} {name}" for digit, name in enumerate(tools.help)) + "; ? for keys"
+        self.labels.append(Label(hint, MARGIN, height - 6))
+        if len(hint + digits) * LETTER_WIDTH < width:
+            self.labels.append(Label(digits, width - MARGIN, height - 6, "right"))
 
     def _column(self, tick: Any) -> Any:
         return MARGIN + (self.picture.width - 2 * MARGIN) * tick // self._end

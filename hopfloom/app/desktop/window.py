@@ -121,20 +121,15 @@ class WindowScreen:
             lines += _rows(found.get("totals", {}))
         lines += _rows(now["accounts"][0]["rows"]) if now["accounts"] else []
         lines += _rows(dict(list(now["readout"].items())[:8]))
+        if controller.what_if.layout == "both":
+            lines[2:2] = ["new future left, old future right"]
         if view.mode == "slice":
             across = "its normal" if view.normal else view.axis
             lines += [f"slice at {view.plane(controller.world.grid).position} along {across}", ""]
         self._place(self._readout, "\n".join(lines[: (self._size[1] - MARGIN) // LINE_HEIGHT]), MARGIN, height - MARGIN)
 
-        hints = [", ".join(f"{digit} {name}" for digit, name in enumerate(tools.help)) + "; ? for keys"]
-        hints += [tools.help[tools.name]]
-        hints += ["The new future is on the left, and the old on the right."] * (controller.what_if.layout == "both")
-        hints += [AIM_HINT] if self._crosshair else []
-        if tools.chosen:
-            options = {name: tools.chosen.action.option(name)[1] for name in tools.chosen.options[:2]}
-            options |= {"brush": controller.brushes.chosen} if "brush" in options else {}
-            hints += [", ".join(_rows(options)[:-1])]
-        hints += ["", *(f"{task['title']} …" for task in controller.background_tasks.running)]
+        hints = [AIM_HINT] if self._crosshair else []
+        hints += [f"{task['title']} …" for task in controller.background_tasks.running]
         hints += [*textwrap.wrap(self._message, 60), ""]
         if tools.chosen and tools.chosen.reads and controller.brushes.sampled:
             hints += _rows(controller.brushes.sampled.totals)
@@ -142,7 +137,7 @@ class WindowScreen:
             hints += _rows({"at": probe["at"], **probe["registers"]})
         keys = [f"{title}: {key}" for key, title in (commands.help_for(controller) | OWN_KEYS).items()]
         self._keys.prop.font_size = min(14, (height - 70) // (3 * len(keys) // 2)) if self._helping else 14
-        self._place(self._keys, "\n".join(keys if self._helping else hints).rstrip(), width - MARGIN, height - MARGIN)
+        self._place(self._keys, "\n".join(keys if self._helping else hints).strip(), width - MARGIN, height - MARGIN)
         self._plotter.render_window.SetWindowName(f"{lines[0]}, {state} - hopfloom")
 
     def _write_labels(self, labels: list[Label]) -> None:
