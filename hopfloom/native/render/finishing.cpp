@@ -15,7 +15,10 @@ constexpr float golden_angle = 2.3999632f, darkest = 0.8f;
 constexpr float towards_lamp[2] = {-0.3f, 0.42f};  // the middle of the taps, in their radius
 
 struct Tap {
+    Tap(float across, float up)
+        : x(int(std::lround(across))), y(int(std::lround(up))), distance(std::hypot(across, up)) {}
     int x, y;
+    float distance;
 };
 
 // Calls visit(i, depth) with the depth at a tap from each pixel `left + i` of a run. Taps off the picture are skipped.
@@ -36,12 +39,12 @@ void shade_by_depth(Pixels picture, const float* depths, Shading shading, int th
     std::vector<Tap> shadows, gaps;
     for (int k = 0; k < shadow_taps; ++k) {
         const float out = std::sqrt((k + 0.5f) / shadow_taps), angle = golden_angle * k;
-        shadows.push_back({int(std::lround(reach * (out * std::cos(angle) + towards_lamp[0]))),
-                           int(std::lround(reach * (out * std::sin(angle) + towards_lamp[1])))});
+        shadows.emplace_back(reach * (out * std::cos(angle) + towards_lamp[0]),
+                             reach * (out * std::sin(angle) + towards_lamp[1]));
     }
     for (int k = 0; gap > 0 && k < gap_taps; ++k) {
         const float out = k % 3 ? gap : gap / 2, angle = 2 * std::numbers::pi_v<float> * k / gap_taps;
-        gaps.push_back({int(std::lround(out * std::cos(angle))), int(std::lround(out * std::sin(angle)))});
+        gaps.emplace_back(out * std::cos(angle), out * std::sin(angle));
     }
 
     run_parallel(threads, [&](int thread) {
@@ -54,8 +57,7 @@ void shade_by_depth(Pixels picture, const float* depths, Shading shading, int th
                 if (std::none_of(own, own + count, [](float depth) { return depth < INFINITY; })) continue;
                 for (const Tap tap : shadows) {
                     // A tap shades by how steeply it rises above the pixel, and less when it is far in front.
-                    const float steepness = pixels_a_unit / (std::hypot(float(tap.x), float(tap.y)) + 1),
-                                fading = pixels_a_unit / (16 * reach);
+                    const float steepness = pixels_a_unit / (tap.distance + 1), fading = pixels_a_unit / (16 * reach);
                     read_tap(picture, depths, left, y, tap, [&](int i, float depth) {
                         const float rise = own[i] - depth, share = rise * steepness - 0.9f, most = 1 - rise * fading;
                         const float limit = most > 0.45f ? most : 0.45f, found = share < limit ? share : limit;

@@ -25,7 +25,7 @@ void screen_glow(Pixels picture, Pixels glow) {
         const Between across(x, picture.width, glow.width);
         for (int y = 0; y < glow.height; ++y) {
             const uint8_t* from = glow.data + size_t(y) * glow.width * 4;
-            for (int k = 0; k < 4; ++k)
+            for (int k = 0; k < 3; ++k)  // light covers nothing, so the fourth byte gains none
                 widened[y * row + 4 * x + k] = (from[4 * across.first + k] * (128 - across.share) +
                                                 from[4 * across.second + k] * across.share + 64) >>
                                                7;

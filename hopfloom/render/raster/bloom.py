@@ -19,7 +19,8 @@ def add_bloom(pixels: NDArray[np.uint8], strength: float) -> None:
     small, glow = as_image(pixels), None
     for height, gain in HALOS:
         small = small.reduce(max(1, round(small.height / height)))
-        halo = small.filter(ImageFilter.GaussianBlur(BLUR * small.height / height))
-        brighter = halo.point([min(255, round(level * gain * strength)) for level in range(256)] * 3 + [0] * 256)
+        halo = np.asarray(small.filter(ImageFilter.GaussianBlur(BLUR * small.height / height)))
+        levels = np.minimum(np.arange(256) * (gain * strength) + 0.5, 255).astype(np.uint8)
+        brighter = as_image(levels.take(halo))
         glow = ImageChops.add(glow, brighter.resize(glow.size, Image.Resampling.BICUBIC)) if glow else brighter
     _native.screen_glow(pixels, np.asarray(glow))

@@ -29,7 +29,7 @@ vec3 skin(sampler2D cells, vec2 shares, vec3 light) {
     }
     float dark = clamp(1.0 - 3.2 * max(colour.r, max(colour.g, colour.b)), 0.0, 1.0);
     if (solid * wrapped > 0.5) {
-        colour = max(colour, (0.4 + 0.6 * ambient) * dark * SOLID_GROUND) * light.r;
+        colour = (colour + (1.0 - colour) * (0.4 + 0.6 * ambient) * dark * SOLID_GROUND) * light.r;
         return colour + (1.0 - colour) * (0.3 * pow(light.g, 70.0) + 0.06 * pow(light.g, 6.0));
     }
     colour = max(colour, ambient * dark * (wrapped > 0.5 ? TORUS_GROUND : FLAT_GROUND)) * light.r;
