@@ -88,6 +88,8 @@ def movie(
         drawn = None
         for number, (tick, changes) in enumerate(tracked(plan, "frame")):
             azimuth = (changes.get("azimuth", first.azimuth) + 360 * turns * number / len(plan)) % 360
+            if changes.get("caption") == "":  # a space keeps the caption's margin, so that the world does not jump
+                changes["caption"] = " "
             if (wanted := (tick, first.replace({**changes, "azimuth": azimuth}))) != drawn:
                 if tick != twin.tick:
                     twin.seek(tick)

@@ -59,10 +59,11 @@ def test_a_mesh_is_a_watertight_tube_of_the_same_knot(tmp_path, loom, source, su
     assert (found.name, found.hand) == (knot.name, knot.hand)
 
 
-def test_cut_strands_are_closed_at_their_ends_for_printing(tmp_path):
-    smash = hl.open("smash")
-    smash.seek(60)
-    hl.export(smash, tmp_path / "a.stl")
+@pytest.mark.parametrize(("scene", "ticks"), [("smash", 60), ("foam-rings", 4)])
+def test_cut_strands_and_tiny_loops_are_watertight_too(tmp_path, scene, ticks):
+    world = hl.open(scene)
+    world.step(ticks)
+    hl.export(world, tmp_path / "a.stl")
     assert trimesh.load_mesh(tmp_path / "a.stl").is_volume
 
 
