@@ -15,11 +15,15 @@ SCENES = {
     "foam": '[world]\nsize = [134, 134, 104]\nboundary = "periodic"\n'  # it settles at 205,000 live nodes
     '[[actions]]\ndo = "fill"\nquanta = [20, 120]\nspin = [1, 12]',
     "wide": '[world]\nlattice = "oct8"\nsize = [4000, 4000]\n[[actions]]\ndo = "foam"\n[view]\nmode = "flat"',
+    "knot": 'ticks = 1000\n[[actions]]\ndo = "weave"\ncurves = "8_19"',
     "vast": '[world]\nsize = [322, 322, 322]\n[[actions]]\ndo = "weave"\ncurves = "hopf:24"',
 }
 CASES = {
     "24 fibres": "hopfion",
     "24 fibres, 1920×1080": "hopfion",
+    "the smash, solid": "smash --set view.style=solid",
+    "one knot": "knot.toml",
+    "one knot, solid": "knot.toml --set view.style=solid",
     "96 fibres": "hopfion-dense",
     "200,000 nodes of foam": "foam.toml",
     "24 fibres in 322³": "vast.toml",
@@ -122,7 +126,7 @@ if __name__ == "__main__":
         for label, words in CASES.items():
             if re.search(os.environ.get("ONLY", ""), label):
                 size = (1920, 1080) if "1920" in label else (1280, 720)
-                measure(label, f"{folder}/{words}" if words.endswith(".toml") else words, size)
+                measure(label, f"{folder}/{words}" if ".toml" in words else words, size)
         print("\n| playing | frames a second | ticks a second | caught up after a pause in |\n|---|---|---|---|")
         for label, (words, commands) in BESIDE.items():
             if re.search(os.environ.get("ONLY", ""), label):

@@ -39,7 +39,7 @@ def plotter(world: World[Any] | CurveSpec, size: tuple[int, int] = (1280, 720), 
 
     Example:
         scene = hl.plotter("8_19", background="white")
-        scene.add_mesh(pyvista.Sphere(0.3))
+        scene.add_mesh(pyvista.Sphere(radius=5))
         scene.screenshot("knot.png")
     """
     subject, keys = subject_of(world, view)
@@ -97,16 +97,20 @@ def _add(scene: Any, shape: Shape, camera: Camera, name: str) -> None:
         scene.add_points(points, scalars=np.array(shape.colours), rgb=True, lighting=False, point_size=2, name=name)
     elif isinstance(shape, shapes.Fog) and shape.colours.any():
         colours = camera.grid.filled(shape.colours).reshape(-1, 3)
-        opacity = -255 * np.expm1(-shape.gain * (colours.max(axis=1) / 255) ** 3)
+        opacity = -255 * np.expm1(-shape.gain * (colours.max(axis=1) / 255) ** 2)
         volume = pyvista.ImageData(dimensions=camera.grid.size)
-        scene.add_volume(volume, scalars=np.column_stack([colours, opacity]).astype(np.uint8), name=name)
+        scene.add_volume(
+            volume, scalars=np.column_stack([colours, opacity]).astype(np.uint8), opacity_unit_distance=1, name=name
+        )
 
 
 def _annotate(scene: Any, world: World[Any], view: View, ink: str) -> None:
     if view.caption:
-        scene.add_text(caption_of(world, view), "upper_edge", font_size=14, color=ink, name="caption")
+        scene.add_text(caption_of(world, view), position="upper_edge", font_size=14, color=ink, name="caption")
     if view.axes:
-        scene.show_bounds(color=ink, location="outer", xtitle="x", ytitle="y", ztitle="z")
+        scene.add_axes(color=ink, xlabel="x", ylabel="y", zlabel="z")
+        hidden = dict.fromkeys((f"{side}_axis_visibility" for side in ("top", "bottom", "left")), False)
+        scene.add_legend_scale(color=ink, legend_visibility=False, label_format="%.3g", **hidden)
     if view.colorbar:
         _add_colour_bar(scene, legend_of(world, view), ink)
 
@@ -120,5 +124,5 @@ def _add_colour_bar(scene: Any, legend: Legend, ink: str) -> None:
     table.annotations = dict(zip(np.linspace(0, 1, len(legend.labels)).tolist(), legend.labels, strict=True))
     mapper = pyvista.DataSetMapper(pyvista.PolyData())
     mapper.lookup_table = table
-    layout = {"position_x": 0.25, "position_y": 0.02, "width": 0.5, "height": 0.1, "title_font_size": 16}
+    layout = {"position_x": 0.25, "position_y": 0.06, "width": 0.5, "height": 0.1, "title_font_size": 16}
     scene.add_scalar_bar(legend.title, mapper=mapper, n_labels=0, color=ink, **layout)

@@ -25,6 +25,7 @@ CAMERA = ("azimuth", "elevation", "zoom", "pan", "focus")
 ZOOM, ELEVATION, PAN = Real(0.1, 1000), Real(-90, 90), Real(-100, 100)
 SPEED, VALUE = Real(1, 2000), Real(-1e38, 1e38)
 LONGEST_CAPTION = 300
+NO_SCALE = dict.fromkeys(("cmap", "clim", "level"))  # the options that suit only the colouring that they were set for
 
 
 class Span(Several):
@@ -88,9 +89,9 @@ class View(Checked):
         return float(np.dot(list(self.background_bytes), (0.3, 0.59, 0.11)) / 255)
 
     def second(self) -> Self:
-        """The view of the picture `beside` this one. The scale and the level are the first one's alone."""
+        """The view of the picture `beside` this one."""
         blank = " " * bool(self.caption)  # which keeps the caption's margin
-        return self.replace({"color": self.beside, "beside": None, "clim": None, "level": None, "caption": blank})
+        return self.replace({"color": self.beside, "beside": None, **NO_SCALE, "caption": blank})
 
     def without_camera(self) -> Self:
         """A cache key for what does not depend on where the camera is."""
@@ -145,8 +146,8 @@ def checked_view(world: World[Any], changes: Mapping[str, Any] = {}, notes: Mapp
     notes = world.notes.view if notes is None else notes
     if (valid := still_valid(world, notes)) != notes and world.layout_varies:
         notes = valid
-    if changes.get("color", shown := notes.get("color", names[0])) != shown:  # the scale was chosen for another one
-        notes = {**notes, "cmap": None, "clim": None}
+    if changes.get("color", shown := notes.get("color", names[0])) != shown:
+        notes = {**notes, **NO_SCALE}
     keys = {**notes, **changes}
     default = "flat" if grid.dimensions == 2 and grid.boundary != "periodic" else modes[0]
     implied = "surface" if keys.get("level") is not None else "slice" if keys.get("normal") is not None else default

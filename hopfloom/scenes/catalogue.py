@@ -47,6 +47,7 @@ def catalogue() -> list[Table]:
                 "lattice", scene["world"].get("lattice", KINDS.find(kind).default_lattice)
             )
             heading = {"title": scene.get("title", name), "kind": kind, "ticks": scene.get("ticks")}
+            heading |= {"shelf": scene["shelf"]} if "shelf" in scene else {}
             dimensions = len(LATTICES[lattice].default_size)
             entries.append({"name": name, **heading, "about": scene.get("about", ""), "dimensions": dimensions})
     return entries

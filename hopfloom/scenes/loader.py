@@ -29,6 +29,7 @@ class Heading(Checked):
     about: Annotated[str, Text(), "A line on what to watch and what to try."] = ""
     ticks: Annotated[int, TICK, "Where `run` stops, and where the timeline first ends."] = Notes.ticks
     start_tick: Annotated[int, TICK, "The tick at which the scene opens."] = 0
+    shelf: Annotated[str | None, Text(), "Its heading in the gallery, if not that of its kind of world."] = None
     cover_tick: Annotated[int | None, TICK, "The tick that its picture in the gallery shows; by default midway."] = None
 
 

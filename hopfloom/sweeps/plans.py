@@ -33,7 +33,7 @@ Outcome = dict[str, Any]  # a row, without the varied keys
 DIGEST, ERROR, REOPEN = "digest", "error", "reopen"  # columns
 MOST_TYPED = 3000  # numbers of an array, in a command
 RELEASE = version("hopfloom")
-INCIDENTAL = ("title", "about", "view", "cover_tick", *opening.RESOURCES)
+INCIDENTAL = ("title", "about", "view", "cover_tick", "shelf", *opening.RESOURCES)
 
 
 class Run(NamedTuple):

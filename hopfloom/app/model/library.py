@@ -30,7 +30,7 @@ def shelves() -> dict[str, list[dict[str, Any]]]:
             if (scene["kind"], scene["dimensions"]) == (name, dimensions):
                 has_cover = BUILT_IN[scene["name"]].with_suffix(".jpg").exists()
                 cover = f"covers/{name}/{scene['name']}.jpg" if has_cover else None
-                found.setdefault(title, []).append({**scene, "cover": cover})
+                found.setdefault(scene.get("shelf", title), []).append({**scene, "cover": cover})
     return found
 
 

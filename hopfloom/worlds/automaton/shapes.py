@@ -15,7 +15,7 @@ from hopfloom.render.tubes import paths_of, tubes_along
 from hopfloom.render.view import View
 from hopfloom.worlds.automaton.world import Automaton
 
-BLOOM, SLICE_BLOOM = 0.3, 0.15
+BLOOM = 0.3
 FAINT = 0.12  # the share of the fog that is left round the cores of vortices
 PASSES, LEASH, FADE = 10, 0.3, Fade(0.95, 0.3, 0.55)
 
@@ -33,7 +33,7 @@ def draw(world: Automaton, view: View, camera: Camera) -> Drawing:
         shapes.append(fog_of(grid, paint(world, view), view, camera))
     elif not sliced:
         shapes += level_shapes(world, view)
-    return Drawing([*shapes, joined(box_lines(grid))], SLICE_BLOOM if sliced else BLOOM)
+    return Drawing([*shapes, joined(box_lines(grid))], 0 if sliced else BLOOM)
 
 
 def _cores(world: Automaton, view: View, camera: Camera) -> Tubes:

@@ -70,6 +70,6 @@ STYLE = Style(
     matter=_matter,
     continuous=True,
     fills={"clear": lambda _: Clear(), "random": _scattered},
-    shelves={3: ("Your own law", ""), 2: ("Your own law", "gray-scott")},
+    shelves={3: ("Your own law", "untying"), 2: ("Your own law", "gray-scott")},
     adapted=lambda world: with_vortex_tools(world, _style_for(tuple(world.layout.items()), _painted(world))),
 )

@@ -24,7 +24,7 @@ MOST_GLOWS = 3000
 FULL_GLOW_HEAT = 6000
 BLOOM_NODES = 4500  # with more nodes than this, the bloom is lowered so that the picture does not turn white
 CROWD_CELL = 4  # the side of the cubes within which glows share their light
-BLOOM, SLICE_BLOOM = 0.7, 0.15
+BLOOM = 0.7  # a slice has none, so that its colours stay true
 FADE = Fade(0.85, 0.45, 0.4)
 
 
@@ -52,7 +52,7 @@ def draw(field: Field, view: View, camera: Camera) -> Drawing:
     glow = np.maximum(density, np.minimum(1, field.read("heat", nodes) / np.float32(FULL_GLOW_HEAT)))
     glows = _glows(points, colours, glow, kept * bloom**0.3)
     strands = strands._replace(opacity=kept[in_strand], fade=FADE)
-    return Drawing([*shapes, strands, glows, loose], SLICE_BLOOM if shapes else BLOOM * bloom)
+    return Drawing([*shapes, strands, glows, loose], 0 if shapes else BLOOM * bloom)
 
 
 def _streamlines(field: Field) -> tuple[Nodes, Paths, Array]:

@@ -15,7 +15,7 @@ from hopfloom.worlds.gas.drawing.view import GasView
 from hopfloom.worlds.gas.world import Gas
 
 LARGEST_BALL = 1.05
-BLOOM, SLICE_BLOOM = 0.5, 0.2
+BLOOM = 0.5
 
 
 def draw(gas: Gas, view: GasView, camera: Camera) -> Drawing:
@@ -33,12 +33,13 @@ def draw(gas: Gas, view: GasView, camera: Camera) -> Drawing:
         radii = np.minimum(np.cbrt(solid[nodes] / TOUCHING) * 0.5**0.5, LARGEST_BALL).astype(np.float32)
         shapes.append(Balls(nodes, radii, *look.balls(gas, view, nodes)))
 
-    fog = (look.fog if look.fog and view.solids else paint)(gas, view, None)
-    shapes.append(fog_of(grid, fog, view, camera))
+    if not (one_plane and camera.solid):
+        fog = (look.fog if look.fog and view.solids else paint)(gas, view, None)
+        shapes.append(fog_of(grid, fog, view, camera))
 
     segments = [box_lines(grid), *([arrows(gas, view, camera.back)] if view.arrows else [])]
     if view.sparks and not one_plane:
         sparks = [mass_sparks(gas, view.color == "flow")] if look.mass_sparks else []
         sparks += [light_sparks(gas)] if look.light_sparks else []
         segments += [Segments(ends, light * kept(ends[:, 1])[:, None, None] ** 1.5) for ends, light in sparks]
-    return Drawing([*shapes, joined(*segments)], SLICE_BLOOM if one_plane else BLOOM)
+    return Drawing([*shapes, joined(*segments)], 0 if one_plane else BLOOM)
