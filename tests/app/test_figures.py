@@ -1,5 +1,7 @@
 """The view's options for figures, as the viewer sets them, aims under them and saves them."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from browser import served
@@ -94,6 +96,23 @@ def test_a_saved_picture_keeps_the_colours_that_the_strands_have_on_show():
     world.apply(hl.Clear("ball", center=hl.topology(world).strands[0].points[0], radius=1))
     copy = Controller(world).session.copy()
     assert strand_colours(copy, hl.topology(copy)).tolist() == [second.tolist()] != [first.tolist()]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "start"), [(".html", b"<!doctype html"), (".glb", b"gltf"), (".stl", b""), (".svg", b"<")]
+)
+def test_the_formats_for_sharing_download_with_the_view_on_show(controller, gl, tmp_path, suffix, start):
+    def downloaded():
+        path, work = downloads.plan(controller, suffix, tmp_path)
+        work()
+        return path.read_bytes()
+
+    controller.world.notes = replace(controller.world.notes, ticks=2)
+    assert suffix in panels.describe(controller)["downloads"]
+    first = downloaded()
+    assert first.lower().startswith(start)
+    controller.look({"thickness": 0.4, "azimuth": 5})
+    assert downloaded() != first
 
 
 def test_the_figure_menu(page, tmp_path):
