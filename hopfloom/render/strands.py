@@ -37,7 +37,7 @@ def with_pick(world: World[Any], view: View, nodes: Nodes | None, colours: Colou
         return colours
     strand = traced(world).strands[number].nodes
     lit, dimmed = strand if nodes is None else np.isin(nodes, strand), colours // 3
-    dimmed[lit] = np.maximum(colours[lit], PICKED)
+    dimmed[lit] = PICKED
     return dimmed
 
 

@@ -82,6 +82,7 @@ def test_two_futures_share_one_scale():
 def test_the_saved_picture_is_the_figure(controller, gl, tmp_path):
     options = {"style": "solid", "background": "white", "colorbar": True, "axes": True, "caption": "tick {tick}"}
     options |= {"thickness": 2, "cmap": "viridis", "clim": (0, 2000), "parallel": True, "azimuth": 10, "elevation": 20}
+    options |= {"zoom": 1.3, "focus": (18, 20, 21)}
     controller.look(options)
     path, work = downloads.plan(controller, ".png", tmp_path)
     work()

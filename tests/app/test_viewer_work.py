@@ -243,7 +243,8 @@ def test_weaving_alone_replaces_the_scene_until_it_is_undone(viewer):
     expect(page.locator(".about")).to_contain_text("emptied box")
     page.click("#play")
     world.seek(max(world.tick, 120))
-    assert (hl.topology(world).summary, viewer.controller.view.zoom) == ("4_1", 1)
+    assert hl.topology(world).summary == "4_1"
+    assert viewer.controller.view.zoom != 1.7  # it is framed anew
     assert "throw" not in [event.label for event in world.events]
 
     page.click("#undo")

@@ -138,7 +138,7 @@ def test_everything_fits_a_phone(page, show):
     assert page.locator("#timeline").bounding_box()["width"] > 340
     picture = page.locator("#picture").bounding_box()
     assert picture["width"] == 390
-    assert picture["height"] > 240
+    assert picture["height"] > 270
 
 
 def test_a_quick_drag_of_the_eraser_leaves_no_gaps(page, show):
