@@ -13,4 +13,8 @@ if unknown := set(sys.argv[1:]) - PARTS.keys():
 for name in sys.argv[1:] or PARTS:
     print(f"\n## {name}\n", flush=True)
     # A process each, so that none inherits another's memory or threads.
-    subprocess.run([sys.executable, PARTS[name]], env=os.environ | {"PYTHONPATH": str(HERE)}, check=True)
+    subprocess.run(
+        [sys.executable, PARTS[name]],
+        env=os.environ | {"PYTHONPATH": os.pathsep.join([str(HERE), *sys.path[1:]])},
+        check=True,
+    )

@@ -25,7 +25,10 @@ with Canvas() as canvas:
     for name in sys.argv[1:] or BUILT_IN:
         world = hl.open(name)
         world.seek(read(name).get("cover_tick", world.notes.ticks // 2))
-        cover = canvas.draw(world, view_of(world), (400, 250), fine=True)
+        view = view_of(world)
+        if view.mode == "flat" and "zoom" not in world.notes.view:  # cropped, so that it fills the cover
+            view = view.replace({"zoom": max(1, 1.6 * world.grid.extent[1] / world.grid.extent[0])})
+        cover = canvas.draw(world, view, (400, 250), fine=True)
         cover.save(BUILT_IN[name].with_suffix(".jpg"), quality=86, optimize=True)
 
 lines = [HEAD]

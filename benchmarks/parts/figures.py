@@ -53,6 +53,6 @@ if __name__ == "__main__":
         jobs["the smash's closed strands, by PyVista alone"] = partial(with_pyvista, smash, path)
         for label, job in jobs.items():
             print(f"| {label} | {median(seconds(job) for _ in range(3)):.2f} |", flush=True)
-        words = f"render smash -o {path} --overwrite --ticks 90 --size 3000x2000 --set view.style=solid"
+        words = f"render smash -o {path} --overwrite --tick 90 --size 3000 2000 --set view.style=solid"
         command = partial(subprocess.run, [sys.executable, "-m", "hopfloom", *words.split()], check=True)
         print(f"| the smash, solid, from the command line | {median(seconds(command) for _ in range(3)):.2f} |")

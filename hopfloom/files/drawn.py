@@ -16,7 +16,7 @@ from hopfloom.render.figures import caption_of
 from hopfloom.render.levels import require_level_reached
 from hopfloom.render.meshes import surfaces_of
 from hopfloom.render.palettes import TRANSPARENT
-from hopfloom.render.shapes import Panel, Paths, Shape, Tubes
+from hopfloom.render.shapes import Panel, Shape, Tubes
 from hopfloom.render.style import colour_names
 from hopfloom.render.view import view_of
 
@@ -36,7 +36,7 @@ def contents(world: World[Any], suffix: str, keys: Mapping[str, Any], ticks: lis
     view = view_of(world, {**keys, "style": "solid"})
     require_level_reached(world, view)
     camera = Camera(world, view, SIZE, fine=True)
-    shapes = [_with_beads(each) if isinstance(each, Tubes) else each for each in drawing_of(world, view, camera).shapes]
+    shapes = drawing_of(world, view, camera).shapes
     if suffix == ".stl":  # a slice has no inside, and the debris round the strands would be printed as crumbs
         strands: list[Shape] = [shape for shape in shapes if isinstance(shape, Tubes)]
         shapes = strands[:1] or [shape for shape in shapes if not isinstance(shape, Panel)]
@@ -46,17 +46,6 @@ def contents(world: World[Any], suffix: str, keys: Mapping[str, Any], ticks: lis
             "tick, or the mode surface"
         )
     return stl.stl(surfaces) if suffix == ".stl" else gltf.glb(surfaces, world.notes.title)
-
-
-def _with_beads(tubes: Tubes) -> Tubes:
-    """A path that is smaller than its own thickness becomes a ball, since its tube would fold into itself."""
-    (points, counts, closed), radii = tubes.paths, tubes.radii
-    starts = counts.cumsum() - counts
-    is_tiny = (np.maximum.reduceat(points, starts) - np.minimum.reduceat(points, starts)).max(axis=1) < radii[starts]
-    kept = ~is_tiny.repeat(counts)
-    kept[starts] = True
-    paths = Paths(points[kept], np.where(is_tiny, np.int32(1), counts), closed & ~is_tiny)
-    return Tubes(paths, radii[kept], tubes.colours[kept])
 
 
 def _diagram(world: World[Any], keys: Mapping[str, Any]) -> str:

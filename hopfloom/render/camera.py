@@ -1,19 +1,17 @@
 """Where a view puts the camera, and where the world's points then fall in the picture."""
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from hopfloom.core.grid import Points
 from hopfloom.core.world import World
-from hopfloom.render.framing import FRAME, towards
+from hopfloom.render.framing import FRAME, TANGENT, towards
 from hopfloom.render.shapes import Fade
 from hopfloom.render.style import style_of
 from hopfloom.render.torus import TORUS_MAJOR, TORUS_MINOR, Axes, Floats, dot, facing, torus_surface
 from hopfloom.render.view import View
 
-VIEW_ANGLE = 26  # degrees, from the bottom of the picture to its top
 TORUS_FRAME = 1.2, 1.0  # as FRAME is for a box
 # A parallel view is taken from this many times as far, through a lens as much longer. What is left of the perspective
 # is under a pixel, and all code that needs an eye still has one.
@@ -58,11 +56,8 @@ class Camera:
         top, bottom = self.margins = used * min(1, aspect / 1.1)
         frame = TORUS_FRAME if view.mode == "torus" else FRAME
         across, up = grid.center if view.mode == "flat" else np.multiply(frame, self.radius)
-        half_height, tangent = (
-            float(max(up / (1 - top - bottom), across / aspect)),
-            math.tan(math.radians(VIEW_ANGLE / 2)),
-        )
-        self.aspect, self.usual_distance = aspect, half_height / tangent
+        half_height = float(max(up / (1 - top - bottom), across / aspect))
+        self.aspect, self.usual_distance = aspect, half_height / TANGENT
         self.distance = self.usual_distance * (FAR_AWAY if view.parallel else 1)
         # Zooming narrows the lens, so that the camera never ends up inside the world.
         self.slope = half_height / view.zoom / self.distance

@@ -1,5 +1,6 @@
 """The first camera: one that frames a knot, from a side that shows it well."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,14 @@ from hopfloom.render.style import style_of
 # The half-width and half-height of the picture at a zoom of 1, in radii of the world. They allow for a knot that fills
 # its box.
 FRAME = 1.6, 1.32
+TANGENT = math.tan(math.radians(13))  # of the angle from the middle of the picture to its top
 MARGIN = 1.14
 LEAST_ZOOM, MOST_ZOOM = 0.8, 8
 MOST_STRANDS = 12  # more are no clearer from one side than from another
-SAMPLES, DIRECTIONS = 260, 400
-CROWDING = 0.08  # points that are nearer in the picture than this share of the knot's radius get in each other's way
+SAMPLES, DIRECTIONS = 200, 900
+# In radii of the knot: how near two strands are in the picture when they overlap, and two crossings in a cluster.
+OVERLAP, CLUSTER = 0.07, 0.05
+END_ON = 2.0  # the overlap that a strand counts as when it is seen end on
 
 
 def towards(azimuth: Any, elevation: Any) -> Points:
@@ -28,8 +32,6 @@ def towards(azimuth: Any, elevation: Any) -> Points:
 def angles_of(direction: Points) -> dict[str, float]:
     """The azimuth and elevation of a unit vector, in whole degrees."""
     x, y, z = direction
-    if z > 0.98:  # from nearly overhead, any other azimuth would only turn the box askew
-        return {"azimuth": -90, "elevation": 90}
     return {"azimuth": round(np.degrees(np.arctan2(y, x))), "elevation": round(np.degrees(np.arcsin(z)))}
 
 
@@ -37,7 +39,10 @@ def angles_of(direction: Points) -> dict[str, float]:
 def best_angles(world: World[Any], azimuth: float, elevation: float) -> dict[str, float]:
     """The side from which a few strands are clearest. The angles that are given are the usual ones."""
     paths = style_of(world).strands(world)
-    return angles_of(clearest_side(paths, towards(azimuth, elevation))) if 0 < len(paths) <= MOST_STRANDS else {}
+    if not 0 < len(paths) <= MOST_STRANDS:
+        return {}
+    distance = FRAME[1] * world.grid.extent.max() / 2 / TANGENT
+    return angles_of(clearest_side(paths, distance, towards(azimuth, elevation)))
 
 
 @cached_until_changed
@@ -55,30 +60,37 @@ def best_frame(world: World[Any], elevation: float) -> dict[str, Any]:
     return {"focus": tuple(middle), "zoom": round(min(max(zoom, LEAST_ZOOM), MOST_ZOOM), 2)}
 
 
-def clearest_side(paths: list[Points], usual: Points) -> Points:
+def clearest_side(paths: list[Points], distance: float, usual: Points) -> Points:
     """The direction from which least of the strands overlaps. Crossings are then few, far apart and not shallow.
 
-    Of sides that are about as clear, it takes the nearest to the `usual` one.
+    The eye is `distance` away. Of sides that are about as clear, it takes the top, or the nearest to the `usual` one.
     """
     points = _evenly_spaced(paths)
-    points = (points - points.mean(axis=0)).astype(np.float32)
-    points /= max(np.linalg.norm(points, axis=1).max(), 1e-30)
-    first, second = np.triu_indices(len(points), 1)
-    between = points[first] - points[second]
-    squares = np.einsum("ni,ni->n", between, between)
+    points -= (points.min(axis=0) + points.max(axis=0)) / 2
+    radius = max(np.linalg.norm(points, axis=1).max(), 1e-30)
+    points /= radius
+    foreign = np.linalg.norm(points[:, None] - points, axis=2) > 2 * OVERLAP  # the others are near from any side
+    steps = np.diff(points, axis=0)
+    lengths = np.maximum(np.linalg.norm(steps, axis=1), 1e-9)
+    step = np.median(lengths)
+    spread = np.exp(-np.square(np.arange(-20, 21) * step / CLUSTER))
+
+    def confusion(side: Points) -> float:
+        heights = points @ side
+        seen = ((points - np.outer(heights, side)) / (1 - heights * radius / distance)[:, None]).astype(np.float32)
+        squares = np.square(seen).sum(axis=1)
+        apart = squares + squares[:, None] - 2 * seen @ seen.T.copy()
+        near = np.flatnonzero((apart < 4 * OVERLAP**2) & foreign)
+        weights = np.exp(apart.take(near) / -(OVERLAP**2)) * (step / OVERLAP)
+        overlaps = np.bincount(near // len(points), weights, len(points)).astype(float)
+        overlaps[1:] += END_ON * (steps @ side / lengths) ** 40  # where a strand points at the eye, it has a cusp
+        # The power makes three strands at one place, or two that run together, far worse than separate crossings.
+        return float(np.linalg.norm(np.append(np.convolve(overlaps, spread), 1), 5) ** 2)
+
     turns = np.arange(DIRECTIONS)
-    sides = towards(137.508 * turns, np.degrees(np.arcsin((turns + 0.5) / DIRECTIONS)))
-    x, y, z = between.T.copy()
-
-    def overlap(side: Points) -> float:
-        a, b, c = side.tolist()
-        apart = squares - np.square(a * x + b * y + c * z)
-        near = np.flatnonzero(apart < 6 * CROWDING**2)
-        weights = np.exp(apart[near] / (-2 * CROWDING**2))
-        crowds = 1 + np.bincount(first[near], weights, len(points)) + np.bincount(second[near], weights, len(points))
-        return float(np.mean(crowds**4) ** 0.25)  # the power makes three strands at one place worse than two crossings
-
-    return sides[np.argmin([overlap(side) for side in sides] * (1 - 0.01 * sides @ usual))]
+    sides = towards(137.508 * turns - 90, np.degrees(np.arcsin(1 - 1.5 * turns / DIRECTIONS)))
+    preference = 1 - 0.03 * sides @ usual - 0.05 * (turns == 0)  # from nearly overhead, the box would be askew
+    return sides[np.argmin([confusion(side) for side in sides] * preference)]
 
 
 def _evenly_spaced(paths: list[Points]) -> Points:

@@ -34,7 +34,7 @@ def surface_of(shape: Shape, camera: Camera, sides: int = 16, most_texels: int =
         case Surface():
             return shape
         case Tubes():
-            return _tubes(shape, sides)
+            return _tubes(_with_beads(shape), sides)
         case shapes.Balls(nodes, radii, colours, glow):
             alone = Paths(camera.grid.points(nodes), np.ones(len(nodes), np.int32), np.zeros(len(nodes), bool))
             return _tubes(Tubes(alone, radii, np.minimum(colours, ~glow) + glow), sides)
@@ -81,6 +81,17 @@ def _tubes(tubes: Tubes, sides: int) -> Surface:
         sides -= 1
     points, triangles, normals, sources = _native.tube_mesh(*paths, tubes.radii.astype(np.float32), sides)
     return Surface(points, triangles, normals, tubes.colours.take(sources, axis=0))
+
+
+def _with_beads(tubes: Tubes) -> Tubes:
+    """A path that is smaller than its own thickness becomes a ball, since its tube would fold into itself."""
+    (points, counts, closed), radii = tubes.paths, tubes.radii
+    starts = counts.cumsum() - counts
+    is_tiny = (np.maximum.reduceat(points, starts) - np.minimum.reduceat(points, starts)).max(axis=1) < radii[starts]
+    kept = ~is_tiny.repeat(counts)
+    kept[starts] = True
+    paths = Paths(points[kept], np.where(is_tiny, np.int32(1), counts), closed & ~is_tiny)
+    return Tubes(paths, radii[kept], tubes.colours[kept])
 
 
 def _level(level: shapes.Level, camera: Camera) -> Surface:

@@ -1,10 +1,10 @@
 """Colours and colour maps, by the names that users give."""
 
 import functools
+import re
 from typing import Any
 
 import numpy as np
-from PIL import ImageColor
 
 from hopfloom.base.errors import refusal, unknown
 from hopfloom.base.parameters import Choice, Domain, Real, Several
@@ -31,6 +31,10 @@ class Colour(Domain):
         if not isinstance(value, str):
             parts = np.array(Several(Real(0, 255), 3).check(name, value))
             return "#" + bytes(np.rint(parts * 255 if parts.max() <= 1 else parts).astype(np.uint8)).hex()
+        if re.fullmatch("#[0-9a-f]{6}", value):
+            return value
+        from PIL import ImageColor  # only now, since opening a world checks its view and must load no graphics
+
         try:
             red, green, blue = ImageColor.getrgb(value.strip())  # type: ignore[misc]
             return "#" + bytes([red, green, blue]).hex()
