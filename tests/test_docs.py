@@ -15,9 +15,12 @@ PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 COMMAND = re.compile(r"^(?:    )?hopfloom ((?:serve|run|story|sweep|render|weave) .*)", re.MULTILINE)
 
 
+def blocks_of(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+
+
 def blocks(language):
-    found = ((page, re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)) for page in PAGES)
-    return [pytest.param(block, id=page.name) for page, page_blocks in found for block in page_blocks]
+    return [pytest.param(block, id=page.name) for page in PAGES for block in blocks_of(page, language)]
 
 
 def save_named_files(page, suffix):
@@ -27,15 +30,17 @@ def save_named_files(page, suffix):
         Path(name).write_text(text, "utf-8")
 
 
-@pytest.mark.parametrize("code", blocks("python"))
-def test_python_examples(code, gl, tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks_of(page, "python")], ids=lambda p: p.name)
+def test_python_examples(page, gl, tmp_path, monkeypatch):
+    """A page's blocks run in order and share their names, as they would in a reader's notebook."""
     monkeypatch.chdir(tmp_path)
-    for page in PAGES:
-        save_named_files(page, "law")
+    for other in PAGES:
+        save_named_files(other, "law")
     names = {}
-    exec(code, names)
-    assert names["hl"] is hl
-    assert {path.name for path in tmp_path.iterdir()} >= set(re.findall(r'"(\w+\.[a-z]+)"\)', code))
+    for code in blocks_of(page, "python"):
+        exec(code, names)
+        assert names["hl"] is hl
+        assert {path.name for path in tmp_path.iterdir()} >= set(re.findall(r'"(\w+\.[a-z]+)"\)', code))
 
 
 @pytest.mark.parametrize(
