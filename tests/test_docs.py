@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -36,6 +37,7 @@ def test_python_examples(page, gl, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for other in PAGES:
         save_named_files(other, "law")
+    shutil.copy(ROOT / "tests/data/curves/ca-only.pdb", "1j85.pdb")  # our own knotted chain stands in for the protein
     names = {}
     for code in blocks_of(page, "python"):
         exec(code, names)

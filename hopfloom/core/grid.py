@@ -156,7 +156,7 @@ class Grid:
 
     @functools.cached_property
     def _neighbour_share(self) -> NDArray[np.float32]:
-        return 1 / np.maximum(self._sum_of_neighbours(self.spread(np.ones(self.count, np.uint8))), 1)
+        return np.reciprocal(np.maximum(self._sum_of_neighbours(self.spread(np.ones(self.count, np.uint8))), 1))
 
     def _sum_of_neighbours(self, box: NDArray[Any]) -> NDArray[np.float32]:
         total = np.zeros(box.shape, np.float32)

@@ -53,16 +53,16 @@ def test_keys_clicks_and_the_timeline(display):
 
     def lit():
         assert viewer.poll() is None
-        return (np.asarray(ImageGrab.grab((290, 0, 1280, 590), xdisplay=display))[..., 0] > 110).mean()
+        return np.asarray(ImageGrab.grab((290, 0, 1280, 590), xdisplay=display))[..., 0] > 110
 
     with subprocess.Popen([sys.executable, "-c", SCRIPT], env=environment, stdout=subprocess.PIPE) as viewer:
         try:
             eventually(lambda: "tick" in title())
             xdotool("mousemove 420 380 key Home key shift+Right key Left")
-            eventually(lambda: "tick 9, paused" in title() and 0.02 < lit() < 0.4)
+            eventually(lambda: "tick 9, paused" in title() and 0.02 < lit().mean() < 0.4)
             threads = lit()
             xdotool("key s")
-            eventually(lambda: abs(lit() / threads - 1) > 0.3)
+            eventually(lambda: (lit() != threads).mean() > 0.1)
             xdotool("key s click 1")
             eventually(lambda: "paused" not in title())
             xdotool("mousemove 1260 684 mousemove 640 684 mousedown 1 sleep 0.2 mousemove 1275 684 sleep 0.2 mouseup 1")

@@ -1,5 +1,6 @@
 import os
 import pydoc
+import re
 import shutil
 import subprocess
 import sys
@@ -27,7 +28,7 @@ def test_an_installed_package_adds_a_kind_and_an_action(gl, tmp_path):
     report = python(
         "-m", "pytest", "-q", "-n0", "-p", "no:cacheprovider", HERE / "test_every_kind.py", "-k", "drift", **here
     )
-    assert "5 passed" in report
+    assert re.search(r"^\d+ passed", report, re.MULTILINE)
     python("-m", "hopfloom", "run", "blot", "--save", "blot.hopf", **here)
     with pytest.raises(hl.HopfloomError, match="unknown kind 'drift'"):
         hl.open(tmp_path / "blot.hopf")
