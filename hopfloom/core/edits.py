@@ -91,7 +91,7 @@ class Action(Checked, ABC):
     def check(self, world: Any) -> None:
         """Refuse a world that this can never act on. It is called when the action is applied or scheduled."""
         if self.worlds and not any(getattr(cls, "kind", None) in self.worlds for cls in type(world).__mro__):
-            raise HopfloomError(f"{self.verb()} acts on a {' or a '.join(self.worlds)}, and not on a {world.kind}")
+            raise HopfloomError(f"{self.verb()} acts on a {' or a '.join(self.worlds)}, and not on this {world.kind}")
 
     def self_contained(self, world: Any) -> Self:
         """The action as a history keeps it: with the contents of any file that only `world` knows how to read."""

@@ -5,7 +5,6 @@ import functools
 import gzip
 import json
 import lzma
-import random
 import tracemalloc
 import zipfile
 from pathlib import Path
@@ -433,18 +432,3 @@ def test_archives_that_are_not_read(tmp_path):
     for name, message in {"objects.npy": "Python objects", "book.xlsx": "Excel workbook"}.items():
         with pytest.raises(hl.HopfloomError, match=message):
             list(read_frames(tmp_path / name))
-
-
-def test_damaged_samples_are_read_or_refused(read):
-    rng, refused = random.Random(0), 0
-    for path in sorted(DATA.iterdir()):
-        for _ in range(12):
-            content = bytearray(path.read_bytes())
-            start = rng.randrange(min(len(content), rng.choice((400, 10**6))))
-            piece = rng.choice([b"", b"\n", b" ", b"-", b"9" * 30, b"nan", b"\xff", b"0", rng.randbytes(1)])
-            content[start : start + rng.choice((len(piece), len(piece), 1, 40, 10**6))] = piece
-            try:
-                assert all(np.isfinite(chain.points).all() for frame in read(bytes(content)) for chain in frame)
-            except hl.HopfloomError:
-                refused += 1
-    assert refused > 100

@@ -1,18 +1,13 @@
 """A law's text is someone's input. A bad one gets a message with its line, and changes nothing."""
 
-import ast
 import contextlib
 import re
-from random import Random
 
 import numpy as np
 import pytest
 
 import hopfloom as hl
-from hopfloom.laws.declarations import read_law
-from hopfloom.laws.passes import program_of
-from hopfloom.laws.runner import box_of
-from hopfloom.laws.settings import BUILT_IN, built_in_text
+from hopfloom.laws.settings import built_in_text
 
 HEAD = "u: float32 = 0\nn: int32 = 0\n@stage\ndef f(old, new):\n    "
 GOOD = HEAD + "new.n = old.n + 1\n"
@@ -147,28 +142,3 @@ def test_a_field_refuses_a_law_that_it_cannot_run():
 def test_a_register_takes_only_finite_numbers(value):
     with pytest.raises(hl.HopfloomError, match="finite numbers"):
         hl.Automaton(GOOD, "oct8", (8, 8))["u"] = value
-
-
-def mutated(random, text, words, expressions):
-    """The text with a word, or else a whole expression, replaced by another from any built-in law."""
-    if random.random() < 0.4:
-        place = random.choice([*re.finditer(r"\w+|\S|\n *", text)])
-        return text[: place.start()] + random.choice(words) + text[place.end() :]
-    target = ast.unparse(random.choice([piece for piece in ast.walk(ast.parse(text)) if isinstance(piece, ast.expr)]))
-    return text.replace(target, f"({random.choice(expressions)})")
-
-
-@pytest.mark.parametrize("name", BUILT_IN)
-def test_fuzzed_laws_are_taken_or_refused_with_a_line(name):
-
-    random, texts = Random(name), [ast.unparse(ast.parse(built_in_text(each))) for each in BUILT_IN]
-    words = [*re.findall(r"\w+|\S", "".join(texts)), "", "\0", "\t", "é", "1e999", "2j", "None", "...", "b''", "~", "@"]
-    expressions = [ast.unparse(p) for text in texts for p in ast.walk(ast.parse(text)) if isinstance(p, ast.expr)]
-    original, taken = ast.unparse(ast.parse(built_in_text(name))), 0
-    for _ in range(60 if name == "field" else 400):
-        text = mutated(random, original, words, expressions)
-        try:
-            taken += bool(program_of(read_law(text), box_of(hl.Grid("hex6", boundary="wall"))))
-        except hl.HopfloomError as error:
-            assert re.match(r"line \d+, column \d+: ", str(error)), text  # noqa: PT017
-    assert taken

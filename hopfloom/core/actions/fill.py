@@ -55,7 +55,7 @@ class Fill(Region):
     def check(self, world: World[Any]) -> None:
         known = [*world.registers, *world.fill_options]
         for name in self.values.keys() - known:
-            raise HopfloomError(f"a {world.kind} has no {name} to fill; {unknown('register', name, known)}")
+            raise HopfloomError(f"this {world.kind} has no {name} to fill; {unknown('register', name, known)}")
         if not (registers := self.registers(world)):
             raise HopfloomError(f"a fill needs a value for at least one of {', '.join(world.registers)}")
         for name, value in registers.items():

@@ -41,7 +41,8 @@ class Throw(Action):
 
     def check(self, world: World[Any]) -> None:
         if not (isinstance(world, Throwable) or world.can_weave):
-            raise HopfloomError(f"throw acts on a world in which matter flies, and not on a {world.kind}")
+            able = "a world in which matter flies, or whose law has @weaving"
+            raise HopfloomError(f"throw acts on {able}, and not on this {world.kind}")
 
     def resolve(self, world: Any) -> Edit:
         self.check(world)  # the law may have changed since this was scheduled

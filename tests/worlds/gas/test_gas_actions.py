@@ -121,13 +121,13 @@ def test_a_fill_pulses_a_gas_too():
         (lambda: hl.Jet((0, 0, 0), (0, 0, 0)), "must not be zero"),
         (lambda: hl.Light((1, 0, 0), radius=0), "holds no site"),
         (lambda: hl.Light(frequency=5), "from 1 to 4"),
-        (lambda: hl.Fill(quanta=3), "a gas has no quanta"),
+        (lambda: hl.Fill(quanta=3), "this gas has no quanta"),
         (lambda: hl.Fill(rest=3, channel=2), "need one of"),
         (lambda: hl.Fill(moving=3, channel=2, swirl=(0, 0, 1)), "give one of them"),
         (lambda: hl.Fill(moving=3, frequency=2), "needs photons"),
         (lambda: hl.Fill(phase=np.array(4)), "phase must be"),
         (lambda: hl.Fill(moving=np.ones(5, int)), "does not broadcast"),
-        (lambda: hl.Weave("3_1"), "not on a gas"),
+        (lambda: hl.Weave("3_1"), "not on this gas"),
     ],
 )
 def test_a_bad_action_is_refused_and_changes_nothing(action, words):
@@ -138,6 +138,6 @@ def test_a_bad_action_is_refused_and_changes_nothing(action, words):
 
 
 def test_a_field_refuses_what_belongs_to_a_gas():
-    for action, words in ((hl.Fill(rest=1), "a field has no rest"), (hl.Pour(), "acts on a gas")):
+    for action, words in ((hl.Fill(rest=1), "this field has no rest"), (hl.Pour(), "acts on a gas")):
         with pytest.raises(hl.HopfloomError, match=words):
             hl.Field(size=(4, 4, 4)).apply(action)

@@ -274,7 +274,7 @@ def with_a_well(action):
         (applying(hl.Paint((1, 1), through=[(1, 2, 3)])), "through needs 2 coordinates"),
         (lambda: hl.Pulse().apply(hl.Paint((1, 1), 99, through=[(2, 2)] * 5000)), "too many"),
         (applying(hl.AddDisc()), "needs a well"),
-        (applying(hl.Weave("3_1")), "not on a pulse"),
+        (applying(hl.Weave("3_1")), "not on this pulse"),
         (with_a_well(hl.AddDisc(7)), "the id of a well, such as 0"),
         (with_a_well(hl.AddDisc(outer=33)), "half of the field"),
         (lambda: hl.Field("oct8").apply(hl.AddSite((1, 1))), "acts on a pulse"),
