@@ -106,7 +106,8 @@ def _track(key: str, timed: Mapping[float, Any]) -> Track:
 
     # A zoom looks steady when its logarithm is. The repeated ends make the motion start and stop gently.
     numbers = np.log(values) if key == "zoom" else np.array(values, float)
-    curve = PchipInterpolator([times[0] - 1, *times, times[-1] + 1], [numbers[0], *numbers, numbers[-1]])
+    with np.errstate(over="ignore"):  # a slope that is nearly zero has no reciprocal, and counts as zero
+        curve = PchipInterpolator([times[0] - 1, *times, times[-1] + 1], [numbers[0], *numbers, numbers[-1]])
     whole, lowest, highest = np.array(values).dtype.kind == "i", np.min(values, axis=0), np.max(values, axis=0)
 
     def glide(time: float) -> Any:
