@@ -25,7 +25,7 @@ class Displaced(NamedTuple):
 Resolver = Callable[[Action], Edit]
 Change = list[Displaced]  # one step of undo: the futures that it displaced, in order
 
-REWIND_STRIDE = 8  # a rewind leaves a keyframe within this many ticks, so that the next step back is quick
+REWIND_STRIDE = 8  # a short rewind leaves a keyframe within this many ticks, so that the next step back is quick
 UNDO_STRIDE = 4  # an undo replays fewer than 2⁴ edits of its tick, once it has left checkpoints among them
 
 
@@ -86,13 +86,13 @@ class History:
 
     def seek(self, target: int, resolve: Resolver) -> None:
         with HeldInterrupt() as interrupt:
-            backwards, keyframe = target < self.tick, self.keyframes.latest(target)
+            rewound, keyframe = self.tick - target, self.keyframes.latest(target)
             if isinstance(keyframe.state, PackedState) and 0 < keyframe.tick - self.tick <= self.engine.batch:
                 self._compare(keyframe, keyframe.state.digest)
                 self._restore(target)
-            elif backwards or keyframe.tick > self.tick:
+            elif rewound > 0 or keyframe.tick > self.tick:
                 self._restore(target)
-            extra_keyframe = target - target % REWIND_STRIDE if backwards else 0
+            extra_keyframe = target - target % REWIND_STRIDE if 0 < rewound <= self.engine.keyframe_interval else 0
             while self.tick < target:
                 interrupt.deliver()
                 replaying = self.tick < self.timeline.last_tick

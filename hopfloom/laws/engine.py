@@ -19,6 +19,8 @@ from hopfloom.laws.settings import LawSettings
 
 # A tick's reading has room for 8 tallies and 8 readings. "columns" is the key of the `Columns` that says what they are.
 SUMS = [("columns", np.int64), ("sums", np.float64, (16,))]
+KEYFRAME_INTERVAL = 128
+LARGE_BOX = 4_000_000  # nodes; a larger box has keyframes four times as often, since its ticks take long to replay
 
 
 class Columns(NamedTuple):
@@ -62,7 +64,7 @@ class LawSnapshot(NamedTuple):
 
 
 class LawEngine:
-    law, keyframe_interval = 1, 128
+    law = 1
     laws: tuple[int, ...] = (1,)
     reading_type: np.dtype[np.void] = np.dtype(SUMS)
     census: Census | None = None
@@ -70,6 +72,7 @@ class LawEngine:
 
     def __init__(self, grid: Grid, settings: LawSettings, seed: int, threads: int) -> None:
         self.grid, self.settings, self.seed, self.threads = grid, settings, seed, threads
+        self.keyframe_interval = KEYFRAME_INTERVAL // (4 if grid.count > LARGE_BOX else 1)
         self.known_columns: dict[int, Columns] = {}
         self.columns, self._reading = Columns(), np.zeros(1, self.reading_type)
         self._take_up(self.stepper_for(settings), settings)
@@ -111,7 +114,7 @@ class LawEngine:
     def saved_interval(self) -> int:
         """The ticks between a file's keyframes. Reals hardly compress, and a replay gives the same bits anywhere."""
         has_reals = any(self.layout[name].dtype is np.float32 for name in self._registers)
-        return self.keyframe_interval * (4 if has_reals else 1)
+        return KEYFRAME_INTERVAL * (4 if has_reals else 1)
 
     def advance(self, tick: int, count: int) -> bytes:
         rows = self.rows_of(self.stepper.advance(tick, count), tick)

@@ -224,6 +224,23 @@ def test_keyframes_thin_out_away_from_the_present():
     assert gaps.max() < 4 * gaps.mean()
 
 
+def test_only_a_short_rewind_leaves_a_keyframe():
+    field = hl.Field("oct8", (16, 16))
+    for tick in (300, 100, 99):
+        field.seek(tick)
+        assert (field.history.keyframes.latest(tick).tick == 96) == (tick == 99)
+
+
+@pytest.mark.parametrize("most", [1, 15, 255, 4095, 65533])
+def test_a_fields_keyframe_keeps_every_bit_and_grows_with_the_values(most):
+    field, random = hl.Field("oct8", (200, 90)), np.random.default_rng(most)
+    field["heat"] = 2 + random.integers(0, most + 1, field.grid.shape)
+    for name in ("quanta", "buffer", "tension"):
+        field[name] = random.integers(0, min(most, 255) + 1, field.grid.shape)
+    assert field.fork().digest() == field.digest()
+    assert field.history.engine.snapshot().nbytes < field.grid.count * (2.6 if most == 1 else 5.6)
+
+
 def test_a_scenes_own_actions_cannot_be_undone(smash):
     with pytest.raises(hl.HopfloomError, match="nothing to undo"):
         smash.undo()

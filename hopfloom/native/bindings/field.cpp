@@ -49,9 +49,7 @@ void bind_field(py::module_& module) {
             grid, [&](Site site) { return spins.data()[grid.node(site)]; }, nodes));
     });
 
-    py::class_<Snapshot>(module, "FieldSnapshot").def_property_readonly("nbytes", [](const Snapshot& self) {
-        return self.bytes();
-    });
+    py::class_<Snapshot>(module, "FieldSnapshot").def_readonly("nbytes", &Snapshot::bytes);
 
     py::class_<SharedEngine>(module, "FieldEngine")
         .def(py::init<const Grid&, const std::string&, int>())

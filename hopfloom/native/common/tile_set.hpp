@@ -52,6 +52,13 @@ class TileSet {
         return from[0] >> bit | from[1] << 1 << (63 - bit);
     }
 
+    // Adds the tiles that lie `shift` beyond those of `bits`, which stand for a word. The margin must cover them.
+    void add_shifted(int word, int shift, uint64_t bits) {
+        uint64_t* to = data() + word + (shift >> 6);
+        const int bit = shift & 63;
+        to[0] |= bits << bit, to[1] |= bits >> 1 >> (63 - bit);
+    }
+
     template <class Visit>
     void for_each(Visit visit) const {
         for (int w = 0; w < words_; ++w)

@@ -10,6 +10,14 @@
 
 namespace hopfloom {
 
+// For a large new block that is about to be filled, which then takes far fewer page faults.
+inline void prefer_huge_pages([[maybe_unused]] void* block, [[maybe_unused]] size_t bytes) {
+#ifdef MADV_HUGEPAGE
+    const size_t slack = uintptr_t(block) % size_t(getpagesize());
+    if (bytes >= 4 << 20) madvise(static_cast<char*>(block) - slack, bytes + slack, MADV_HUGEPAGE);
+#endif
+}
+
 // Not calloc, which clears a block that it has used before, and so touches every page of it.
 class ZeroPages {
   public:

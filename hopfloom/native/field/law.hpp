@@ -81,6 +81,8 @@ class Law {
           half_turn_(axes * rank_step_),
           last_rank_(all(axes) ^ tie_break_) {
         for (int p = 0; p < degree; ++p) address_[p] = address(all(p + 1)) | full;
+        for (int p = 0; p < degree && Tension; ++p)
+            pull_rank_[p] = ((all(p) ^ tie_break_) & last_pull_rank) * pull_step;
     }
 
     HOPFLOOM_INLINE Signal<Lane> signal(const Node<Lane>& n) const {
@@ -117,7 +119,8 @@ class Law {
             in.ahead = own_axis == all(p + 1) ? (reversed ? back.crowd : front.crowd) : in.ahead;
             if constexpr (Tension) {
                 in.tension += front.pull + back.pull;
-                in.tightest = pick(p, in.tightest, front.pull >> 4 & 0xFF0, (back.pull >> 4 & 0xFF0) + half_turn_);
+                const Lane tighter = max_unsigned(front.pull + pull_rank_[p], back.pull + pull_rank_[p + axes]);
+                in.tightest = max_unsigned(in.tightest, tighter);
             }
         }
 
@@ -128,7 +131,7 @@ class Law {
             in.own = own_axis == all(p + 1) ? score[p] : in.own;
         }
         in.own = (reversed ? -in.own : in.own) >> 4;
-        in.dominant += last_rank_, in.jam += last_rank_, in.tightest += last_rank_;
+        in.dominant += last_rank_, in.jam += last_rank_;
         in.warmth &= real;
         in.tension &= real & 255;
         return in;
@@ -155,8 +158,8 @@ class Law {
         Lane sheared = out.owed = none;
         next.tension = n.tension;
         if constexpr (Tension) {
-            sheared = in.tightest >> 4 > n.tension ? in.arrived >> 4 : none;
-            out.owed = address(picked(in.tightest)) | sheared;
+            sheared = divide<256>(in.tightest) > n.tension ? in.arrived >> 4 : none;
+            out.owed = address(((divide<pull_step>(in.tightest) ^ tie_break_) & last_pull_rank) + 1) | sheared;
             const Lane spread = n.tension - degree * tension_share(n.tension) + in.tension;
             next.tension = min(max(spread - ((n.tension + 31) >> 5) + strain(n), none), full);
         }
@@ -232,6 +235,9 @@ class Law {
 
   private:
     static constexpr int16_t degree = Lattice::degree, axes = degree / 2;
+    // A port's rank in a tie fits between the two parts of a pull, so the greatest sum of both picks the tightest.
+    static constexpr int16_t last_pull_rank = degree > 8 ? 15 : 7, pull_step = 256 / (last_pull_rank + 1);
+    static_assert(3 * 255 / (4 * degree) < pull_step);
     static constexpr int16_t every_address = -256;
     static constexpr Lane none{}, full = none + 255;
 
@@ -267,7 +273,7 @@ class Law {
     }
 
     Lane dissipation_, thermal_limit_, redshift_, flow_cap_, deadlock_, phase_lock_, dither_, tie_break_, rank_step_,
-        half_turn_, last_rank_, address_[degree];
+        half_turn_, last_rank_, address_[degree], pull_rank_[degree];
 };
 
 }  // namespace hopfloom::HOPFLOOM_ISA

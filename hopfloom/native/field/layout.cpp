@@ -1,5 +1,6 @@
 #include "field/layout.hpp"
 
+#include <map>
 #include <set>
 
 namespace hopfloom {
@@ -53,12 +54,13 @@ Layout::Pattern Layout::make_pattern(int parity) const {
                 ++last->length;
             else seams.push_back({from, to, 1});
         }
-    std::set<std::pair<int, int>> tile_seams;
+    std::map<std::pair<int, int>, uint64_t> tile_seams;
     for (const Seam& seam : seams) {
         (seam.length == 1 ? pattern.row_ends : pattern.edge_rows).push_back(seam);
-        tile_seams.insert({tile_of(seam.from), tile_of(seam.to)});
+        const int from = tile_of(seam.from);
+        tile_seams[{from / 64, tile_of(seam.to) - from}] |= uint64_t{1} << from % 64;
     }
-    pattern.tile_seams.assign(tile_seams.begin(), tile_seams.end());
+    for (const auto& [key, tiles] : tile_seams) pattern.tile_seams.push_back({key.first, key.second, tiles});
     return pattern;
 }
 

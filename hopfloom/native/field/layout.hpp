@@ -30,11 +30,17 @@ class Layout {
         int from, to, length;
     };
 
+    // The tiles of one word of a set that seams copy from, and how many tiles further on they are copied to.
+    struct TileSeam {
+        int word, shift;
+        uint64_t tiles;
+    };
+
     struct Pattern {
-        std::vector<Hop> hops;                        // by port, in nodes
-        std::vector<Hop> tile_hops;                   // the tiles that a tile's ports reach
-        std::vector<Seam> row_ends, edge_rows;        // seams of one node, and longer ones
-        std::vector<std::pair<int, int>> tile_seams;  // the tiles that those are copied from and to
+        std::vector<Hop> hops;                  // by port, in nodes
+        std::vector<Hop> tile_hops;             // the tiles that a tile's ports reach
+        std::vector<Seam> row_ends, edge_rows;  // seams of one node, and longer ones
+        std::vector<TileSeam> tile_seams;
         std::vector<Words> real;
     };
 

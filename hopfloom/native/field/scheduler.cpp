@@ -94,8 +94,8 @@ void Scheduler::emit(Slab& slab, int layer, const Rules& rules) {
     }
     const auto spread_across_seams = [&](TileSet& set) {
         if (!set.any()) return;
-        for (const auto& [from, to] : pattern.tile_seams)
-            if (set.has(from)) set.add(to);
+        for (const auto& [word, shift, tiles] : pattern.tile_seams)
+            set.add_shifted(word, shift, set.data()[word] & tiles);
     };
     if (!stage_.shears && summary.live_count == layout_.tiles) signals.live.fill(), signals.loaded.fill();
     else spread_across_seams(signals.live), spread_across_seams(signals.loaded);

@@ -1,15 +1,9 @@
 #include "field/state.hpp"
 
-#include <cstring>
+#include "common/zero_pages.hpp"
 
 namespace hopfloom {
 namespace {
-
-constexpr Tile vacuum = [] {
-    Tile tile{};
-    for (int16_t& heat : tile.heat.at) heat = vacuum_heat;
-    return tile;
-}();
 
 // Where a register lies in a tile.
 struct Bits {
@@ -164,33 +158,40 @@ int64_t State::live_tiles() const {
 }
 
 Snapshot State::snapshot() const {
-    Snapshot snapshot{layout.grid, {}, {}};
+    Snapshot snapshot{layout.grid, {}, {}, {}, 0};
+    size_t planes = 1;  // `Planes` needs one to spare
     for (int layer = 0; layer < layout.layers; ++layer)
         summaries[layer].touched.for_each([&](int tile) {
-            const size_t place = index(layer, tile);
-            if (std::memcmp(&tiles_[place], &vacuum, sizeof vacuum)) snapshot.places.push_back(uint32_t(place));
+            const uint16_t kept = Planes(tiles_[index(layer, tile)]).kept();
+            if (kept) snapshot.places.push_back(uint32_t(index(layer, tile))), snapshot.kept.push_back(kept);
+            planes += std::popcount(kept);
         });
-    snapshot.places.shrink_to_fit();
-    snapshot.tiles.reserve(snapshot.places.size());
-    for (const uint32_t place : snapshot.places) snapshot.tiles.push_back(tiles_[place]);
+    snapshot.places.shrink_to_fit(), snapshot.kept.shrink_to_fit();
+    snapshot.bytes = int64_t(planes * sizeof(Plane) + snapshot.places.size() * (sizeof(uint32_t) + sizeof(uint16_t)));
+    snapshot.planes = std::make_unique_for_overwrite<Plane[]>(planes);
+    Plane* to = snapshot.planes.get();
+    prefer_huge_pages(to, planes * sizeof(Plane));
+    for (size_t k = 0; k < snapshot.places.size(); ++k) Planes(tiles_[snapshot.places[k]]).write(snapshot.kept[k], to);
     return snapshot;
 }
 
 void State::restore(const Snapshot& snapshot) {
     require(snapshot.grid.size == layout.grid.size && snapshot.grid.ports == layout.grid.ports,
             "the snapshot is of another box");
-    for (int layer = 0; layer < layout.layers; ++layer) {
+    const Plane* from = snapshot.planes.get();
+    for (size_t layer = 0, k = 0; layer < summaries.size(); ++layer) {
         Summary& summary = summaries[layer];
-        summary.touched.for_each([&](int tile) { tiles_[index(layer, tile)] = vacuum; });
+        Tile* const tiles = &tiles_[index(int(layer), 0)];
+        summary.touched.for_each([&](int tile) { tiles[tile] = vacuum; });
         summary.touched.clear();
         summary.census.reset();
+        for (; k < snapshot.places.size() && snapshot.places[k] < index(int(layer) + 1, 0); ++k) {
+            const int tile = int(snapshot.places[k] - index(int(layer), 0));
+            Planes(snapshot.kept[k], from).unpack(tiles[tile]);
+            summary.touched.add(tile);
+        }
+        summary.wake_touched();
     }
-    for (size_t k = 0; k < snapshot.places.size(); ++k) {
-        const uint32_t place = snapshot.places[k];
-        tiles_[place] = snapshot.tiles[k];
-        summaries[place / layout.tiles].touched.add(int(place % layout.tiles));
-    }
-    for (Summary& summary : summaries) summary.wake_touched();
     may_burst = true;
 }
 

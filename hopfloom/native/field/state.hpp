@@ -1,11 +1,13 @@
 // The registers of every node, and the functions that read, write and snapshot them.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "field/layout.hpp"
+#include "field/packing.hpp"
 
 namespace hopfloom {
 
@@ -15,8 +17,9 @@ enum class Register { quanta, spin, buffer, tension, heat };
 struct Snapshot {
     Grid grid;
     std::vector<uint32_t> places;
-    std::vector<Tile> tiles;
-    int64_t bytes() const { return int64_t(tiles.capacity() * sizeof(Tile) + places.capacity() * sizeof(uint32_t)); }
+    std::vector<uint16_t> kept;  // which planes of each are in `planes`
+    std::unique_ptr<Plane[]> planes;
+    int64_t bytes;
 };
 
 inline void operator+=(Tally& sum, const Tally& part) {
