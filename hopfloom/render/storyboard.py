@@ -51,7 +51,8 @@ def _checked(keyframe: Any) -> Keyframe:
     when = (clock := clocks.pop()), CLOCKS[clock].check(clock, keys.pop(clock))
     if "slow" in keys:
         keys["slow"] = SLOW.check("slow", keys["slow"])
-    return _Pairs([when, *((key, tuple(v) if isinstance(v, list | np.ndarray) else v) for key, v in keys.items())])
+    keys = {key: value.tolist() if isinstance(value, np.ndarray) else value for key, value in keys.items()}
+    return _Pairs([when, *((key, tuple(value) if isinstance(value, list) else value) for key, value in keys.items())])
 
 
 def storyboard(
