@@ -22,6 +22,7 @@ Job = Callable[[], object]
 Case = tuple[str, Job, str, Job]  # a job, and its floor
 
 BOXES = {"small": (62, 46, 70), "large": (186, 130, 166)}  # 100,000 and 2 million nodes
+TICKS = 100
 SKINS = {"small": (331, 297), "large": (1531, 1307)}
 
 
@@ -68,6 +69,56 @@ def loom(size: tuple[int, ...], folder: Path) -> Iterator[Case]:
     yield from pictures(field, folder)
 
 
+def wreck(size: tuple[int, ...], folder: Path) -> Iterator[Case]:
+    """A link that is hit, and the same run with a second ball."""
+    field = hl.Field(size=size, boundary="wall")
+    field.apply(hl.Weave("torus:4,6"))
+    hit = hl.topology(field).strands[0].path[0]
+    field.apply(hl.Throw(hit, (0, 1, 1), 3, 110))
+    field.step(TICKS)
+    other = field.fork()
+    other.seek(5)
+    other.apply(hl.Throw(hit, (1, 0, 1)))
+
+    def replay(*worlds: hl.World) -> None:
+        for world in worlds:
+            world.seek(0)
+            for _ in range(TICKS):
+                world.step()
+
+    yield f"`story`, {TICKS} ticks", partial(hl.story, field), "stepping them", partial(replay, field)
+    yield f"`probe`, {TICKS} ticks", partial(hl.probe, field, hit), "stepping them", partial(replay, field)
+    both = partial(replay, field, other)
+    yield f"`compare`, {TICKS} ticks", partial(hl.compare, field, other, range(TICKS + 1)), "stepping both", both
+    yield from pictures(field, folder, " of a link")
+    yield from pictures(field, folder, ", solid", style="solid", background="white", colorbar=True)
+    yield from pictures(field, folder, " of a surface", level=200)
+    yield from pictures(field, folder, " of a slanted slice", normal=(1, 2, 3))
+    for suffix in (".html", ".glb", ".stl", ".svg"):
+        (export := partial(hl.export, field, path := folder / f"a{suffix}"))()
+        yield f"`export` as `{suffix}`", export, "zlib on the file", partial(zlib.compress, path.read_bytes(), 1)
+
+
+def superfluid(size: tuple[int, ...], folder: Path) -> Iterator[Case]:
+    still = hl.Automaton("superfluid", size=size)
+
+    def weave() -> hl.World:
+        (fluid := still.fork()).apply(hl.Weave("trefoil"))
+        return fluid
+
+    fluid = weave()
+    state = np.array([fluid["re"], fluid["im"]])
+    copy = partial(np.copyto, state.copy(), state)
+
+    def trace() -> None:
+        hl.topology(fluid.fork())
+
+    yield "a superfluid's tick", fluid.fork().step, "copying the state", copy
+    yield "weaving a vortex", weave, "its phase as `np.exp`", partial(np.exp, 1j * state[0])
+    yield "tracing and naming it", trace, "copying the state", copy
+    yield from pictures(fluid, folder, " of a superfluid")
+
+
 def skin(size: tuple[int, ...], folder: Path) -> Iterator[Case]:
     field = half_filled("oct8", size=size)
     field.step(20)
@@ -76,16 +127,16 @@ def skin(size: tuple[int, ...], folder: Path) -> Iterator[Case]:
     yield from pictures(field, folder, " of a torus")
 
 
-def pictures(world: hl.World, folder: Path, what: str = "") -> Iterator[Case]:
-    hl.screenshot(world, folder / "a.png", (1270, 710))
+def pictures(world: hl.World, folder: Path, what: str = "", **view: object) -> Iterator[Case]:
+    (screenshot := partial(hl.screenshot, world, folder / "a.png", (1270, 710), **view))()
     picture = Image.open(folder / "a.png").copy()
 
     def encode(times: int = 1) -> None:
         for _ in range(times):
             picture.save(io.BytesIO(), "PNG", compress_level=3)
 
-    yield f"`screenshot`{what}", partial(hl.screenshot, world, folder / "a.png", picture.size), "its PNG", encode
-    film = partial(hl.movie, world, folder / "a.mp4", range(20, 26), picture.size)
+    yield f"`screenshot`{what}", screenshot, "its PNG", encode
+    film = partial(hl.movie, world, folder / "a.mp4", range(20, 26), picture.size, **view)
     yield f"`movie`{what}, 6 frames", film, "6 PNGs", partial(encode, 6)
 
 
@@ -120,11 +171,19 @@ def commands(folder: Path) -> Iterator[Case]:
         "run comets",
         "run slab",
         "run daisy",
+        "run untying --ticks 100",
+        "story smash",
         "weave 8_19",
+        "identify 8_19",
         "run --save a.hopf --overwrite",
     ):
         yield f"`hopfloom {words}`", python("-m", "hopfloom", *words.split()), "`import numpy`", numpy
-    for words in ("run --export a.vti", "render -o a.png"):
+    for words in (
+        "run --export a.vti",
+        "render -o a.png",
+        "render --set view.style=solid -o a.png",
+        "export smash -o a.html",
+    ):
         yield f"`hopfloom {words}`", python("-m", "hopfloom", *words.split()), "importing VTK too", vtk
 
 
@@ -133,7 +192,8 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         groups = [commands(Path(name))]
         for size, ticks in (("small", 5000), ("large", 100_000)):
-            groups += [loom(BOXES[size], Path(name)), skin(SKINS[size], Path(name)), long_history(ticks, Path(name))]
+            groups += [group(BOXES[size], Path(name)) for group in (loom, wreck, superfluid)]
+            groups += [skin(SKINS[size], Path(name)), long_history(ticks, Path(name))]
         for label, job, floor, least in (case for group in groups for case in group):
             rows.setdefault((label, floor), []).append((time := typical(job), time / typical(least)))
     print("| job | against | small | 20 times as large |\n|---|---|---|---|")
