@@ -11,7 +11,7 @@ from hopfloom.app.web.notebook import embed
 def test_the_example_runs(gl):
     notebook = nbformat.read(Path(__file__).parents[2] / "examples" / "tour.ipynb", 4)
     NotebookClient(notebook, timeout=120).execute()
-    world, _, viewer, wreck, chart, count = (cell.outputs[-1].data for cell in notebook.cells if "outputs" in cell)
+    world, _, viewer, wreck, _, chart, count = (cell.outputs[-1].data for cell in notebook.cells if "outputs" in cell)
     assert '<img src="data:image/jpeg' in world["text/html"]
     assert "<td>present</td>" in world["text/html"]
     assert viewer["text/html"].startswith('<iframe src="http://127.0.0.1:')
