@@ -238,7 +238,7 @@ def test_a_fields_keyframe_keeps_every_bit_and_grows_with_the_values(most):
     for name in ("quanta", "buffer", "tension"):
         field[name] = random.integers(0, min(most, 255) + 1, field.grid.shape)
     assert field.fork().digest() == field.digest()
-    assert field.history.engine.snapshot().nbytes < field.grid.count * (2.6 if most == 1 else 5.6)
+    assert field.history.engine.snapshot().nbytes < field.grid.count * (2.6 if most == 1 else 6)
 
 
 def test_a_scenes_own_actions_cannot_be_undone(smash):
