@@ -24,6 +24,10 @@ list(REMOVE_ITEM sources ${kernels})
 # No link-time optimisation: it could move code from one instruction set into another.
 pybind11_add_module(_native NO_EXTRAS ${sources})
 target_link_libraries(_native PRIVATE Threads::Threads)
+# The bindings are compiled as one file, since pybind11 costs several seconds in each file that includes it.
+file(GLOB bindings ${native}/bindings/*.cpp)
+set_source_files_properties(${bindings} PROPERTIES UNITY_GROUP bindings)
+set_target_properties(_native PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 
 function(add_kernels name)
   add_library(${name} OBJECT ${kernels})

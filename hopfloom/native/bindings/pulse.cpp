@@ -5,9 +5,9 @@
 #include "pulse/rings.hpp"
 
 namespace hopfloom {
+namespace pulse {
 namespace {
 
-using namespace pulse;
 using Bytes = Array<uint8_t>;
 using Pair = std::array<double, 2>;
 
@@ -166,11 +166,12 @@ void bind_rings(py::module_& module) {
 }
 
 }  // namespace
+}  // namespace pulse
 
 void bind_pulse(py::module_& module) {
-    module.attr("FULL_MASS") = full_mass;
-    bind_law(module);
-    bind_rings(module);
+    module.attr("FULL_MASS") = pulse::full_mass;
+    pulse::bind_law(module);
+    pulse::bind_rings(module);
 }
 
 }  // namespace hopfloom
