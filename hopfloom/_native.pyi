@@ -194,12 +194,23 @@ def tube_mesh(
 def draw_tubes(
     picture: _Bytes,
     depths: _Floats,
+    gaps: _Bytes,
     points: _Points,
     counts: _Counts,
     closed: _Flags,
     placed: _Floats,
     pixels_a_unit: float,
     gap: float,
+    threads: int,
+    /,
+) -> None: ...
+def draw_rods(
+    picture: _Bytes,
+    depths: _Floats,
+    placed: _Floats,
+    following: _Counts,
+    pixels_a_unit: float,
+    light: _Floats,
     threads: int,
     /,
 ) -> None: ...

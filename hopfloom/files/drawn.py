@@ -30,11 +30,12 @@ def contents(world: World[Any], suffix: str, keys: Mapping[str, Any], ticks: lis
     """The file. A page moves the world to each of `ticks`."""
     if suffix == PAGE:
         view = view_of(world, {"style": world.notes.view.get("style", "solid"), **keys})
+        require_level_reached(world, ((tick, view) for tick in ticks))
         return page_text(world, view, ticks).encode()
     if suffix == ".svg":
         return _diagram(world, keys).encode()
     view = view_of(world, {**keys, "style": "solid"})
-    require_level_reached(world, view)
+    require_level_reached(world, [(world.tick, view)])
     camera = Camera(world, view, SIZE, fine=True)
     shapes = drawing_of(world, view, camera).shapes
     if suffix == ".stl":  # a slice has no inside, and the debris round the strands would be printed as crumbs

@@ -6,13 +6,25 @@ from collections.abc import Callable
 import numpy as np
 
 from hopfloom import _native
-from hopfloom.knots.closing import leading_hash
+from hopfloom.knots.closing import chain_polygon, leading_hash
 from hopfloom.knots.diagrams import Diagram
 from hopfloom.knots.geometry import Polygon
+from hopfloom.knots.naming import Knot
+from hopfloom.knots.polynomials import ONE
+from hopfloom.knots.readers import Chain
 
 CLOSURES = 16  # for each stretch that is tried
 RING_CUTS = 4
 SCAN = 6  # places that are tried for each end before it is bisected
+
+
+def core_of(chain: Chain, knot: Knot) -> tuple[int, int] | None:
+    """The indices in the chain's points of its core's ends. A knot whose Alexander polynomial is 1 has none."""
+    if not knot.diagram or knot.alexander in (None, ONE):
+        return None
+    polygon, kept = chain_polygon(chain.points)
+    first, last = knotted_core(polygon, knot.diagram, bool(chain.closed))
+    return int(kept[first]), int(kept[last])
 
 
 def knotted_core(chain: Polygon, knot: Diagram, closed: bool) -> tuple[int, int]:

@@ -55,7 +55,7 @@ def unchecked_curves(
     chains = one_frame(spec, frame, chain, box, closed)
     with blaming_file(spec):
         if len(chains) > 1 or chains[0].closed:
-            return [plainly_closed(curve) for curve in _rings(chains)]
+            return [plainly_closed(curve) for curve in rings_of(chains)]
         (points,) = from_arrays(chains[0].points)
         knot = name_chain(chains[0])
         assert isinstance(knot, OpenKnot)
@@ -87,7 +87,7 @@ def identify(
     """
     chains = one_frame(points, frame, chain, box, closed)
     with blaming_file(points):
-        return name_chain(chains[0]) if len(chains) == 1 else name_link(polygons(_rings(chains)))
+        return name_chain(chains[0]) if len(chains) == 1 else name_link(polygons(rings_of(chains)))
 
 
 def linking(
@@ -125,7 +125,7 @@ def _joined_straight(points: Points) -> Knot | None:
     return None
 
 
-def _rings(chains: list[Chain]) -> list[Points]:
+def rings_of(chains: list[Chain]) -> list[Points]:
     """Chains that must all be closed, as those of a link must."""
     for chain in chains:
         if chain.closed is False:

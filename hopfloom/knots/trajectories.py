@@ -12,10 +12,9 @@ from hopfloom.base.machine import thread_count
 from hopfloom.base.paths import destination, replacing
 from hopfloom.base.progress import tracked
 from hopfloom.base.text import csv_row
-from hopfloom.knots.closing import OpenKnot, chain_polygon
-from hopfloom.knots.cores import knotted_core
+from hopfloom.knots.closing import OpenKnot
+from hopfloom.knots.cores import core_of
 from hopfloom.knots.curves import name_chain
-from hopfloom.knots.polynomials import ONE
 from hopfloom.knots.readers import Chain
 from hopfloom.knots.selecting import CurveSpec, frames, is_file
 
@@ -115,9 +114,7 @@ def _row(place: str, frame: int, chain: Chain) -> Row:
     with blaming(f"{place}frame {frame}, chain {chain.name}"):
         knot = name_chain(chain)
         start = end = None
-        if knot.diagram and knot.alexander not in (None, ONE):
-            polygon, kept = chain_polygon(chain.points)
-            numbers = kept if chain.numbers is None else chain.numbers[kept]
-            start, end = (int(numbers[index]) for index in knotted_core(polygon, knot.diagram, bool(chain.closed)))
+        if core := core_of(chain, knot):
+            start, end = (index if chain.numbers is None else int(chain.numbers[index]) for index in core)
     share, tally = (knot.share, knot.tally) if isinstance(knot, OpenKnot) else (1.0, "")
     return Row(frame, chain.name, len(chain.points), knot.name, knot.hand, knot.certain, share, start, end, tally)

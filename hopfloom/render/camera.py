@@ -40,6 +40,7 @@ class Camera:
         grid = self.grid = world.grid
         aspect, self.size, self.fine, self.mode = size[0] / size[1], size, fine, view.mode
         self.supersampling, self.solid, self.parallel = supersampling, view.style == "solid", view.parallel
+        self.paleness = view.paleness
         self.glare = 1 - 0.85 * view.paleness  # the share of a halo that is drawn; on a pale ground it is a smudge
         self.line_width = supersampling * max(0.9, min(size) / supersampling / 480)  # in pixels
         self.shift = style_of(world).shift(world, view)

@@ -78,11 +78,11 @@ class Canvas:
         self._window.MakeCurrent()  # or old actors would be freed in the desktop window's context, which crashes
         camera = Camera(world, view, (factor * size[0], factor * size[1]), fine, factor)
         drawing = drawing_of(world, view, camera)
-        pixels = self._renderer.draw(drawing, camera)
+        pixels, gaps = self._renderer.draw(drawing, camera)
         if factor > 1 and not dense:
             pixels = np.array(as_image(pixels).reduce(factor))
         if drawing.bloom and not camera.solid:
-            add_bloom(pixels, drawing.bloom * camera.glare)
+            add_bloom(pixels, drawing.bloom * camera.glare, gaps)
         _native.lay_on_background(pixels, list(view.background_bytes), round(INK * view.paleness), thread_count())
         mode, layout = ("RGBA", "RGBa") if view.background == TRANSPARENT else ("RGB", "RGBX")
         picture = Image.frombytes(mode, pixels.shape[1::-1], pixels.data, "raw", layout, 0, -1)  # the bottom row first

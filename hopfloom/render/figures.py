@@ -14,7 +14,7 @@ from hopfloom.render.camera import Camera
 from hopfloom.render.palettes import TRANSPARENT
 from hopfloom.render.quantities import legend_of
 from hopfloom.render.strands import traced
-from hopfloom.render.style import Legend
+from hopfloom.render.style import Legend, style_of
 from hopfloom.render.view import View
 
 AXIS_COLOURS = ((226, 76, 66), (70, 170, 80), (70, 130, 235))
@@ -32,8 +32,8 @@ def annotate(picture: Image.Image, world: World[Any], view: View, camera: Camera
     if bottom:
         strip = Image.new("RGBA", (picture.width, bottom), (*ink, 0))
         if view.axes:
-            width = strip.width * 2 // 5 if view.colorbar else strip.width
-            strip.paste(_axes((SMOOTHING * width, SMOOTHING * bottom), camera, picture.height, ink).reduce(SMOOTHING))
+            room = strip.width * 2 // 5 if view.colorbar else strip.width
+            strip.paste(_axes((SMOOTHING * room, SMOOTHING * bottom), camera, picture.height, ink).reduce(SMOOTHING))
         if view.colorbar:
             width = min(strip.width * (0.46 if view.axes else 0.8), 7 * bottom)
             left = 0.94 * strip.width - width if view.axes else (strip.width - width) / 2
@@ -44,13 +44,16 @@ def annotate(picture: Image.Image, world: World[Any], view: View, camera: Camera
 def caption_of(world: World[Any], view: View) -> str:
     """The view's caption, with `{tick}` and `{knots}` filled in."""
     text = " ".join(view.caption.split()).replace("{tick}", str(world.tick))
-    if "{knots}" in text and world.has_strands:
-        found = traced(world)
-        linked = {number for group in found.groups for number in group.strands}
-        alone = type(found)([strand for number, strand in enumerate(found.strands) if number not in linked])
-        parts = [found.link_summary] * bool(linked) + [alone.summary] * bool(alone.strands or not linked)
-        text = text.replace("{knots}", ", ".join(parts))
-    return text
+    return text.replace("{knots}", _knots_in(world)) if "{knots}" in text else text
+
+
+def _knots_in(world: World[Any]) -> str:
+    if not world.has_strands:
+        return style_of(world).knots(world)
+    found = traced(world)
+    linked = {number for group in found.groups for number in group.strands}
+    alone = type(found)([strand for number, strand in enumerate(found.strands) if number not in linked])
+    return ", ".join([found.link_summary] * bool(linked) + [alone.summary] * bool(alone.strands or not linked))
 
 
 def _lay(picture: Image.Image, strip: Image.Image, top: int, view: View) -> None:

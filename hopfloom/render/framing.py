@@ -35,24 +35,34 @@ def angles_of(direction: Points) -> dict[str, float]:
     return {"azimuth": round(np.degrees(np.arctan2(y, x))), "elevation": round(np.degrees(np.arcsin(z)))}
 
 
+def facing_plane(normal: Points, azimuth: float, elevation: float) -> dict[str, float]:
+    """Other angles for the camera, if from these it would see a plane nearly edge on."""
+    usual = towards(azimuth, elevation)
+    turned = usual + np.copysign(1, normal @ usual) * normal
+    return angles_of(turned / np.linalg.norm(turned)) if abs(normal @ usual) < 0.4 else {}
+
+
 @cached_until_changed
 def best_angles(world: World[Any], azimuth: float, elevation: float) -> dict[str, float]:
     """The side from which a few strands are clearest. The angles that are given are the usual ones."""
-    paths = style_of(world).strands(world)
-    if not 0 < len(paths) <= MOST_STRANDS:
+    style = style_of(world)
+    if not 0 < len(paths := style.strands(world)) <= MOST_STRANDS:
         return {}
+    matter = np.concatenate([*paths, *([style.framed(world)] if style.framed else [])])
     distance = FRAME[1] * world.grid.extent.max() / 2 / TANGENT
-    return angles_of(clearest_side(paths, distance, towards(azimuth, elevation)))
+    return angles_of(clearest_side(paths, matter.mean(axis=0), distance, towards(azimuth, elevation)))
 
 
 @cached_until_changed
-def best_frame(world: World[Any], elevation: float) -> dict[str, Any]:
+def best_frame(world: World[Any], azimuth: float, elevation: float) -> dict[str, Any]:
     """The focus and the zoom at which a world's strands and its other matter fill the picture, from any azimuth."""
     style = style_of(world)
     if style.framed is None or not (paths := style.strands(world)):
         return {}
     points = np.concatenate([style.framed(world), *paths])
-    middle = (points.min(axis=0) + points.max(axis=0)) / 2
+    back, right = towards(azimuth, elevation), towards(azimuth + 90, 0)
+    seen = np.einsum("ni,ki->kn", points, axes := np.array([right, np.cross(back, right), back]))
+    middle = (seen.min(axis=1) + seen.max(axis=1)) / 2 @ axes
     x, y, z = (points - middle).T
     sine, cosine, outward = abs(np.sin(np.radians(elevation))), np.cos(np.radians(elevation)), np.hypot(x, y)
     reach = max(outward.max() / FRAME[0], (outward * sine + abs(z) * cosine).max() / FRAME[1])
@@ -60,12 +70,14 @@ def best_frame(world: World[Any], elevation: float) -> dict[str, Any]:
     return {"focus": tuple(middle), "zoom": round(min(max(zoom, LEAST_ZOOM), MOST_ZOOM), 2)}
 
 
-def clearest_side(paths: list[Points], distance: float, usual: Points) -> Points:
+def clearest_side(paths: list[Points], middle_of_matter: Points, distance: float, usual: Points) -> Points:
     """The direction from which least of the strands overlaps. Crossings are then few, far apart and not shallow.
 
     The eye is `distance` away. Of sides that are about as clear, it takes the top, or the nearest to the `usual` one.
+    It also prefers to have the rest of the matter, such as the tails of a protein, behind the strands.
     """
     points = _evenly_spaced(paths)
+    behind = middle_of_matter - points.mean(axis=0)
     points -= (points.min(axis=0) + points.max(axis=0)) / 2
     radius = max(np.linalg.norm(points, axis=1).max(), 1e-30)
     points /= radius
@@ -90,6 +102,7 @@ def clearest_side(paths: list[Points], distance: float, usual: Points) -> Points
     turns = np.arange(DIRECTIONS)
     sides = towards(137.508 * turns - 90, np.degrees(np.arcsin(1 - 1.5 * turns / DIRECTIONS)))
     preference = 1 - 0.03 * sides @ usual - 0.05 * (turns == 0)  # from nearly overhead, the box would be askew
+    preference *= 1 + 0.4 * sides @ behind / max(radius, np.linalg.norm(behind))
     return sides[np.argmin([confusion(side) for side in sides] * preference)]
 
 

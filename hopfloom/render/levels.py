@@ -1,5 +1,6 @@
 """The surface on which a quantity has one value."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -28,12 +29,28 @@ def level_shapes(world: World[Any], view: View) -> list[Shape]:
     return [Level(excess if level >= vacuum else -excess, colour)]
 
 
-def require_level_reached(world: World[Any], view: View) -> None:
-    """For a single picture. In a movie or the viewer, a later tick may reach it."""
-    if view.mode == "surface" and view.level is not None and (quantity := colouring_of(world, view).quantity):
-        least, most = extremes(world, view, quantity)
-        if not least <= view.level <= most or least == most:
-            raise HopfloomError(
-                f"nothing crosses the level {view.level:g}: at tick {world.tick}, {view.color} runs from {least:.6g} "
-                f"to {most:.6g}"
-            )
+def require_level_reached(world: World[Any], frames: Iterable[tuple[int, View]]) -> None:
+    """Refuse a picture, a movie or a page whose surface would be empty at every tick. It moves the world to the ticks.
+
+    Args:
+        world: The world that is shown.
+        frames: The tick and the view of each frame.
+    """
+    missed = []
+    for tick, view in frames:
+        if view.mode != "surface" or view.level is None:
+            continue
+        if tick != world.tick:
+            world.seek(tick)
+        if quantity := colouring_of(world, view).quantity:
+            least, most = extremes(world, view, quantity)
+            if least <= view.level <= most and least < most:
+                return
+            missed.append((view, tick, least, most))
+    if missed:
+        views, ticks, lows, highs = zip(*missed, strict=True)
+        when = f"at tick {ticks[0]}" if len(set(ticks)) == 1 else f"over ticks {min(ticks)} to {max(ticks)}"
+        raise HopfloomError(
+            f"nothing crosses the level {views[0].level:g}: {when}, {views[0].color} runs from {min(lows):.6g} to "
+            f"{max(highs):.6g}"
+        )

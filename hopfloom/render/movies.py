@@ -22,6 +22,7 @@ from hopfloom.core.world import World, tick_list
 from hopfloom.knots.selecting import CurveSpec
 from hopfloom.render.canvas import SIZE, Canvas
 from hopfloom.render.curves import Curves, subject_of
+from hopfloom.render.levels import require_level_reached
 from hopfloom.render.palettes import TRANSPARENT
 from hopfloom.render.storyboard import SLOW, storyboard
 from hopfloom.render.view import checked_view, view_of
@@ -83,6 +84,7 @@ def movie(
             f"{target.stem}_####.png"
         )
     twin = subject if at_rest else subject.fork()
+    require_level_reached(twin, ((tick, first.replace(changes)) for tick, changes in plan))
 
     def pictures() -> Iterator[Image.Image]:
         drawn = None

@@ -35,6 +35,7 @@ def screenshot(
     chosen = view_of(subject, keys)
     if chosen.background == TRANSPARENT and target.suffix.lower() != ".png":
         raise HopfloomError(f"a JPEG cannot have a transparent background; write {target.with_suffix('.png')}")
-    require_level_reached(subject, chosen)
+    with subject.lock:
+        require_level_reached(subject, [(subject.tick, chosen)])
     with Canvas() as canvas, replacing(target) as draft:
         canvas.draw(subject, chosen, pixels, fine=True).save(draft, quality=95, subsampling=0, compress_level=3)

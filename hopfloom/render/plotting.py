@@ -18,6 +18,7 @@ from hopfloom.render.meshes import surface_of, to_polydata
 from hopfloom.render.palettes import TRANSPARENT
 from hopfloom.render.quantities import legend_of
 from hopfloom.render.raster.renderer import aim
+from hopfloom.render.raster.solids import MATERIAL, lamps
 from hopfloom.render.shapes import Shape
 from hopfloom.render.style import Legend
 from hopfloom.render.view import View, view_of
@@ -47,10 +48,8 @@ def plotter(world: World[Any] | CurveSpec, size: tuple[int, int] = (1280, 720), 
     off_screen = None if has_screen() else True  # this also chooses an OpenGL that works, before PyVista needs one
     import pyvista
 
-    from hopfloom.render.raster.solids import lamps
-
     with subject.lock:
-        require_level_reached(subject, chosen)
+        require_level_reached(subject, [(subject.tick, chosen)])
         camera = Camera(subject, chosen, pixels, fine=True)
         drawing = drawing_of(subject, chosen, camera)
         scene = pyvista.Plotter(off_screen=off_screen, window_size=list(pixels), lighting="none")
@@ -71,8 +70,6 @@ def plotter(world: World[Any] | CurveSpec, size: tuple[int, int] = (1280, 720), 
 
 def _add(scene: Any, shape: Shape, camera: Camera, name: str) -> None:
     import pyvista
-
-    from hopfloom.render.raster.solids import MATERIAL
 
     if (surface := surface_of(shape, camera)) and len(surface.triangles):
         if surface.picture is not None:

@@ -49,10 +49,12 @@ class Paths(NamedTuple):
         return following
 
     @property
-    def length(self) -> float:
+    def lengths(self) -> NDArray[np.float64]:
+        """Of each line."""
         following = self.following
-        edges = (self.points[following] - self.points)[following >= 0]
-        return float(np.sqrt(np.einsum("ni,ni->n", edges, edges)).sum())
+        edges = self.points[following] - self.points
+        steps = np.sqrt(np.einsum("ni,ni->n", edges, edges)) * (following >= 0)
+        return np.add.reduceat(steps, self.counts.cumsum() - self.counts)
 
     def only(self, lines: NDArray[np.bool_]) -> "Paths":
         return Paths(self.points[lines.repeat(self.counts)], self.counts[lines], self.closed[lines])

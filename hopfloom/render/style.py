@@ -125,6 +125,7 @@ class Style(NamedTuple):
         modes: The view's modes, if they are fewer than a world of its dimensions has.
         strands: From a 3D world, it gives the lines that the first camera should show clearly.
         framed: From such a world, it gives the other points that the camera must frame. Without it, that is the box.
+        knots: From a world that has no `topology`, it gives what `{knots}` stands for in a caption.
         shelves: By dimensions: a title for its scenes in the gallery, and the name of the first.
         brushes: From the user's state folder, it gives the library of its tools' brushes.
         from_curves: From the path of a curve file, it gives a new world that holds the curves.
@@ -146,6 +147,7 @@ class Style(NamedTuple):
     modes: tuple[str, ...] = ()
     strands: Callable[[Any], list[Points]] = lambda world: []
     framed: Callable[[Any], Points] | None = None
+    knots: Callable[[Any], str] = lambda world: "no strands"
     shelves: Mapping[int, tuple[str, str]] = {}
     brushes: Callable[[Path], Any] | None = None
     from_curves: Callable[[Path], World[Any]] | None = None

@@ -15,6 +15,7 @@ from hopfloom.render.view import View
 # By style: the thickness, in radii of the world, of a strand that is 12 of them long. More strand is drawn thinner.
 USUAL_THICKNESS = {"glow": 0.048, "solid": 0.095}
 EVEN_SHARE = 0.7  # unless a thickness is asked for, so much of the strands has room for the same one
+SLIMNESS = 10  # and a loop is at least this many of its radii long, or a tiny one would swell into a large ball
 
 
 def paths_of(lines: Sequence[Points], closed: Sequence[bool]) -> Paths:
@@ -35,7 +36,7 @@ def usual_thickness(length: float, view: View, radius: float) -> float:
 
 def tubes_along(paths: Paths, colours: Colours, view: View, camera: Camera, passes: int, leash: float = 1.0) -> Tubes:
     """Smooth tubes of the view's `thickness`, or else of one that suits them. They taper where they would touch."""
-    thickness = view.thickness or usual_thickness(paths.length, view, camera.radius)
+    thickness = view.thickness or usual_thickness(paths.lengths.sum(), view, camera.radius)
     key = (np.ascontiguousarray(part).tobytes() for part in paths)
     return Tubes(*_fitted(*key, passes, leash, thickness / 2, view.thickness is None), colours)
 
@@ -45,8 +46,9 @@ def _fitted(
     points: bytes, counts: bytes, closed: bytes, passes: int, leash: float, radius: float, even: bool
 ) -> tuple[Paths, Array]:
     paths = Paths(np.frombuffer(points).reshape(-1, 3), np.frombuffer(counts, np.int32), np.frombuffer(closed, bool))
-    paths = smoothed(paths, passes, leash)
+    paths, lengths = smoothed(paths, passes, leash), paths.lengths
     radii = _native.fit_radii(*paths, radius)
     if even and len(radii):
-        radii = np.minimum(radii, max(np.quantile(radii, 1 - EVEN_SHARE), radius / 4))
+        radii = np.minimum(radii, max(float(np.quantile(radii, 1 - EVEN_SHARE)), radius / 4))
+        radii = np.minimum(radii, np.where(paths.closed, lengths / SLIMNESS, radius).repeat(paths.counts))
     return paths, radii

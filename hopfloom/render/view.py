@@ -12,7 +12,7 @@ from hopfloom.base.errors import HopfloomError, refusal
 from hopfloom.base.parameters import MAX_DISTANCE, Checked, Choice, Direction, Flag, Real, Several, Text, Whole
 from hopfloom.core.grid import Grid
 from hopfloom.core.world import World
-from hopfloom.render.framing import angles_of, best_angles, best_frame, towards
+from hopfloom.render.framing import best_angles, best_frame, facing_plane
 from hopfloom.render.palettes import TRANSPARENT, Colour, ColourMap
 from hopfloom.render.planes import Plane
 from hopfloom.render.storyboard import Keyframe, Keyframes
@@ -125,19 +125,12 @@ def view_of(world: World[Any], changes: Mapping[str, Any] = {}, notes: Mapping[s
     if notes.keys() & CAMERA or view.mode not in ("volume", "slice"):
         return view
     if not changes.keys() & {"azimuth", "elevation"}:
-        sliced = view.mode == "slice"
+        usual, sliced = (view.azimuth, view.elevation), view.mode == "slice"
         view = view.replace(
-            _facing_slice(view, world.grid) if sliced else best_angles(world, view.azimuth, view.elevation)
+            facing_plane(view.plane(world.grid).normal, *usual) if sliced else best_angles(world, *usual)
         )
-    found = best_frame(world, view.elevation) if view.mode == "volume" and "pan" not in changes else {}
+    found = best_frame(world, view.azimuth, view.elevation) if view.mode == "volume" and "pan" not in changes else {}
     return view.replace({key: value for key, value in found.items() if key not in changes})
-
-
-def _facing_slice(view: View, grid: Grid) -> dict[str, float]:
-    """Other angles for the camera, if it would see the slice nearly edge on."""
-    normal, usual = view.plane(grid).normal, towards(view.azimuth, view.elevation)
-    turned = usual + np.copysign(1, normal @ usual) * normal
-    return angles_of(turned / np.linalg.norm(turned)) if abs(normal @ usual) < 0.4 else {}
 
 
 def checked_view(world: World[Any], changes: Mapping[str, Any] = {}, notes: Mapping[str, Any] | None = None) -> View:
@@ -160,12 +153,14 @@ def checked_view(world: World[Any], changes: Mapping[str, Any] = {}, notes: Mapp
         Whole(0, view.plane(grid).last).check(
             f"position on {'the normal' if view.normal else view.axis}", view.position
         )
-    if (own := style.colourings.get(view.color)) and not own.quantity and world.layout:
-        asked = [f"a {key}" for key in ("cmap", "clim") if changes.get(key) is not None]
-        if asked := asked + ["a surface"] * (view.mode == "surface"):
-            others = [name for name in names if name not in style.colourings or style.colourings[name].quantity]
-            raise HopfloomError(
-                f"the colouring {view.color} is not one number for each node, so it cannot have {asked[0]}; set the "
-                f"color to one of {', '.join(others)}"
-            )
+    numeric = [name for name in names if name not in style.colourings or style.colourings[name].quantity]
+    needs = [f"a {key}" for key in ("cmap", "clim") if changes.get(key) is not None]
+    needs += ["a surface"] * (view.mode == "surface")
+    if needs and numeric and view.color not in numeric:
+        if view.mode == "surface" and "color" not in changes and changes.keys() & {"mode", "level"}:
+            return view.replace({"color": numeric[0]})
+        raise HopfloomError(
+            f"the colouring {view.color} is not one number for each node, so it cannot have {needs[0]}; set the color "
+            f"to one of {', '.join(numeric)}"
+        )
     return view

@@ -95,6 +95,7 @@ def valid_calls():
     )
     program = (life.kernel, [([0], [0, 1], []), ([], [2], [])], np.array([0, 3, 2, 3], "i4"), True, True)
     a_law = native.LawEngine(GRID, [(1, 0)], 2)
+    placed = noise((20, 8), "f4", 12) / np.float32([1] * 7 + [12])
     return {
         "instruction_sets": (),
         "gas_velocities": (),
@@ -156,7 +157,8 @@ def valid_calls():
         "smooth_paths": (*paths, 5, 1.0),
         "fit_radii": (*paths, 2.0),
         "tube_mesh": (*paths, noise(20, "f4", 2), 6),
-        "draw_tubes": (picture, depths, *paths, noise((20, 8), "f4", 12) / np.float32([1] * 7 + [12]), 1.0, 1.0, 2),
+        "draw_tubes": (picture, depths, noise(depths.shape), *paths, placed, 1.0, 1.0, 2),
+        "draw_rods": (picture, depths, placed, noise(20, "i4", 20) - 1, 1.0, noise((9, 2), "f4", 2), 2),
         "blend_section": (picture, noise((20, 7), "f4", 12), 3.0),
         "draw_panel": (picture, depths, noise((3, 5, 4)), noise((4, 2), "f4", 14), [0.1] * 9, 2),
         "shade_by_depth": (picture, depths, 1.0, 4.0, 1.5, 2.0, 2),

@@ -1,5 +1,7 @@
 """The options of a figure, slices and surfaces, bare curves and the plotter."""
 
+import functools
+
 import numpy as np
 import pytest
 from matplotlib import colormaps
@@ -7,7 +9,8 @@ from PIL import Image
 
 import hopfloom as hl
 from hopfloom.render.camera import Camera
-from hopfloom.render.curves import CORE, TAILS, Curves
+from hopfloom.render.curve_style import CORE, TAILS
+from hopfloom.render.curves import Curves
 from hopfloom.render.drawing import drawing_of
 from hopfloom.render.figures import caption_of
 from hopfloom.render.meshes import surfaces_of, to_polydata
@@ -140,6 +143,55 @@ def test_an_open_chain_stays_open_and_its_core_is_marked(picture):
     view = {"style": "solid", "elevation": 90}
     tail_colour, core_colour = at(picture(chain, closed=False, **view), shown, view, chain[[5, 70]])
     assert (tail_colour.argmax(), core_colour.argmax()) == (np.argmax(TAILS), np.argmax(CORE))
+
+
+def test_a_core_is_given_in_the_files_own_numbers(tmp_path):
+    (knot,) = hl.curves("3_1")
+    knot = knot[:: len(knot) // 40]
+    knot = np.roll(knot, -knot[:, 0].argmax(), axis=0)[1:]
+    tail = np.linspace(0.1, 2, 12)[:, None] * [np.ptp(knot), 0, 0]
+    chain = np.vstack([knot[0] + tail[::-1], knot, knot[-1] + tail])
+    chain *= 3.8 / np.linalg.norm(np.diff(chain, axis=0), axis=1).max()
+    atom = "ATOM  {0:5}  CA  ALA A{0:4}    {1:8.3f}{2:8.3f}{3:8.3f}  1.00  0.00           C\n"
+    (path := tmp_path / "chain.pdb").write_text("".join(atom.format(k, *at) for k, at in enumerate(chain, 501)))
+    shown, row = Curves(path, closed=False), hl.identify_frames(path, closed=False).iloc[0]
+    view = view_of(shown, {"caption": "A {knots}"})
+    assert row.core_start > 501
+    assert legend_of(shown, view).title == f"The knotted core is {row.core_start} to {row.core_end}"
+    assert caption_of(shown, view).startswith("A 3_1")
+
+
+def test_a_curve_that_may_be_open_or_closed_is_refused_where_it_matters():
+    (knot,) = hl.curves("4_1")
+    refused = 0
+    for start in range(0, 24, 2):
+        points = np.roll(knot[:: len(knot) // 24], start, axis=0)[:-1]
+        try:
+            named = hl.identify(points)
+        except hl.HopfloomError:
+            refused += 1
+            with pytest.raises(hl.HopfloomError, match="unclear whether"):
+                Curves(points)
+        else:
+            assert Curves(points).knot.label == named.label
+    assert refused
+
+
+def test_a_level_is_refused_only_if_no_frame_reaches_it(gl, tmp_path):
+    world = hl.Field(size=(12, 12, 12))
+    world.schedule(hl.Fill("ball", radius=3, heat=900), 2)
+    for save in (
+        functools.partial(hl.movie, world, tmp_path / "a.gif", size=(32, 32)),
+        functools.partial(hl.export, world, tmp_path / "a.html"),
+    ):
+        with pytest.raises(hl.HopfloomError, match="over ticks 0 to 1, heat runs from 2 to 2"):
+            save(ticks=[0, 1], level=400)
+        save(ticks=[0, 2], level=400)
+
+
+def test_a_surface_takes_a_colouring_that_has_numbers():
+    world = hl.Field(size=(12, 12, 12))
+    assert view_of(world, {"mode": "surface"}, {"color": "strand"}).color == "heat"
 
 
 @pytest.mark.parametrize("scale", [1e-9, 1e7])

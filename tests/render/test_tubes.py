@@ -139,7 +139,7 @@ def test_a_mesh_of_rings_lines_and_balls_is_closed_and_faces_outwards():
     surface = surface_of(Tubes(paths, np.full(len(paths.points), radius), np.zeros(paths.points.shape, np.uint8)), None)
     mesh, corners = to_polydata(surface), surface.points[surface.triangles]
     assert mesh.is_manifold
-    assert mesh.volume == pytest.approx(np.pi * radius**2 * (paths.length + 8 / 3 * radius), rel=0.05)
+    assert mesh.volume == pytest.approx(np.pi * radius**2 * (paths.lengths.sum() + 8 / 3 * radius), rel=0.05)
     facing = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     facing /= np.linalg.norm(facing, axis=1, keepdims=True)
     assert (facing * surface.normals[surface.triangles[:, 0]]).sum(axis=1).min() > 0.85  # so no seam is twisted
@@ -167,3 +167,21 @@ def test_moving_strands_keep_their_colours():
         fluid.step(15)
     assert seen[0] == seen[1] == seen[2]
     assert seen[0][0] != seen[0][1]
+
+
+def test_tubes_look_the_same_with_and_without_a_mesh(canvas, monkeypatch):
+    knot = Curves("8_19")
+    view = view_of(knot, {"style": "solid", "background": "white", "zoom": 0.7})
+    meshed = np.asarray(canvas.draw(knot, view, SIZE, fine=True), int)
+    monkeypatch.setattr("hopfloom.render.raster.renderer.MOST_MESHED", 0)
+    difference = abs(np.asarray(canvas.draw(knot, view, SIZE, fine=True), int) - meshed)[meshed.min(axis=2) < 200]
+    assert 0 < difference.mean() < 10
+
+
+def test_a_white_hot_strand_shows_on_white(canvas):
+    world = woven("0_1", beads=0)
+    world["heat"] = np.where(world["spin"] > 0, 9000, 0)
+    view = {"background": "white", "cmap": "gray", "clim": (0, 10)}
+    tubes, camera = tubes_of(world, **view)
+    x, y = np.array(camera.project(tubes.paths.points)[:2], int)
+    assert np.asarray(canvas.draw(world, view_of(world, view), SIZE, fine=True))[::-1][y, x].max() < 200

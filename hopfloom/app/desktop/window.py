@@ -16,7 +16,7 @@ from hopfloom.app.model import commands
 from hopfloom.app.model.controller import Controller
 from hopfloom.app.model.pointer import Pointer
 from hopfloom.app.runtime.player import Frame, Player
-from hopfloom.render.raster.actors import image_data
+from hopfloom.render.raster.skin import image_data
 
 OWN_KEYS = {
     "A": "Aim with the arrow keys",

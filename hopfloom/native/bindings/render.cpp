@@ -72,16 +72,31 @@ void bind_tubes(py::module_& module) {
 
     module.def(
         "draw_tubes",
-        [](Array<uint8_t> picture, Array<float> depths, Points points, Counts counts, Flags closed,
+        [](Array<uint8_t> picture, Array<float> depths, Array<uint8_t> gaps, Points points, Counts counts, Flags closed,
            const Array<float>& placed, float pixels_a_unit, float gap, int threads) {
             const Pixels onto = pixels_of(picture, picture.mutable_data());
             const Paths paths = paths_of(points, counts, closed);
-            without_gil([&, out = depths_for(onto, depths), rows = records_of<TubePoint>(placed)] {
-                draw_tubes(onto, out, paths, rows, pixels_a_unit, gap, threads);
-            });
+            require(gaps.size() == depths.size(), "each pixel needs a place for its gap");
+            without_gil(
+                [&, out = depths_for(onto, depths), cut = gaps.mutable_data(), rows = records_of<TubePoint>(placed)] {
+                    draw_tubes(onto, out, cut, paths, rows, pixels_a_unit, gap, threads);
+                });
         },
-        py::arg().noconvert(), py::arg().noconvert(), py::arg(), py::arg(), py::arg(), py::arg(), py::arg(), py::arg(),
-        py::arg());
+        py::arg().noconvert(), py::arg().noconvert(), py::arg().noconvert(), py::arg(), py::arg(), py::arg(), py::arg(),
+        py::arg(), py::arg(), py::arg());
+
+    module.def(
+        "draw_rods",
+        [](Array<uint8_t> picture, Array<float> depths, const Array<float>& placed, Counts following,
+           float pixels_a_unit, const Array<float>& light, int threads) {
+            const Pixels onto = pixels_of(picture, picture.mutable_data());
+            const LitBall ball{records_of<Lit>(light), int(std::lround(std::sqrt(light.shape(0))))};
+            without_gil(
+                [&, out = depths_for(onto, depths), rows = records_of<TubePoint>(placed), next = to_vector(following)] {
+                    draw_rods(onto, out, rows, next, pixels_a_unit, ball, threads);
+                });
+        },
+        py::arg().noconvert(), py::arg().noconvert(), py::arg(), py::arg(), py::arg(), py::arg(), py::arg());
 }
 
 void bind_finishing(py::module_& module) {

@@ -9,7 +9,6 @@ namespace hopfloom {
 namespace {
 
 constexpr int band_rows = 16;
-constexpr float far_off = 1e7;  // pixels; also stops what is not a number
 
 using Light = float __attribute__((vector_size(16)));  // RGB and opacity, from 0 to 255
 
@@ -29,7 +28,7 @@ class Band {
           gap_(gap),
           hits_(size_t(picture.width) * band_rows) {}
 
-    void draw(int band, const std::vector<int>& edges, float* depths) {
+    void draw(int band, const std::vector<int>& edges, float* depths, uint8_t* gaps) {
         bottom_ = band * band_rows, touched_.clear();
         for (const int edge : edges) scan(edge);
         for (const int at : touched_) {
@@ -38,7 +37,12 @@ class Band {
             float left = 1;  // the share of the light from behind that passes the gap
             Light light = shade(front, left);
             const float depth = light[3] > 0 ? front.depth : back.depth;
-            if (back.edge >= 0 && left > 0) light += shade(back, left);
+            if (back.edge >= 0) {
+                float whole = 1;
+                const Light behind = shade(back, whole);
+                gaps[pixel] = uint8_t(std::max(0.f, behind[3] * (1 - left) - light[3]));
+                light += left * behind;
+            }
             if (light[3] == 0 || depths[pixel] * scale_ < depth) continue;
             uint8_t* const onto = picture_.data + 4 * pixel;
             for (int c = 0; c < 4; ++c) onto[c] = uint8_t(std::min(light[c] + onto[c] * (1 - light[3] / 255), 255.f));
@@ -113,28 +117,20 @@ class Band {
 
 }  // namespace
 
-void draw_tubes(Pixels picture, float* depths, const Paths& paths, std::span<const TubePoint> points,
+void draw_tubes(Pixels picture, float* depths, uint8_t* gaps, const Paths& paths, std::span<const TubePoint> points,
                 float pixels_a_unit, float gap, int threads) {
     require(points.size() == paths.at.size(), "each point needs a place in the picture");
-    require(gap >= 0 && gap < far_off && pixels_a_unit > 0 && threads >= 1 && threads <= max_threads,
+    require(gap >= 0 && gap < TubePoint::far_off && pixels_a_unit > 0 && threads >= 1 && threads <= max_threads,
             "the gap, the scale or the threads are out of range");
-    const auto drawable = [](const TubePoint& p) {
-        return std::abs(p.x) + std::abs(p.y) + p.radius < far_off && p.radius >= 0 && p.opacity >= 0 &&
-               p.opacity <= 1 && std::min({p.red, p.green, p.blue}) >= 0 && p.red + p.green + p.blue < 1000;
-    };
-    std::vector<std::vector<int>> bands((picture.height + band_rows - 1) / band_rows);
+    Bands bands(picture.height, band_rows);
     for (int i = 0; i < paths.size(); ++i) {
-        const TubePoint &a = points[i], &b = points[paths.next[i]];
         const bool drawn_already = paths.next[i] == i && paths.previous[i] != i;
-        if (drawn_already || !drawable(a) || !drawable(b)) continue;
-        const float reach = std::max(a.radius, b.radius) + gap + 1;
-        const int last = std::min(int(bands.size()) - 1, int(std::floor((std::max(a.y, b.y) + reach) / band_rows)));
-        for (int band = std::max(0, int((std::min(a.y, b.y) - reach) / band_rows)); band <= last; ++band)
-            bands[band].push_back(i);
+        if (!drawn_already) bands.add(i, points[i], points[paths.next[i]], gap + 1);
     }
     run_parallel(threads, [&](int k) {
         Band band(picture, paths, points, pixels_a_unit, gap);
-        for (size_t number = k; number < bands.size(); number += threads) band.draw(int(number), bands[number], depths);
+        for (size_t number = k; number < bands.edges.size(); number += threads)
+            band.draw(int(number), bands.edges[number], depths, gaps);
     });
 }
 

@@ -6,25 +6,40 @@ from hopfloom import _native
 from hopfloom.base.machine import thread_count
 from hopfloom.render import shapes
 from hopfloom.render.camera import Camera
+from hopfloom.render.raster.solids import lit_ball
 from hopfloom.render.shapes import Array
 
 GLOW_REACH = 2.6  # in a glow's radii
+PAPER_SHADE = 0.4  # on a white background this share of a glowing tube's whiteness is grey, or hot ones would vanish
 
 
 def gap_round(radius: float, camera: Camera) -> float:
     """The pixels that are left clear on each side of a tube, where it passes over another."""
-    least, share = (0.45, 0.27) if camera.solid else (1.2, 0.55)  # the bloom partly fills a gap in the glow
+    least, share = (0.45, 0.27) if camera.solid else (1.2, 0.55)
     return least * camera.line_width + share * radius * camera.pixels_a_unit
 
 
-def draw_tubes(pixels: Array, depths: Array, tubes: shapes.Tubes, camera: Camera) -> None:
+def draw_tubes(pixels: Array, depths: Array, gaps: Array, tubes: shapes.Tubes, camera: Camera) -> None:
+    """Tubes in the glow. `gaps` gains the 255ths of each pixel that a near tube has cut out of a far one."""
+    placed, gap = _placed(tubes, camera), gap_round(tubes.radii.max(initial=0), camera)
+    light = placed[:, 4:7]
+    light -= PAPER_SHADE * camera.paleness * light.min(axis=1, keepdims=True)
+    _native.draw_tubes(pixels, depths, gaps, *tubes.paths, placed, camera.pixels_a_unit, gap, thread_count())
+
+
+def draw_rods(pixels: Array, depths: Array, tubes: shapes.Tubes, camera: Camera) -> None:
+    """Thin tubes in the solid style, without a mesh."""
+    placed, following = _placed(tubes._replace(fade=None), camera), tubes.paths.following
+    _native.draw_rods(pixels, depths, placed, following, camera.pixels_a_unit, lit_ball(), thread_count())
+
+
+def _placed(tubes: shapes.Tubes, camera: Camera) -> Array:
+    """A row for each point: its x, y, radius and depth in pixels, its colour and its opacity."""
     scale = camera.pixels_a_unit
     x, y, depth, *_ = camera.project(tubes.paths.points)
     radii = np.maximum(tubes.radii * (scale * camera.distance) / depth, 0.45 * camera.line_width)
-    light = tubes.colours * np.reshape(camera.faded(tubes.fade, depth), (-1, 1))
-    placed = np.column_stack([x, y, radii, depth * scale, light, np.broadcast_to(tubes.opacity, len(x))])
-    gap = gap_round(tubes.radii.max(initial=0), camera)
-    _native.draw_tubes(pixels, depths, *tubes.paths, placed.astype(np.float32), scale, gap, thread_count())
+    light = tubes.colours.T * camera.faded(tubes.fade, depth)
+    return np.stack(np.broadcast_arrays(x, y, radii, depth * scale, *light, tubes.opacity), axis=1, dtype=np.float32)
 
 
 def draw_panel(pixels: Array, depths: Array, panel: shapes.Panel, camera: Camera) -> None:

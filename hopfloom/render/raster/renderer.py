@@ -16,9 +16,11 @@ from hopfloom.render.camera import Camera
 from hopfloom.render.meshes import surface_of
 from hopfloom.render.raster import labels, light
 from hopfloom.render.raster.skin import SkinActor
+from hopfloom.render.raster.solids import SolidActor
 from hopfloom.render.shapes import Array, Drawing, Shape
 
 SHADOW_REACH = 0.045  # in heights of the picture
+MOST_MESHED, THIN = 8000, 16  # tubes of more points than this, and of fewer pixels in radius, are drawn without a mesh
 
 
 def aim(lens: Any, camera: Camera) -> None:
@@ -40,18 +42,24 @@ class Renderer:
         window.AddRenderer(self._renderer)
         self._actors: dict[tuple[type, int], Any] = {}  # they are kept, since making one compiles its shaders
 
-    def draw(self, drawing: Drawing, camera: Camera) -> Array:
-        """Shape (height, width, 4), with the bottom row first. The fourth byte says how much is covered by opaque
-        things. It lasts until the next drawing.
+    def draw(self, drawing: Drawing, camera: Camera) -> tuple[Array, Array | None]:
+        """The pixels, which last until the next drawing, and the gaps between glowing tubes, if there are any.
+
+        The pixels have shape (height, width, 4), with the bottom row first. The fourth byte says how much is covered
+        by opaque things. The gaps have a byte for each pixel.
         """
-        pixels, depths = self._draw_meshes(drawing, camera)
+        (pixels, depths), gaps = self._draw_meshes(drawing, camera), None
         axes = [vector.tolist() for vector in (camera.eye, camera.right, camera.up, camera.back)]
         lens = camera.grid.native, axes, camera.pixels_a_unit * camera.distance
         for shape in drawing.shapes:
-            if isinstance(shape, shapes.Balls) and depths is not None:
-                _native.draw_balls(pixels, depths, *lens, *shape, thread_count())
-            elif isinstance(shape, shapes.Tubes) and depths is not None and not camera.solid:
-                light.draw_tubes(pixels, depths, shape, camera)
+            match shape:
+                case shapes.Balls(nodes, radii, colours, glow) if depths is not None:
+                    _native.draw_balls(pixels, depths, *lens, nodes, radii, colours, glow, thread_count())
+                case shapes.Tubes() if depths is not None and not camera.solid:
+                    gaps = np.zeros(depths.shape, np.uint8) if gaps is None else gaps
+                    light.draw_tubes(pixels, depths, gaps, shape, camera)
+                case shapes.Tubes() if depths is not None and _too_fine_for_a_mesh(shape, camera):
+                    light.draw_rods(pixels, depths, shape, camera)
         if camera.solid and depths is not None:
             _shade(pixels, depths, drawing, camera)
         for shape in drawing.shapes:
@@ -70,7 +78,7 @@ class Renderer:
                     labels.draw_grid(pixels, camera)
                 case shapes.CellLabels(lines):
                     labels.draw_numbers(pixels, camera, lines)
-        return pixels
+        return pixels, gaps
 
     def _draw_meshes(self, drawing: Drawing, camera: Camera) -> tuple[Array, Array | None]:
         """The pixels and, in 3D, their depths along the line of sight, which are infinite where there is nothing."""
@@ -108,19 +116,21 @@ class Renderer:
         return bool(counts)
 
 
+def _too_fine_for_a_mesh(tubes: shapes.Tubes, camera: Camera) -> bool:
+    return len(tubes.radii) > MOST_MESHED and tubes.radii.max() * camera.pixels_a_unit < THIN
+
+
 def _actor_for(shape: Shape, camera: Camera) -> tuple[type, Shape] | None:
     match shape:
         case shapes.Skin():
             return SkinActor, shape
-        case shapes.Tubes() if camera.solid:
+        case shapes.Tubes() if camera.solid and not _too_fine_for_a_mesh(shape, camera):
             pixels = shape.radii.max(initial=0) * camera.pixels_a_unit
             surface = surface_of(shape, camera, int(np.clip((4 if camera.fine else 2.7) * math.sqrt(pixels), 4, 32)))
         case shapes.Level() | shapes.Gems() | shapes.Surface():
             surface = surface_of(shape, camera)
         case _:
             return None
-    from hopfloom.render.raster.solids import SolidActor  # only now, since importing PyVista takes a while
-
     return (SolidActor, surface) if surface and len(surface.triangles) else None
 
 

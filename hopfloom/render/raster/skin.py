@@ -7,20 +7,32 @@ from typing import Any
 
 import numpy as np
 from PIL import Image
+from vtkmodules.util.numpy_support import numpy_to_vtk, numpy_to_vtkIdTypeArray
+from vtkmodules.vtkCommonCore import vtkPoints
+from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkImageData, vtkPolyData
+from vtkmodules.vtkRenderingCore import vtkActor, vtkPolyDataMapper, vtkTexture
 
 from hopfloom.core.grid import Grid, Nodes, Points
 from hopfloom.render.camera import Camera
 from hopfloom.render.meshes import sheet
-from hopfloom.render.raster.actors import TexturedActor
-from hopfloom.render.shapes import Colours, Skin
+from hopfloom.render.shapes import Array, Colours, Skin
 from hopfloom.render.torus import torus_surface
 
 MOST_TEXELS = 1200  # along a side; of a larger world, only the part that is in sight is coloured
 
 
-class SkinActor(TexturedActor):
+class SkinActor:
+    """It uses VTK alone, since importing PyVista would delay the first picture."""
+
     def __init__(self, renderer: Any) -> None:
-        super().__init__(renderer)
+        self._mapper, self._texture, self.actor = vtkPolyDataMapper(), vtkTexture(), vtkActor()
+        self._mapper.SetColorModeToDirectScalars()
+        self._texture.SetInterpolate(True)
+        self._texture.SetWrap(vtkTexture.Repeat)
+        self.actor.SetMapper(self._mapper)
+        self.actor.SetTexture(self._texture)
+        self.actor.GetProperty().LightingOff()
+        renderer.AddActor(self.actor)
         shaders = self.actor.GetShaderProperty()
         declarations = Path(__file__).with_name("skin.glsl").read_text(encoding="utf-8")
         shaders.AddFragmentShaderReplacement("//VTK::Light::Dec", True, "//VTK::Light::Dec\n" + declarations, False)
@@ -40,8 +52,9 @@ class SkinActor(TexturedActor):
         else:
             x, y = np.column_stack([first - 0.5, last - 0.5]) * cell_size[:, None]
             mesh, light = np.stack(np.meshgrid(x, y, [0]), -1)[:, :, 0], np.array([1, 0, 0]) * np.ones((2, 2, 1))
-        shares, faces = sheet(*mesh.shape[:2])
-        self._show_picture(mesh.reshape(-1, 3), faces, shares, colours, light.reshape(-1, 3))
+        self._mapper.SetInputData(_sheet_data(mesh, light))
+        self._texture.SetInputData(image_data(colours))
+        self.actor.VisibilityOn()
         self._uniforms.SetUniform2f("texels", texels.tolist())
         self._uniforms.SetUniform2f("shift", ((camera.shift - (0, skin.rolled)) / cell_size / step).tolist())
         self._uniforms.SetUniformf("staggered", grid.stride == 2 and step == 1)
@@ -51,6 +64,32 @@ class SkinActor(TexturedActor):
         self._uniforms.SetUniformf("cellPixels", cell_size[0] * camera.pixels_a_unit if sharp else 0)
         self._uniforms.SetUniformf("ambient", skin.ambient)
         self._uniforms.SetUniformf("solid", camera.solid)
+
+
+def image_data(colours: Colours) -> Any:
+    """A VTK image of the colours, with row 0 at the bottom."""
+    image = vtkImageData()
+    image.SetDimensions(colours.shape[1], colours.shape[0], 1)
+    image.GetPointData().SetScalars(_array(colours.reshape(-1, 3), np.uint8))
+    return image
+
+
+def _sheet_data(mesh: Points, light: Points) -> Any:
+    """A VTK mesh from rows and columns of points. The shader reads the `light` at each as its colour."""
+    (shares, triangles), data, points, cells = sheet(*mesh.shape[:2]), vtkPolyData(), vtkPoints(), vtkCellArray()
+    points.SetData(_array(mesh.reshape(-1, 3), np.float32))
+    cells.SetData(3, numpy_to_vtkIdTypeArray(triangles.astype(np.int64).ravel(), deep=True))
+    data.SetPoints(points)
+    data.SetPolys(cells)
+    data.GetPointData().SetScalars(_array(255 * light.reshape(-1, 3), np.uint8))
+    data.GetPointData().SetTCoords(_array(shares, np.float32, "shares"))
+    return data
+
+
+def _array(values: Array, dtype: type, name: str = "") -> Any:
+    array = numpy_to_vtk(np.ascontiguousarray(values, dtype), deep=True)
+    array.SetName(name)
+    return array
 
 
 def _cells_in_sight(grid: Grid, camera: Camera) -> tuple[Points, Points]:

@@ -42,8 +42,8 @@ def draw(field: Field, view: View, camera: Camera) -> Drawing:
     shapes: list[Shape] = slice_shapes(field, view, camera)
     kept = slab_light(field.grid, view, points, camera) if shapes else np.ones(len(nodes), np.float32)
     if camera.solid:  # what a slice ghosts is thin
-        loose = Tubes(debris, DEBRIS_RADIUS * np.maximum(kept[~in_strand], GHOST), colours[~in_strand])
-        return Drawing([*shapes, strands._replace(radii=strands.radii * np.maximum(kept[in_strand], GHOST)), loose])
+        crumbs = Tubes(debris, DEBRIS_RADIUS * np.maximum(kept[~in_strand], GHOST), colours[~in_strand])
+        return Drawing([*shapes, strands._replace(radii=strands.radii * np.maximum(kept[in_strand], GHOST)), crumbs])
 
     density = np.minimum(1, occupancy(field, nodes) / np.float32(MAX_FLUX))
     light = (kept * (0.8 + 0.2 * density))[~in_strand]

@@ -156,6 +156,10 @@ def _flow(gas: Gas, view: GasView, nodes: Nodes | None) -> Colours:
     return (heading(flux) * strength[:, None]).astype(np.uint8)
 
 
+def _flow_strength(gas: Gas, view: GasView, nodes: Nodes | None) -> Amounts:
+    return np.linalg.norm(amounts(gas, view, planes.FLUX, nodes), axis=0)
+
+
 def _flow_legend(_: Gas, view: GasView) -> Legend:
     angles = np.linspace(0, 2 * np.pi, 61, dtype=np.float32)
     colours = heading(np.array([np.cos(angles), np.sin(angles), 0 * angles])).astype(np.uint8)
@@ -192,9 +196,10 @@ class Look(NamedTuple):
     light_sparks: bool = False
 
 
+DENSITY = _quantity("Mass, in quanta a site", planes.MASS, "ice")
 LOOKS = {
     "matter": Look(
-        Colouring(_matter, _matter_legend),
+        Colouring(_matter, _matter_legend, DENSITY),
         functools.partial(_matter, with_solids=False),
         balls=_hot_metal,
         mass_sparks=True,
@@ -202,8 +207,12 @@ LOOKS = {
     ),
     "mass": Look(_of_amount("Mass, in quanta a site", planes.MASS, MASS)),
     "moving": Look(_of_amount("Moving mass, in quanta a site", planes.FLYING, GAS), mass_sparks=True),
-    "flow": Look(Colouring(_flow, _flow_legend), balls=_by_momentum, mass_sparks=True),
-    "compression": Look(Colouring(_compression, _compression_legend)),
+    "flow": Look(
+        Colouring(_flow, _flow_legend, Quantity("Flow of mass, in quanta a tick", _flow_strength)),
+        balls=_by_momentum,
+        mass_sparks=True,
+    ),
+    "compression": Look(Colouring(_compression, _compression_legend, DENSITY)),
     "excitation": Look(Colouring(_excitation, _excitation_legend, _quantity("Excitation", EXCITATION, "blackbody"))),
     "light": Look(
         Colouring(_light, _light_legend, _quantity("Energy of light", BY_FREQUENCY.sum(axis=0, dtype=np.int8))),
