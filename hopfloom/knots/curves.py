@@ -28,7 +28,7 @@ def curves(
     box: Any = None,
     closed: bool | None = None,
 ) -> list[Points]:
-    """Closed curves, each of shape (n, 3). An open chain is closed into the type that leads its vote.
+    """Closed curves, each of shape (n, 3). An open chain is closed into the knot that most of its closures give.
 
     Args:
         spec: A name such as "8_19", "3_1#4_1*", "borromean", "hopf:24", "torus:3,5" or "braid:1,-2,1,-2"; a file; an
@@ -96,7 +96,7 @@ def linking(
     """The signed linking number of each pair of closed curves.
 
     Args:
-        curves: A name, a file or arrays, as `hl.curves` takes them. So are the other parameters.
+        curves: A name, a file or arrays, as for `hl.curves`. The other parameters are as there too.
 
     Returns:
         Whole numbers, of shape (n, n).

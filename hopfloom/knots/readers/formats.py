@@ -55,7 +55,7 @@ def frames(path: Path) -> Generator[Frame, None, None]:
             # A pipe cannot be read twice, so it is read whole.
             source = stored if stored.seekable() else io.BytesIO(stored.read(MAX_MEGABYTES * 10**6 + 1))
             if source is not stored and stored.read(1):
-                raise HopfloomError(f"a pipe may bring {MAX_MEGABYTES} MB; save it as a file")
+                raise HopfloomError(f"input from a pipe is limited to {MAX_MEGABYTES} MB; save it as a file")
             file = opener(source) if opener else source
             start, suffix = file.read(SNIFFED), Path(path.stem if opener else path).suffix.lower()
             file.seek(0)

@@ -78,7 +78,7 @@ def columns(rows: Sequence[str], wanted: Sequence[int], last_line: int) -> NDArr
             rows, last_line = rows[:half], last_line - (len(rows) - half)
         else:
             rows = rows[half:]
-    raise HopfloomError(f"line {last_line} lacks a finite number where one is due: {reprlib.repr(rows[0].strip())}")
+    raise HopfloomError(f"line {last_line} has a missing or invalid number: {reprlib.repr(rows[0].strip())}")
 
 
 def whole_number(text: str, line: int) -> int:

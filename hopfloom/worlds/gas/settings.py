@@ -42,10 +42,10 @@ class GasSettings(Checked):
 
     collisions: Annotated[int, LEVEL, "The most pairs that collide on a site in one tick."] = 8
     rest_collides: Annotated[bool, SWITCH, "Whether resting quanta collide too. Use it for fluids."] = False
-    friction: Annotated[int, RATE, "The share of a packet that parks on reaching a crowd, in 256ths."] = 0
-    friction_density: Annotated[int, LEVEL, "The crowd from which friction acts."] = 8
+    friction: Annotated[int, RATE, "The share of moving mass that stops on reaching a dense site, in 256ths."] = 0
+    friction_density: Annotated[int, LEVEL, "The density from which friction acts."] = 8
     friction_heats: Annotated[bool, SWITCH, "Whether friction turns mass into excitation, not parked mass."] = False
-    reflect_density: Annotated[int, LEVEL, "The crowd that bounces all but the drag. 0 is off."] = 0
+    reflect_density: Annotated[int, LEVEL, "The density at which a site reflects arriving mass. 0 is off."] = 0
     boil: Annotated[int, RATE, "The share of parked and resting mass that sets off each tick, in 256ths."] = 0
     radiate: Annotated[int, RATE, "The share of resting mass that turns into light each tick, in 256ths."] = 0
     latency: Annotated[int, LEVEL, "The ticks of traffic before a site boils or radiates."] = 0
@@ -56,7 +56,7 @@ class GasSettings(Checked):
     ablation: Annotated[bool, SWITCH, "Whether absorbed light pushes resting mass along its way."] = False
     redshift: Annotated[int, RATE, "The share of light in matter that drops a frequency, in 256ths."] = 0
     fusion: Annotated[int, RATE, "The share of head-on photon pairs that freeze into mass, in 256ths."] = 0
-    crossed_fusion: Annotated[int, RATE, "The same for photons that meet at an angle."] = 0
+    crossed_fusion: Annotated[int, RATE, "The share of photon pairs at an angle that become mass, in 256ths."] = 0
     fusion_cadence: Annotated[int, LEVEL, "How long a site must have been lit for light to fuse there."] = 0
     dwell: Annotated[int, Whole(1, 4), "The ticks that mass takes over a hop."] = 1
     core_capacity: Annotated[int, LEVEL, "What a core holds before it overflows. 0 turns cores off."] = 0
@@ -66,18 +66,18 @@ class GasSettings(Checked):
     spectral_split: Annotated[
         int, Whole(0, 3), "Scatter sends frequencies up to this to the densest neighbour, others to the thinnest."
     ] = 0
-    avoid_crowds: Annotated[int, LEVEL, "Mass headed into this crowd turns to the thinnest neighbour. 0 is off."] = 0
-    seek_crowds: Annotated[int, LEVEL, "Mass headed into this crowd turns to the densest neighbour. 0 is off."] = 0
-    clockwork: Annotated[bool, SWITCH, "No dice: rolls follow a clock, and the seed is ignored."] = False
+    avoid_crowds: Annotated[int, LEVEL, "Mass headed into this density turns to the thinnest neighbour. 0 is off."] = 0
+    seek_crowds: Annotated[int, LEVEL, "Mass headed into this density turns to the densest neighbour. 0 is off."] = 0
+    clockwork: Annotated[bool, SWITCH, "Whether a fixed formula replaces the random numbers and the seed."] = False
     emission_cost: Annotated[int, LEVEL, "The excitation that boiling and radiating need and spend."] = 0
     kick_cost: Annotated[int, LEVEL, "The excitation spent to set a resting quantum moving. 0 is off."] = 0
     bind_cost: Annotated[int, LEVEL, "The excitation spent to bring arrivals to rest. 0 is off."] = 0
     light_blocks: Annotated[int, LEVEL, "A site lit for this long refuses mass. 0 is off."] = 0
-    light_opens: Annotated[int, LEVEL, "A site lit for this long neither refuses nor drags mass. 0 is off."] = 0
+    light_opens: Annotated[int, LEVEL, "A site lit for this long neither refuses nor slows mass. 0 is off."] = 0
     channel_limit: Annotated[int, LEVEL, "A channel that holds this many quanta refuses more. 0 is off."] = 0
-    arrival_limit: Annotated[int, LEVEL, "A site with this crowd refuses mass, before any drag. 0 is off."] = 0
-    boil_limit: Annotated[int, LEVEL, "A site with this crowd does not boil, but still radiates. 0 is off."] = 0
-    nucleation: Annotated[int, LEVEL, "Light beside this crowd freezes into mass, at the rate of decay. 0 is off."] = 0
+    arrival_limit: Annotated[int, LEVEL, "A site of this density refuses mass, before any friction. 0 is off."] = 0
+    boil_limit: Annotated[int, LEVEL, "A site of this density does not boil, but still radiates. 0 is off."] = 0
+    nucleation: Annotated[int, LEVEL, "Light beside this density becomes mass, at the rate of decay. 0 is off."] = 0
     blueshift: Annotated[int, LEVEL, "Light gains a frequency from a site with this excitation. 0 is off."] = 0
 
     groups: ClassVar[Mapping[str, tuple[str, ...]]] = {

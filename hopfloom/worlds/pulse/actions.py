@@ -34,7 +34,7 @@ class WellId(Whole):
 
 @dataclass(frozen=True)
 class Paint(Action):
-    """Makes the cells of a disc pulse, all but the folds, and gives them and the bodies there a colour."""
+    """Sets a disc of cells blinking, except for folds, and colours its cells and bodies."""
 
     worlds = ("pulse",)
 
@@ -82,7 +82,7 @@ class AddBody(Action):
 
     at: Annotated[tuple[float, ...], PAIR, "Where it starts."]
     mass: Annotated[int, Whole(1, MAX_MASS), "Dust up to 4, and a star above. From 48 it collapses."] = 1
-    velocity: Annotated[tuple[float, ...], PAIR, "In cells a flip. Light caps it."] = (0, 0)
+    velocity: Annotated[tuple[float, ...], PAIR, "In cells a flip, up to the speed of light."] = (0, 0)
     well: Annotated[bool, Flag(), "Whether it is a well from the start."] = False
     color: Annotated[tuple[int, ...], COLOUR, "Red, green and blue, from 0 to 255."] = PLAIN_COLOUR
 

@@ -10,7 +10,7 @@ from hopfloom.base.parameters import Checked, Choice, Flag, Real, Whole
 @dataclass(frozen=True)
 class Origin(Checked):
     level: Annotated[int, Whole(4, 7), "The field is 4·2^level cells a side."]
-    seed: Annotated[int, Whole(0, 2**63 - 1), "The seed of every chance."]
+    seed: Annotated[int, Whole(0, 2**63 - 1), "The seed of the random numbers."]
     start: Annotated[str, Choice("pinpoint", "empty"), "A whole life, or an empty universe that never ages."]
     wheel: Annotated[bool, Flag(), "Whether the first cells are painted as a colour wheel."]
 
@@ -21,13 +21,13 @@ class Origin(Checked):
 
 @dataclass(frozen=True)
 class PulseSettings(Checked):
-    gravity: Annotated[float, Real(0, 0.0001), "Newton's constant, over the side of the field."] = 5e-7
+    gravity: Annotated[float, Real(0, 0.0001), "Newton's constant, divided by the side of the field."] = 5e-7
     softening: Annotated[
         float | None, Real(0, 128), "The distance in cells within which gravity fades; by default 1/32 of the side."
     ] = None
-    viscosity: Annotated[float, Real(0, 1), "The share of its neighbours' velocity that a body takes a flip."] = 0.012
-    frame_drag: Annotated[float, Real(-1, 1), "Radians by which velocities turn a flip, at first."] = 0.012
-    sticking: Annotated[float, Real(0, 1), "The chance that a crowded body catches another, for each mass."] = 0.004
+    viscosity: Annotated[float, Real(0, 1), "How fast a body takes on its neighbours' velocity."] = 0.012
+    frame_drag: Annotated[float, Real(-1, 1), "Radians by which velocities turn in a flip, at first."] = 0.012
+    sticking: Annotated[float, Real(0, 1), "The chance, per unit mass, that crowded bodies merge."] = 0.004
     first_wells: Annotated[int, Whole(0, 64), "The most wells that the big bang makes."] = 7
     dilation_depth: Annotated[float, Real(0.5, 1024), "Half the factor by which light slows in a life."] = 64
     life: Annotated[int, Whole(1, 100_000), "Flips from the big bang until light is at its slowest."] = 1400

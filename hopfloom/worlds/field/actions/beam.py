@@ -16,12 +16,12 @@ from hopfloom.worlds.field.world import Field, matter
 
 @dataclass(frozen=True)
 class Beam(Placed):
-    """Lays a front of aimed matter, one hop thick. Schedule it with `every=1` to feed a beam."""
+    """Lays one row of moving matter. Schedule it with `every=1` to make a steady beam."""
 
     worlds = ("field",)
 
-    direction: Annotated[tuple[float, ...], DIRECTION, "The way to go. The nearest port of the lattice is taken."]
-    width: Annotated[float, DISTANCE, "Across the front, which in 3D is a disc."] = 21.0
+    direction: Annotated[tuple[float, ...], DIRECTION, "The direction, rounded to the lattice's nearest."]
+    width: Annotated[float, DISTANCE, "The beam's width, or in 3D its diameter."] = 21.0
     quanta: Annotated[int, Whole(1, 255), "Quanta on each node, at the peak of a pulse."] = 60
     period: Annotated[int | None, Whole(2, MAX_TICK), "Ticks in one pulse."] = None
     swing: Annotated[float, Real(0, 1), "The share of the quanta by which a pulse falls from its peak."] = 0.8

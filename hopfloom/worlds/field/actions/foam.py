@@ -12,7 +12,7 @@ from hopfloom.worlds.field.world import Field, matter
 
 @dataclass(frozen=True)
 class Foam(Region):
-    """Replaces a region, by default the whole field, with random quanta on random ports. They gather into rivers."""
+    """Replaces a region, by default the whole field, with random quanta that move in random directions."""
 
     worlds = ("field",)
 
@@ -21,7 +21,7 @@ class Foam(Region):
     most: Annotated[int, Whole(0, 255), "The most quanta on a node."] = 5
     chance: Annotated[float, Real(0, 1), "The chance that each node of the region is set."] = 1.0
     thinning: Annotated[
-        tuple[float, ...] | None, DIRECTION, "The way in which the chance falls to nothing, as a square."
+        tuple[float, ...] | None, DIRECTION, "The direction along which the chance falls to zero, quadratically."
     ] = None
     seed: Annotated[int, Whole(0, 2**63 - 1), "The seed of the noise and the chance."] = 0
 

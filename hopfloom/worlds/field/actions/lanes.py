@@ -26,14 +26,14 @@ class Spacings(Real):
 
 @dataclass(frozen=True)
 class Lanes(Action):
-    """Lays tracks of spin side by side along a smooth curve. They steer what flows into them, as walls cannot."""
+    """Lays parallel tracks along a smooth curve. They steer the matter that flows into them."""
 
     worlds = ("field",)
 
     path: Annotated[tuple[tuple[float, ...], ...], Line(2), "Points that the middle of the lanes passes through."]
     count: Annotated[int, Whole(1, 4000), "The number of lanes."] = 1
     spacing: Annotated[
-        float | tuple[float, ...], Spacings(1, 1000), "From lane to lane: one number, or one for each point."
+        float | tuple[float, ...], Spacings(1, 1000), "The distance between lanes: one, or one for each point."
     ] = 2.0
     quanta: Annotated[int, Whole(0, MAX_FLUX), "Quanta on each node. Empty lanes wait for a Beam."] = 0
 

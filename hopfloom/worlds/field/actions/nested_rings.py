@@ -22,14 +22,14 @@ class Rings(Placed):
 
     worlds = ("field",)
 
-    radius: Annotated[int, RADIUS, "Of the outermost ring, in node spacings."]
-    inner: Annotated[int | None, RADIUS, "Of the innermost ring; by default there is just one."] = None
+    radius: Annotated[int, RADIUS, "The radius of the outermost ring, in node spacings."]
+    inner: Annotated[int | None, RADIUS, "The radius of the innermost ring. By default there is one ring."] = None
     shape: Annotated[str, Choice("polygon", "circle"), "A polygon is the lattice's own octagon or hexagon."] = "polygon"
     quanta: Annotated[int, Whole(0, MAX_FLUX), "Quanta on the fullest node."] = 60
     beads: Annotated[int, Whole(0, 1000), "Dense stretches on each ring, which show it circulating; 0 for none."] = 6
     profile: Annotated[str, Choice("flat", "bell", "fade"), "How the quanta vary from the inner ring out."] = "flat"
-    clockwise: Annotated[bool, Flag(), "The way that the innermost ring runs."] = False
-    reverse_every: Annotated[int | None, RADIUS, "Rings in each band that runs against the last."] = None
+    clockwise: Annotated[bool, Flag(), "Whether the innermost ring runs clockwise."] = False
+    reverse_every: Annotated[int | None, RADIUS, "The number of rings after which the direction reverses."] = None
     halo: Annotated[int, Whole(0, 2000), "Empty rings on each side, which catch what strays into them."] = 0
     core: Annotated[int | None, RADIUS, "The radius of a rock of the same shape at the middle."] = None
 

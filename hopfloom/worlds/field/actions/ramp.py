@@ -17,7 +17,7 @@ class Ramp(Region):
 
     _: KW_ONLY
     quanta: Annotated[tuple[int, ...], Several(Whole(0, 255), 2), "Quanta on a node at the start and at the end."]
-    direction: Annotated[tuple[float, ...] | None, DIRECTION, "From start to end; by default outward."] = None
+    direction: Annotated[tuple[float, ...] | None, DIRECTION, "The direction of the change; by default outward."] = None
 
     def resolve(self, world: Field) -> Edit:
         nodes = self.nodes(world.grid)

@@ -48,10 +48,10 @@ UNSAID: Any = "the brush's own"
 
 @dataclass(frozen=True)
 class Stamp(Action):
-    """Lays a brush or a sampled patch through the injection matrix, at a point or along a stroke.
+    """Paints with a brush or a sampled patch, at a point or along a stroke.
 
-    With neither `heat_dose` nor `spin_dose`, fluid and gas add only density, and the other brushes, which would mean
-    nothing so, take their own doses. With one of them, the other is off.
+    If neither `heat_dose` nor `spin_dose` is given, fluid and gas add only density, the igniter adds density and heat,
+    and the other brushes overwrite the field. If only one is given, the other is off.
     """
 
     worlds = ("field",)
@@ -62,7 +62,7 @@ class Stamp(Action):
     radius: Annotated[float, RADIUS, "The radius of a brush. A patch keeps its own."] = 4.0
     through: Annotated[tuple[tuple[float, ...], ...], Line(0), "The stroke's further points."] = ()
     joined: Annotated[bool, Flag(), "Whether this carries on the last stroke, which ended at `at`."] = False
-    direction: Annotated[tuple[float, ...] | None, DIRECTION, "The way that fluid, gas or a dab of lane is aimed."] = (
+    direction: Annotated[tuple[float, ...] | None, DIRECTION, "The direction of fluid, gas or a lane at one point."] = (
         None
     )
     density_dose: Annotated[float | None, DOSE, "The share of the brush's quanta to add."] = 1.0

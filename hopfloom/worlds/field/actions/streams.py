@@ -26,7 +26,7 @@ class Streams(Placed):
 
     winding: Annotated[tuple[int, ...], Direction(Whole(-100, 100), 2), "Times round the torus along x and along y."]
     quanta: Annotated[int, Whole(1, MAX_FLUX), "Quanta at the head of a comet."] = 160
-    width: Annotated[float, Real(0.1, 10_000), "Strands from a comet's middle to where it has fallen to 1/e."] = 8.0
+    width: Annotated[float, Real(0.1, 10_000), "A comet's half-width in strands, at 1/e of its peak."] = 8.0
     comets: Annotated[int, Whole(1, 10_000), "Comets along the whole knot."] = 13
     strands: Annotated[
         str, Choice("all", "even", "odd"), "Which to lay. On oct8, the odd ones of a mirror image cross the even ones."

@@ -30,12 +30,12 @@ def nozzle(grid: Grid, at: Points, channel: int, radius: float, length: int) -> 
 
 @dataclass(frozen=True)
 class Jet(Action):
-    """Sets one channel of `moving` across a round nozzle. Scheduled for every tick, it feeds a steady jet."""
+    """Lays moving mass across a round nozzle. Schedule it with `every=1` to make a steady jet."""
 
     worlds = ("gas",)
 
     at: Annotated[tuple[float, ...], POINT, "The middle of the nozzle."]
-    direction: Annotated[tuple[float, ...], DIRECTION, "The way to flow. The nearest channel is taken."]
+    direction: Annotated[tuple[float, ...], DIRECTION, "The direction, rounded to the nearest channel."]
     radius: Annotated[float, RADIUS, "The radius of the nozzle."] = 4
     quanta: Annotated[int, Whole(0, 255), "Quanta on each site."] = 12
     length: Annotated[int, LENGTH, "The hops of the jet that are laid at once."] = 1

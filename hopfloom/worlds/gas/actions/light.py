@@ -12,12 +12,12 @@ from hopfloom.worlds.gas.world import Gas
 
 @dataclass(frozen=True)
 class Light(Action):
-    """Sets the photons of one frequency: on one channel across a nozzle, as `Jet` does, or on all in a ball."""
+    """Lays light of one frequency: a beam from a round nozzle, or a ball that shines in all directions."""
 
     worlds = ("gas",)
 
     at: Annotated[tuple[float, ...] | None, POINT, "The middle of the nozzle or ball; by default the world's."] = None
-    direction: Annotated[tuple[float, ...] | None, DIRECTION, "The way of a beam. Without one it is a bath."] = None
+    direction: Annotated[tuple[float, ...] | None, DIRECTION, "A beam's direction; by default all directions."] = None
     radius: Annotated[float | None, RADIUS, "The radius of the nozzle or ball; by default it spans the world."] = None
     photons: Annotated[int, Whole(0, 255), "Photons on each site and channel."] = 8
     frequency: Annotated[int, Whole(1, FREQUENCIES), "The energy of each, from 1 (red) to 4 (violet)."] = 1
@@ -32,5 +32,7 @@ class Light(Action):
             return world.patch_planes(nozzle(grid, at, channel, radius, self.length), planes[channel], self.photons)
         nodes, _ = grid.ball(at, radius)
         if not len(nodes):
-            raise HopfloomError(f"the bath holds no site of the world ({grid}); check where it is, and its radius")
+            raise HopfloomError(
+                f"the ball of light holds no site of the world ({grid}); check where it is, and its radius"
+            )
         return world.patch_planes(nodes, planes, self.photons)

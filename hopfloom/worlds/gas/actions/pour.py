@@ -25,7 +25,7 @@ class Pour(Region):
 
     _: KW_ONLY
     density: Annotated[float, Real(0, 600), "The mean quanta on a site."] = 16
-    velocity: Annotated[tuple[float, ...], VELOCITY, "The mean velocity. That of sound is about 0.8."] = (0, 0, 0)
+    velocity: Annotated[tuple[float, ...], VELOCITY, "The mean velocity. Sound travels at about 0.8."] = (0, 0, 0)
     waves: Annotated[
         tuple[int, ...] | None, Direction(Whole(-1000, 1000), 3), "A sine's periods across the world, along each axis."
     ] = None

@@ -19,13 +19,13 @@ class PulseView(View):
     stars: Annotated[bool, Flag(), "Draw bodies as points of light."] = True
     rings: Annotated[bool, Flag(), "The rings and the halo of each well and site."] = False
     crystals: Annotated[bool, Flag(), "The deepest places where rings keep meeting."] = False
-    strings: Annotated[bool, Flag(), "Ties from each well and site to the well that it answers to."] = False
+    strings: Annotated[bool, Flag(), "Lines from each well and site to the well that holds it."] = False
     spin: Annotated[bool, Flag(), "The flow of the cells, and its axis."] = False
     throat: Annotated[bool, Flag(), "The middle row, which is the inner equator."] = False
     grid: Annotated[bool, Flag(), "Gaps between the cells, once they are wide enough."] = False
     numbers: Annotated[bool, Flag(), "Each cell's phase and exposure, when flat and zoomed far in."] = False
     fit: Annotated[str, Choice("planck", "helland"), "The colour of heat: Planck's law, or Helland's fit."] = "planck"
-    gamma: Annotated[float, Real(0.1, 1), "The power of the speed that sets the lightness of motion."] = 0.25
+    gamma: Annotated[float, Real(0.1, 1), "The exponent from speed to lightness, under motion."] = 0.25
 
 
 def focus(pulse: Pulse) -> Points:
