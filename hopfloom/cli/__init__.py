@@ -53,7 +53,8 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = _Parser(prog="hopfloom", description=hl.__doc__)
+    more = "Run `hopfloom` alone to open the viewer, or `hopfloom COMMAND --help` for a command's options."
+    parser = _Parser(prog="hopfloom", description=hl.__doc__, epilog=more)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for group in (viewing, sharing, running, telling, identifying, sweeping, listing):
         group.add_to(commands)

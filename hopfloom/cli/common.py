@@ -13,10 +13,11 @@ from hopfloom.base.text import printable
 
 Options = argparse.Namespace
 Commands = Any  # what `add_subparsers` returns
+SOURCE = "a name from `hopfloom scenes`, a .toml scene, a .law file or a saved .hopf run"
 
 
 def add(
-    commands: Commands, function: Callable[[Options], None], *, source: str | Literal[False] = "a scene or a saved run"
+    commands: Commands, function: Callable[[Options], None], *, source: str | Literal[False] = SOURCE
 ) -> argparse.ArgumentParser:
     """Add the command that `function` carries out. It takes its name and its help from the function.
 
@@ -26,12 +27,12 @@ def add(
     command.set_defaults(command=function)
     if source:
         command.add_argument("source", nargs="?", default="smash", help=f"{source} (default: smash)")
-        example = "change the scene, as in throw.quanta=10, throw.target.y=30 or view.mode=slice; may be repeated"
+        example = "change one value, as in throw.quanta=10, throw.target.y=30 or view.mode=slice; may be repeated"
         command.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help=example)
     return command
 
 
-def add_overwrite(command: argparse.ArgumentParser, help: str = "replace files that exist already") -> None:
+def add_overwrite(command: argparse.ArgumentParser, help: str = "replace existing files") -> None:
     """For every command that writes files. `main` then applies the overwrite rule of `output_guard` to it."""
     command.add_argument("--overwrite", action="store_true", help=help)
 

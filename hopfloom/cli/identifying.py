@@ -20,19 +20,20 @@ LINE = "{:>5}  {:5}  {:>6}  {:8}  {:7}  {:7}  {:>5}  {:>10}  {:>8}  {}"
 
 def add_to(commands: Commands) -> None:
     identify = add(commands, _identify, source=False)
-    identify.add_argument("file", help="a structure, a trajectory or a curve file")
+    identify.add_argument("file", help="a protein structure (PDB, mmCIF), a trajectory or a file of curves")
     add_selection(identify, "all")
     identify.add_argument("--json", action="store_true", help="print a JSON list of the rows")
     identify.add_argument("-o", "--output", metavar="FILE", help="write the rows to a .csv file")
-    identify.add_argument("--threads", type=int, metavar="N", help="(default: one for each core)")
+    identify.add_argument("--threads", type=int, metavar="N", help="threads to use (default: one for each core)")
     add_overwrite(identify)
 
 
 def add_selection(command: argparse._ActionsContainer, default_frames: str) -> None:
     """The options that say which curves of a file to take, and how to read them."""
-    command.add_argument("--frame", type=int, metavar="N", help=f"one frame, from 0 (default: {default_frames})")
-    command.add_argument("--chain", metavar="NAME", help="one chain or molecule (default: all)")
-    box = "the periodic box, in place of the file's: one length, three, or three vectors; 0 for none"
+    frame = f"read only this frame of a trajectory, counted from 0 (default: {default_frames})"
+    command.add_argument("--frame", type=int, metavar="N", help=frame)
+    command.add_argument("--chain", metavar="NAME", help="read only this chain or molecule (default: all)")
+    box = "override the file's periodic box with 1 or 3 lengths, or 9 numbers for three vectors; 0 means no box"
     command.add_argument("--box", type=float, nargs="+", metavar="L", help=box)
     ends = command.add_mutually_exclusive_group()
     ends.add_argument("--closed", action="store_const", const=True, help="join the ends of each curve")

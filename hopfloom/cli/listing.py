@@ -9,7 +9,7 @@ from hopfloom.cli.common import Commands, Options, add, print_table
 
 def add_to(commands: Commands) -> None:
     add(commands, _scenes, source=False).add_argument("--json", action="store_true", help="list as JSON")
-    add(commands, _laws, source=False).add_argument("name", nargs="?", help="the law to print")
+    add(commands, _laws, source=False).add_argument("name", nargs="?", help="the law to print (default: list them all)")
     add(commands, _doctor, source=False)
 
 
@@ -35,7 +35,7 @@ def _laws(options: Options) -> None:
 
 
 def _doctor(options: Options) -> None:
-    """report what this machine offers, and how to get what it lacks"""
+    """check the installation and the graphics, and say how to fix what is missing"""
     from importlib.metadata import version
 
     from hopfloom.base import machine

@@ -27,17 +27,19 @@ if TYPE_CHECKING:
 def add_to(commands: Commands) -> None:
     run = add(commands, _run)
     run.add_argument("--ticks", type=int, metavar="N", help="the tick to stop at (default: the scene's)")
-    run.add_argument("--save", metavar="FILE", help="keep the run in a .hopf file as it goes, and resume from that")
-    export = "write the last tick, or the run as a .pvd or an .html; `hopfloom export --help` lists the formats"
+    run.add_argument("--save", metavar="FILE", help="save progress to a .hopf file, or resume from that file")
+    export = "export the last tick, or the whole run if FILE is .pvd or .html; see `hopfloom export --help`"
     run.add_argument("--export", metavar="FILE", help=export)
-    run.add_argument("--every", type=int, metavar="K", help="ticks between a series' frames (default: for 50 frames)")
-    run.add_argument("--parts", nargs="+", metavar="PART", help="of a series: volume, flat, torus, strands or things")
+    run.add_argument("--every", type=int, metavar="K", help="ticks between exported frames (default: about 50 frames)")
+    run.add_argument(
+        "--parts", nargs="+", metavar="PART", help="what a .pvd holds: volume, flat, torus, strands, things"
+    )
     weave = add(commands, _weave, source=False)
-    weave.add_argument("curves", help="a name, such as 8_19, borromean, torus:3,5 or braid:1,-2,1,-2, or a curve file")
+    weave.add_argument("curves", help="a curve file, or a name such as 8_19, borromean, torus:3,5 or braid:1,-2,1,-2")
     add_selection(weave, "the first")
-    weave.add_argument("--size", type=int, nargs=3, metavar=("X", "Y", "Z"), help="the box (default: 100 100 80)")
-    weave.add_argument("--save", metavar="FILE", help="keep the woven loom in a .hopf file")
-    add_overwrite(run, "replace files that exist already; --save still resumes the same run")
+    weave.add_argument("--size", type=int, nargs=3, metavar=("X", "Y", "Z"), help="the box size (default: 100 100 80)")
+    weave.add_argument("--save", metavar="FILE", help="save the woven world as a .hopf run")
+    add_overwrite(run, "replace existing files; --save still resumes the same run")
     add_overwrite(weave)
     for command in (run, weave):
         command.add_argument("--json", action="store_true", help="report as JSON")
@@ -45,7 +47,7 @@ def add_to(commands: Commands) -> None:
 
 @exiting_on_sigterm()
 def _run(options: Options) -> None:
-    """run a scene or a saved run without drawing it, and report what is left"""
+    """run a scene or a saved run without drawing it, and report the outcome"""
     from hopfloom.core.seeking import go_to
     from hopfloom.core.world import TICK
 
@@ -117,7 +119,7 @@ def _report(world: "hl.World[Any]", as_json: bool) -> None:
 
 
 def _weave(options: Options) -> None:
-    """weave a knot or link, and prove that the lattice holds it"""
+    """lay a knot or link into the lattice, and prove that its type is unchanged"""
     from hopfloom.base.paths import destination
     from hopfloom.core.registry import ACTIONS, KINDS
     from hopfloom.core.world import Notes

@@ -17,23 +17,26 @@ MOVIE_OPTIONS = ("ticks", "every", "fps", "turntable", "slow", "keyframe")
 
 
 def add_to(commands: Commands) -> None:
-    render = _add(commands, _render, "a .png or .jpg; or a movie: .mp4, .gif or name_####.png")
-    size = "in pixels (default: 1600 900, or 1280 720)"
+    render = _add(commands, _render, "a picture (.png .jpg), a movie (.mp4 .gif) or frames (name_####.png)")
+    size = "width and height in pixels (default: 1600 900, or 1280 720 for a movie)"
     render.add_argument("--size", type=int, nargs=2, metavar=("W", "H"), help=size)
     movie = render.add_argument_group("for a movie")
     _add_ticks(movie, "1")
     movie.add_argument("--fps", type=float, help="frames a second (default: 30)")
-    movie.add_argument("--turntable", type=float, nargs="?", const=1, metavar="TURNS", help="take the camera round")
+    turns = "circle the camera round the scene, once or TURNS times"
+    movie.add_argument("--turntable", type=float, nargs="?", const=1, metavar="TURNS", help=turns)
     movie.add_argument("--slow", type=float, metavar="N", help="slow motion: N frames for each step (default: 1)")
-    example = "a tick or a second, then view options or slow, as in tick=40 zoom=2 caption=Impact; may be repeated"
+    example = "set the view at a tick or a second, as in tick=40 zoom=2 slow=4 caption=Impact; may be repeated"
     movie.add_argument("--keyframe", action="append", nargs="+", metavar="KEY=VALUE", help=example)
 
     formats = (
-        "a page (.html), a mesh (.glb .stl), a diagram (.svg), curves (.txt .vect .obj), or .vti .vtp .vts .vtu .pvd"
+        "a web page (.html), a mesh (.glb .stl), a knot diagram (.svg), curves (.txt .vect .obj), "
+        "or for ParaView one tick (.vti .vtp .vts .vtu) or a time series (.pvd)"
     )
     series = _add(commands, _export, formats).add_argument_group("for a page or a time series")
-    _add_ticks(series, "for 50 frames")
-    series.add_argument("--parts", nargs="+", metavar="PART", help="of a .pvd: volume, flat, torus, strands or things")
+    _add_ticks(series, "about 50 frames in all")
+    parts = "what a .pvd holds: volume, flat, torus, strands, things (default: all that the world has)"
+    series.add_argument("--parts", nargs="+", metavar="PART", help=parts)
 
 
 def _add(commands: Commands, function: Callable[[Options], None], formats: str) -> argparse.ArgumentParser:
@@ -46,7 +49,8 @@ def _add(commands: Commands, function: Callable[[Options], None], formats: str) 
 
 
 def _add_ticks(group: Any, usual_step: str) -> None:
-    group.add_argument("--ticks", type=int, nargs=2, metavar=("FIRST", "LAST"), help="either way round (default: all)")
+    span = "the ticks to cover, backwards if FIRST is after LAST (default: the whole timeline)"
+    group.add_argument("--ticks", type=int, nargs=2, metavar=("FIRST", "LAST"), help=span)
     group.add_argument("--every", type=int, metavar="K", help=f"ticks between frames (default: {usual_step})")
 
 
@@ -69,7 +73,7 @@ def _render(options: Options) -> None:
 
 
 def _export(options: Options) -> None:
-    """write a scene or curves as a web page, a mesh, a knot diagram, or a file for ParaView"""
+    """export a scene or curves as a web page, a mesh, a knot diagram or a file for ParaView"""
     from hopfloom.files.exporting import USUAL_FRAMES
     from hopfloom.files.formats import SUFFIXES, TIMELINES
 

@@ -25,25 +25,28 @@ PASSED_ON = ("sample", "seed", "story", "ticks", "scheduler", "workers", "plot",
 def add_to(commands: Commands) -> None:
     sweep = add(commands, _sweep)
     values = (
-        "a list, as in throw.quanta=10,20,40, or a range FIRST:LAST:STEP, as in throw.radius=1:5:0.5; may be repeated"
+        "the values to try: a list, as in throw.quanta=10,20,40, or a range FIRST:LAST:STEP, "
+        "as in throw.radius=1:5:0.5; repeat it to try every combination"
     )
     sweep.add_argument("--vary", action="append", required=True, metavar="KEY=VALUES", help=values)
-    sweep.add_argument("-o", "--output", required=True, metavar="FILE", help="a .csv; the same sweep resumes from it")
+    sweep.add_argument(
+        "-o", "--output", required=True, metavar="FILE", help="the .csv table; repeat the command to resume"
+    )
     sweep.add_argument("--sample", type=int, metavar="N", help="run only N combinations, drawn at random")
-    sweep.add_argument("--seed", type=int, default=0, metavar="N", help="of that sample (default: 0)")
+    sweep.add_argument("--seed", type=int, default=0, metavar="N", help="the random seed of --sample (default: 0)")
     sweep.add_argument("--story", action="store_true", help="count each run's cuts, reconnections and other events")
     sweep.add_argument("--ticks", type=int, metavar="N", help="the tick to stop at (default: the scene's)")
-    sweep.add_argument("--plot", metavar="COLUMN", help="what the .png beside it shows (default: the strands left)")
+    sweep.add_argument("--plot", metavar="COLUMN", help="the column to plot in FILE.png (default: the strands left)")
     sweep.add_argument("--scheduler", metavar="ADDRESS", help="a Dask scheduler (default: a cluster on this machine)")
-    sweep.add_argument("--workers", type=int, metavar="N", help="of the local cluster (default: one for each core)")
-    add_overwrite(sweep, "start afresh, and replace a different sweep")
+    sweep.add_argument("--workers", type=int, metavar="N", help="local worker processes (default: one for each core)")
+    add_overwrite(sweep, "start afresh, even if the file holds another sweep")
     dask = add(commands, _dask, source=False)
     dask.add_argument("program", choices=("scheduler", "worker"))
-    dask.add_argument("arguments", nargs=argparse.REMAINDER, help="those of `dask scheduler` or `dask worker`")
+    dask.add_argument("arguments", nargs=argparse.REMAINDER, help="passed on to `dask scheduler` or `dask worker`")
 
 
 def _dask(options: Options) -> None:
-    """start a Dask scheduler or worker for sweeps; unlike `dask` itself, this works where SnapPy is installed"""
+    """start a Dask scheduler or worker, to sweep on several machines (plain `dask` fails where SnapPy is installed)"""
     from hopfloom.sweeps.cluster import run_dask
 
     run_dask(options.program, options.arguments)
@@ -51,7 +54,7 @@ def _dask(options: Options) -> None:
 
 @exiting_on_sigterm()
 def _sweep(options: Options) -> None:
-    """run a scene for every combination of some values, or a sample of them, and tabulate and plot what is left"""
+    """run a scene many times with some values varied, and tabulate and plot the outcomes"""
     vary: dict[str, list[Any]] = {}
     for given in options.vary:
         key, text = key_and_text(given, "--vary", "KEY=VALUES, such as throw.quanta=10,20,40")

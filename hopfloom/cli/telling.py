@@ -13,12 +13,12 @@ def add_to(commands: Commands) -> None:
     story = add(commands, _story)
     story.add_argument("--ticks", type=int, metavar="N", help="the tick to stop at (default: the scene's or the run's)")
     story.add_argument("--json", action="store_true", help="report as JSON")
-    story.add_argument("-o", "--output", metavar="FILE", help=f"also draw it, as {', '.join(FIGURES)}")
+    story.add_argument("-o", "--output", metavar="FILE", help=f"also draw it as a figure ({' '.join(FIGURES)})")
     add_overwrite(story)
 
 
 def _story(options: Options) -> None:
-    """tell which strands were cut, healed and reconnected, and what caused it"""
+    """list which strands of a run were cut, healed or reconnected, and why"""
     from hopfloom.base.paths import destination, replacing
     from hopfloom.core.world import TICK
 

@@ -8,10 +8,10 @@ from hopfloom.cli.common import Commands, Options, add, open_world, overrides
 
 def add_to(commands: Commands) -> None:
     serve = add(commands, _serve)
-    serve.add_argument("--port", type=int, default=0, help="the port (default: any free one)")
+    serve.add_argument("--port", type=int, default=0, help="the port to listen on (default: any free one)")
     serve.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: this machine only)")
-    serve.add_argument("--public-url", metavar="URL", help="where a proxy serves it, as https://lab.example/viewer/")
-    serve.add_argument("--no-browser", action="store_true", help="only print the address")
+    serve.add_argument("--public-url", metavar="URL", help="the address at which browsers reach it through a proxy")
+    serve.add_argument("--no-browser", action="store_true", help="print the address, and do not open a browser")
     add(commands, _view)
 
 
@@ -23,7 +23,7 @@ def _serve(options: Options) -> None:
 
 
 def _view(options: Options) -> None:
-    """open the viewer in a window, or with no screen in a browser"""
+    """open the viewer in a desktop window, or in a browser if there is no screen"""
     from hopfloom.app import launch
 
     launch.view(_controller(options))
