@@ -17,6 +17,7 @@ from hopfloom.knots.geometry import resample
 
 Box = NDArray[np.float32]  # a value at each whole coordinate, indexed [x, y, z], whether or not a site is there
 
+TURN = np.float32(2 * np.pi)
 FINE = 0.1  # the spacing of the points that stand for a curve
 COARSE, EXACT_WITHIN = 3, 6  # distances are taken at every third coordinate, and again at the nodes within 6 units
 
@@ -80,10 +81,15 @@ def _circulation(grid: Grid, curtain: list[Box], lid: Box, shift: NDArray[np.int
     source[..., -1] += weights[-1] * lid * (grid.boundary == "periodic")
     turns = np.roll(_solve_poisson(grid, source), -shift, range(grid.dimensions))
     sites = grid.sites(np.arange(grid.count, dtype=np.int32))
-    phase = np.float32(2 * np.pi) * turns[tuple(sites.T)]
-    if grid.boundary != "open":  # any constant may be added, so this takes away the mean
-        phase -= np.arctan2(np.sin(phase).sum(), np.cos(phase).sum())
-    return Circulation(np.arctan2(np.sin(phase), np.cos(phase)), _distances(grid, sites, points))
+    turns = turns[tuple(sites.T)]
+    if grid.boundary != "open":  # any constant may be added to the phase
+        turns -= _mean_direction(turns)
+    return Circulation(TURN * (turns - np.rint(turns)), _distances(grid, sites, points))
+
+
+def _mean_direction(turns: NDArray[np.float32]) -> float:
+    """In turns. It is rounded, since the last bits of NumPy's sines differ between processors."""
+    return round(256 * float(np.arctan2(np.sin(TURN * turns).sum(), np.cos(TURN * turns).sum()) / TURN)) / 256
 
 
 def _solve_poisson(grid: Grid, source: Box) -> Box:

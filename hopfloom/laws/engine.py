@@ -114,7 +114,7 @@ class LawEngine:
     def saved_interval(self) -> int:
         """The ticks between a file's keyframes. Reals hardly compress, and a replay gives the same bits anywhere."""
         has_reals = any(self.layout[name].dtype is np.float32 for name in self._registers)
-        return KEYFRAME_INTERVAL * (4 if has_reals else 1)
+        return KEYFRAME_INTERVAL * (3 if has_reals else 1)
 
     def advance(self, tick: int, count: int) -> bytes:
         rows = self.rows_of(self.stepper.advance(tick, count), tick)

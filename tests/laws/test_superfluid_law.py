@@ -90,8 +90,8 @@ def test_a_saved_run_keeps_few_keyframes_of_reals_and_reopens_exactly(tmp_path):
     world.step(1100)
     hl.save(world, tmp_path / "ring.hopf")
     reopened = hl.open(tmp_path / "ring.hopf")
-    assert [keyframe.tick for keyframe in reopened.history.keyframes] == [0, 512, 1024, 1100]
-    for tick in (1100, 1023, 0, 1200):
+    assert [keyframe.tick for keyframe in reopened.history.keyframes] == [0, 384, 768, 1100]
+    for tick in (1100, 767, 0, 1200):
         world.seek(tick)
         reopened.seek(tick)
         assert reopened.digest() == world.digest()
