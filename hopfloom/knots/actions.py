@@ -64,7 +64,7 @@ class Weave(Action):
     beads: Annotated[int, Whole(0, 1000), "Dense beads on each strand, which show it circulating; 0 for none."] = 3
     taper: Annotated[float, Real(0, 1), "The share of quanta by which the last curve falls short of the first."] = 0.0
     rotate: Annotated[tuple[float, ...], Several(Real(-360, 360), 3), "Degrees about x, then y, then z."] = (0, 0, 0)
-    overwrite: Annotated[bool, Flag(), "Whether strands may replace matter, and need not go round it."] = False
+    overwrite: Annotated[bool, Flag(), "Whether strands may replace matter, or come close to a vortex."] = False
     name: Annotated[str, Text(), "What to call it, for Tow."] = ""
     frame: Annotated[int | None, FRAME, "Which frame of the file, from 0; by default the first."] = None
     chain: Annotated[str | int | None, ChainName(), "Which chain or molecule of the file; by default all."] = None

@@ -48,7 +48,7 @@ def round_points(grid: Grid, points: Points, charges: NDArray[np.integer]) -> Ci
     """In a flat box. The phase grows anticlockwise round a charge of 1. Unless it has walls, they must add up to 0."""
     shift = _shift_into_box(grid, points / grid.scale)
     strips = np.zeros(grid.size, np.float32)
-    np.add.at(strips, tuple(np.floor(points / grid.scale + shift).astype(int).T), -charges)
+    np.add.at(strips, tuple((np.floor(points / grid.scale + shift).astype(int) % grid.size).T), -charges)
     across_x = _hung(strips)
     return _circulation(grid, [across_x], across_x[:, 0].cumsum() - across_x[:, 0], shift, points)
 

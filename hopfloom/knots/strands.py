@@ -1,9 +1,10 @@
 """The strands that a world holds, what knots they are and how they link."""
 
+import contextlib
 import functools
 import itertools
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
@@ -143,11 +144,11 @@ class Topology:
 
         In a periodic box a strand's linking with all the repeats of another is summed.
         """
-        count = len(self.strands)
-        knotted = self._in_space()
-        repeats = [(k, self.strands[k].polygon) for k in knotted] + self._repeats(knotted)
-        if max(count, len(repeats)) > _native.MAX_LINKED:
-            raise HopfloomError(f"there are too many strands to link; the limit is {_native.MAX_LINKED:,}")
+        count, knotted, most = len(self.strands), self._in_space(), _native.MAX_LINKED
+        repeats = [(k, self.strands[k].polygon) for k in knotted]
+        repeats += itertools.islice(self._repeats(knotted), most if count <= most else 0)
+        if max(count, len(repeats)) > most:
+            raise HopfloomError(f"there are too many strands to link; the limit is {most:,}, with periodic repeats")
         with refusing_tangles():
             found = _native.linking([polygon for _, polygon in repeats])[: len(knotted)]
         matrix = np.zeros((count, count), np.int32)
@@ -163,7 +164,7 @@ class Topology:
     @property
     def helicity(self) -> float:
         """The sum of `linking`, plus each strand's writhe. Only the strands that have a `knot` count."""
-        return sum((strand.writhe or 0.0 for strand in self.strands), float(self.linking.sum()))
+        return float(self.linking.sum()) + sum(strand.writhe or 0.0 for strand in self.strands)
 
     @cached_property
     def groups(self) -> list[Group]:
@@ -180,7 +181,7 @@ class Topology:
         edge.
         """
         everyone = list(range(len(self.strands)))
-        if not everyone or not all(strand.knot for strand in self.strands) or self._repeats(everyone):
+        if not everyone or not all(strand.knot for strand in self.strands) or any(self._repeats(everyone)):
             return None
         return link_jones([strand.polygon for strand in self.strands])
 
@@ -204,10 +205,11 @@ class Topology:
         return f"<p>{escape(self._heading())}</p><table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
 
     def _heading(self) -> str:
-        count = len(self.strands)
-        linkable = 1 < count <= _native.MAX_LINKED and self.strands[0].grid.dimensions == 3
-        linked = f"; total linking {self.total_linking:,}" if linkable else ""
-        linked += f"; links: {self.link_summary}" if linkable and self.groups else ""
+        count, linked = len(self.strands), ""
+        if count > 1 and self.strands[0].grid.dimensions == 3:
+            with contextlib.suppress(HopfloomError):  # there may be too many to link
+                linked = f"; total linking {self.total_linking:,}"
+                linked += f"; links: {self.link_summary}" if self.groups else ""
         noun = "point" if count and self.strands[0].charge else "closed strand"
         return f"{count:,} {noun}{'s' * (count != 1)}{f': {self.summary}' * (count > 0)}{linked}"
 
@@ -221,19 +223,19 @@ class Topology:
     def _in_space(self) -> list[int]:
         return [k for k, strand in enumerate(self.strands) if strand.is_loop_in_space]
 
-    def _repeats(self, chosen: list[int]) -> list[tuple[int, Polygon]]:
+    def _repeats(self, chosen: list[int]) -> Iterator[tuple[int, Polygon]]:
         """The shifted copies of strands that a periodic box brings within reach of the strands themselves."""
         if not chosen or self.strands[0].grid.boundary != "periodic":
-            return []
+            return
         size, polygons = self.strands[0].period, [self.strands[k].polygon for k in chosen]
         lows, highs = np.array([p.min(axis=0) for p in polygons]), np.array([p.max(axis=0) for p in polygons])
         firsts, lasts = -((highs - lows.min(axis=0)) // size), (highs.max(axis=0) - lows) // size
-        return [
+        yield from (
             (k, (polygon + size * shift).astype(np.int32))
             for k, polygon, first, last in zip(chosen, polygons, firsts, lasts, strict=True)
             for shift in itertools.product(*map(range, first, last + 1))
             if any(shift)
-        ]
+        )
 
 
 def _tally(labels: Iterable[str]) -> str:

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -95,3 +96,14 @@ def test_a_saved_run_keeps_few_keyframes_of_reals_and_reopens_exactly(tmp_path):
         world.seek(tick)
         reopened.seek(tick)
         assert reopened.digest() == world.digest()
+
+
+@pytest.mark.parametrize("instruction_set", _native.instruction_sets())
+def test_a_kept_run_replays_to_the_bits_that_it_was_saved_with(instruction_set, monkeypatch, caplog):
+    """A file holds few keyframes, so the compiler may never change the order of a law's arithmetic."""
+    monkeypatch.setenv("HOPFLOOM_ISA", instruction_set)
+    world = hl.open(Path(__file__).parents[1] / "data" / "superfluid-2.hopf")
+    for tick, digest in {383: "b0bca662d1d0", 299: "82ada4866c59", 0: "cfb9ed889c2e", 420: "d7e3ca0ddf3d"}.items():
+        world.seek(tick)
+        assert (world.digest()[:12], hl.topology(world).summary) == (digest, "0_1")
+    assert not caplog.records

@@ -130,6 +130,22 @@ def test_point_vortices_get_their_places_and_signs(lattice, size):
             world.apply(vortices)
 
 
+def test_a_point_may_lie_on_either_edge_of_a_periodic_box():
+    world = hl.Automaton("superfluid", "oct8", (80, 80))
+    world.apply(hl.Vortices([(0, 0)], [(80, 40)]))
+    assert hl.topology(world).summary == "antivortex, vortex"
+
+
+def test_noise_has_too_many_vortices_to_link_but_still_prints():
+    world = hl.Automaton("superfluid", size=SIZE)
+    world["re"], world["im"] = np.random.default_rng(0).normal(size=(2, *world.grid.shape))
+    found = hl.topology(world)
+    assert 1000 < len(found.strands) < 4096  # so it is their periodic repeats that are too many
+    with pytest.raises(hl.HopfloomError, match="too many strands to link"):
+        _ = found.helicity
+    assert repr(found).endswith(" × 0_1")
+
+
 def test_walls_allow_a_lone_vortex():
     world = hl.Automaton("superfluid", "oct8", (80, 80), "wall")
     world.apply(hl.Vortices(negative=[(30, 40)]))

@@ -64,6 +64,12 @@ def test_a_pulse_runs_and_replays_to_the_same_bits_on_an_old_processor(tmp_path)
     assert [json.loads(line) for line in printed.splitlines()] == [wanted, wanted]
 
 
+@on_x86
+def test_vortices_are_woven_to_the_same_bits_on_an_old_processor():
+    script = "import hopfloom as hl; print(hl.open('vortex-dance').digest(), hl.open('untying').digest())"
+    assert python(script, **OLD_PROCESSOR).split() == [hl.open(name).digest() for name in ("vortex-dance", "untying")]
+
+
 # Both files are a whole life under version 1 of the law, with no keyframe but the first. A replay that leaves the
 # recorded readings by one bit logs a warning. It must survive a fork and another save.
 REPLAY = """

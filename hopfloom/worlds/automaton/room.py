@@ -34,7 +34,8 @@ def fitted(grid: Grid, placement: Placement, gap: float) -> list[Points]:
         if (clearance := geometry.clearance(curves)) < gap:
             fault = f"the strands come within {clearance:.3g} units, and their cores need {gap:.3g}"
         raise HopfloomError(f"{fault}; {_advice(grid, placement, gap, _shortfall(curves, gap))}")
-    require_room(grid, curves := [curve + center for curve in roomy], gap, "move them or reduce their radius")
+    curves = [curve + center for curve in roomy]
+    require_room(grid, curves, gap, "move them or " * (grid.boundary != "periodic") + "make them smaller")
     return curves
 
 

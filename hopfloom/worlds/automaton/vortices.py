@@ -47,7 +47,7 @@ class VortexWeaver:
     def weave(self, placement: weaving.Placement, overwrite: bool) -> Edit:
         curves = room.fitted(self._grid, placement, self._gap)
         if not overwrite and self._room_beside(np.vstack([geometry.resample(c, 0.5) for c in curves])) < self._gap:
-            advice = "move them, or set overwrite to true"
+            advice = "move them, or clear the box first"
             raise HopfloomError(f"the curves come within {self._gap:.3g} units of a vortex; {advice}")
         return self._lines(curves)
 
@@ -132,10 +132,10 @@ class VortexWeaver:
         return [strands[number] for number in np.searchsorted(ends, places, "right")]
 
     def _unproved(self, fault: str) -> HopfloomError:
-        return HopfloomError(
-            f"the weave was traced, and {fault}. Either something is in its way, or the law's @weaving does not make "
-            "its two quantities turn with the phase"
-        )
+        cause = "an earlier vortex may be in its way, so move it or clear the box first"
+        if self._before is None:
+            cause = "the box may be too disturbed, or the law's @weaving may not turn its two quantities with the phase"
+        return HopfloomError(f"the weave was traced, and {fault}; {cause}")
 
 
 def _circle_round(axis: Points) -> Points:
