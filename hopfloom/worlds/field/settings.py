@@ -28,6 +28,7 @@ class FieldSettings(LawSettings):
 
     @property
     def unchanged_law(self) -> bool:
+        """Saved runs may hold the text of field.law, so even a new comment in that file changes their digests."""
         return self.law in (None, built_in_text("field"))
 
     def digested(self) -> dict[str, Any]:
