@@ -99,7 +99,8 @@ struct Law : Space {
     }
 
     void cap(Body& body, Caps& capped) const {
-        if (body.velocity.squared() <= light * light) return;
+        if (body.velocity.squared() <= light * light) [[likely]]
+            return;
         const Vector allowed = body.velocity * (light / body.velocity.length());
         capped.momentum += (body.velocity - allowed) * double(body.mass);
         ++capped.speed;

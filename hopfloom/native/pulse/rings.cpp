@@ -3,6 +3,8 @@
 #include "pulse/rings.hpp"
 
 #include <array>
+#include <iterator>
+#include <memory>
 
 #include "pulse/space.hpp"
 
@@ -147,19 +149,23 @@ void Rings::depths(std::span<const Source> sources, double time, int threads, in
 
 std::vector<Sighting> Rings::remember(std::span<const Sighting> seen, const int32_t* depths, double time, double beat,
                                       double earlier_beat) const {
+    const int cells = columns * rows;
+    const auto meetings = std::make_unique_for_overwrite<int[]>(cells);
+    size_t count = 0;
+    for (int cell = 0; cell < cells; ++cell) meetings[count] = cell, count += depths[cell] >= 2;
+
     std::vector<Sighting> now;
-    now.reserve(2 * seen.size());
+    now.reserve(seen.size() + count);
     auto next = seen.begin();
-    for (int cell = 0; cell < columns * rows; ++cell) {
+    const auto is_recent = [&](const Sighting& sighting) { return time - sighting.time < 4 * period; };
+    for (const int cell : std::span(meetings.get(), count)) {
+        for (; next != seen.end() && next->cell < cell; ++next)
+            if (is_recent(*next)) now.push_back(*next);
         const Sighting* known = next != seen.end() && next->cell == cell ? &*next++ : nullptr;
-        if (known && time - known->time >= 4 * period) known = nullptr;
-        if (depths[cell] >= 2) {
-            const int64_t beats = known ? known->beats + (known->beat != beat) : earlier_beat != beat;
-            now.push_back({time, beat, cell, depths[cell], beats});
-        } else if (known) {
-            now.push_back(*known);
-        }
+        const int64_t beats = known && is_recent(*known) ? known->beats + (known->beat != beat) : earlier_beat != beat;
+        now.push_back({time, beat, cell, depths[cell], beats});
     }
+    std::copy_if(next, seen.end(), std::back_inserter(now), is_recent);
     return now;
 }
 

@@ -12,9 +12,14 @@ namespace hopfloom::pulse {
 struct Vector {
     double x = 0, y = 0;
 
-    Vector operator+(Vector other) const { return {x + other.x, y + other.y}; }
-    Vector operator-(Vector other) const { return {x - other.x, y - other.y}; }
-    Vector operator*(double factor) const { return {x * factor, y * factor}; }
+    // The arithmetic is on both parts at once, which compilers do not reliably find for themselves.
+    using Both = double __attribute__((vector_size(16)));
+    Both both() const { return Both{x, y}; }
+    static Vector of(Both parts) { return {parts[0], parts[1]}; }
+
+    Vector operator+(Vector other) const { return of(both() + other.both()); }
+    Vector operator-(Vector other) const { return of(both() - other.both()); }
+    Vector operator*(double factor) const { return of(both() * factor); }
     void operator+=(Vector other) { *this = *this + other; }
     void operator-=(Vector other) { *this = *this - other; }
     double squared() const { return x * x + y * y; }
@@ -49,6 +54,8 @@ struct Space {
 
   private:
     double wrapped(double x) const {
+        if (x >= 0 && x < side) [[likely]]
+            return x;
         if (x < 0) x += side;
         return x < side ? x : x - side;  // a tiny negative number has just rounded to the side
     }

@@ -13,11 +13,14 @@ class Neighbourhoods {
     }
 
     void file(Bodies bodies) {
-        for (Body& body : bodies) {
-            int& last = last_[blocks_.index(int(body.at.x) / block, int(body.at.y) / block)];
-            if (last == unwatched) continue;
-            entries_.push_back({&body, last});
-            last = int(entries_.size()) - 1;
+        bodies_ = bodies;
+        previous_.resize(bodies.size());
+        const Space blocks = blocks_;
+        for (int i = 0; i < int(bodies.size()); ++i) {
+            const unsigned x = int(bodies[i].at.x), y = int(bodies[i].at.y);
+            int& last = last_[blocks.index(x / block, y / block)];
+            previous_[i] = last;
+            last = i | -(last == unwatched);  // with no branch, since it could not be predicted
         }
     }
 
@@ -25,17 +28,13 @@ class Neighbourhoods {
     template <class Visit>
     void near(Vector middle, double radius, Visit visit) const {
         blocks_near(middle, radius, [&](int place) {
-            for (int k = last_[place]; k >= 0; k = entries_[k].previous)
-                if (entries_[k].body->mass > 0) visit(*entries_[k].body);
+            for (int k = last_[place]; k >= 0; k = previous_[k])
+                if (bodies_[k].mass > 0) visit(bodies_[k]);
         });
     }
 
   private:
-    static constexpr int block = 2, none = -1, unwatched = -2;
-    struct Entry {
-        Body* body;
-        int previous;
-    };
+    static constexpr int block = 2, unwatched = -1, none = -2;
 
     template <class Visit>
     void blocks_near(Vector middle, double radius, Visit visit) const {
@@ -44,8 +43,8 @@ class Neighbourhoods {
     }
 
     Space blocks_;
-    std::vector<int> last_;
-    std::vector<Entry> entries_;
+    Bodies bodies_;
+    std::vector<int> last_, previous_;  // the last body of each block, and the one before each body in its block
 };
 
 double at_most(double limit, double speed, int64_t& bound) {
@@ -118,15 +117,17 @@ void Law::inspiral(Bodies wells) {
 }
 
 void Law::swirl(Bodies wells, Flow* flow, bool* inside) {
-    std::fill_n(flow, cells(), Flow{});
+    std::memset(flow, 0, cells() * sizeof(Flow));
     std::fill_n(inside, cells(), false);
+    const Law law = *this;  // a copy, which no store to the arrays can change, so it stays in registers
+    int64_t capped_falls = 0, capped_orbits = 0;
     double fastest = 0;
     for (const Body& well : wells) {
         const double inner = horizon(well.mass), pull = std::sqrt(gravity * double(well.mass)), fading = 1 / reach();
-        around(well.at, inner + reach(), [&](int cell, Vector away, double distance) {
+        law.around(well.at, inner + reach(), [&](int cell, Vector away, double distance) {
             const double nearness = 1 / std::max(1.0, distance), circular = pull * std::sqrt(nearness);
-            const double fall = at_most(light, std::sqrt(2.0) * circular, caps.fall);
-            const double orbit = at_most(light, circular, caps.orbit);
+            const double fall = at_most(law.light, std::sqrt(2.0) * circular, capped_falls);
+            const double orbit = at_most(law.light, circular, capped_orbits);
             const double weight = nearness * std::min(1.0, 1 - (distance - inner) * fading);
             const Vector u = (away.turned() * orbit - away * fall) * weight;
             flow[cell].x += float(u.x), flow[cell].y += float(u.y);
@@ -134,6 +135,7 @@ void Law::swirl(Bodies wells, Flow* flow, bool* inside) {
         });
         fastest += 2 * pull;
     }
+    caps.fall += capped_falls, caps.orbit += capped_orbits;
     for (int cell = 0; cell < cells() && fastest > light; ++cell)
         if (const Vector u{flow[cell].x, flow[cell].y}; u.squared() > light * light)
             flow[cell] = {float(u.x * light / u.length()), float(u.y * light / u.length())};

@@ -5,12 +5,12 @@ compute differently on different processors, nor whether a complex product is fu
 different bit leads to another universe. The functions here are built from the five exact operations alone.
 """
 
+import functools
 import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.polynomial.polynomial import polyval
 
 Numbers = Any  # a number, or an array of them
 
@@ -20,6 +20,11 @@ EXP_TERMS = [1 / math.factorial(n) for n in range(14)]
 ATANH_TERMS = [1 / (2 * n + 1) for n in range(17)]
 COS_TERMS = [(-1) ** n / math.factorial(2 * n) for n in range(15)]
 SIN_TERMS = [(-1) ** n / math.factorial(2 * n + 1) for n in range(15)]
+
+
+def polyval(x: Numbers, terms: list[float]) -> Numbers:
+    """Horner's rule. NumPy's own takes ten times as long on one number."""
+    return functools.reduce(lambda total, term: total * x + term, reversed(terms))
 
 
 def exp2(x: Numbers) -> Numbers:

@@ -65,12 +65,13 @@ def ranked(bodies: Records) -> Records:
 
 
 @functools.lru_cache(4)
-def green(side: int, gravity: float, softening: float, arithmetic: Arithmetic) -> Doubles:
+def green(side: int, gravity: float, softening: float, arithmetic: Arithmetic) -> NDArray[np.complex128]:
     """Green's function: it turns the spectrum of a sheet's mass into that of its potential, under the inverse-square
-    law.
+    law. It is real, but a product with a complex array is quicker if both are complex.
     """
     k = 2 * np.pi * arithmetic.hypot(np.fft.rfftfreq(side), np.fft.fftfreq(side)[:, None])
-    return np.divide(-2 * np.pi * gravity * arithmetic.exp(-k * softening), k, out=np.zeros_like(k), where=k > 0)
+    factors = np.divide(-2 * np.pi * gravity * arithmetic.exp(-k * softening), k, out=np.zeros_like(k), where=k > 0)
+    return factors.astype(np.complex128)
 
 
 # The running totals, and what is there now.
@@ -165,18 +166,21 @@ class Matter:
 
     def _collapse(self, side: int, tick: int, heavy: NDArray[np.int32]) -> None:
         """Turn heavy bodies into wells. `heavy` has the indices of all that are heavy enough to collapse on a site."""
+        site_cells, candidates = cells_of(self.sites, side), self.bodies.take(heavy)
+        on_a_site = np.isin(cells_of(candidates, side), site_cells, kind="table")
+        heavy = heavy[candidates["mass"] >= np.where(on_a_site, 1, COLLAPSE_MASS)]
+        if not len(heavy):
+            return
         heavy = heavy[np.lexsort((heavy, -self.bodies["mass"][heavy]))]
-        heavy = heavy[self.bodies["mass"][heavy] > 0]
         candidates = self.bodies.take(heavy)
         collapsing = candidates["mass"] >= COLLAPSE_MASS
         # The first body in rank takes the oldest site of its cell.
-        _, on_sites, used = np.intersect1d(cells_of(candidates, side), cells_of(self.sites, side), return_indices=True)
+        _, on_sites, used = np.intersect1d(cells_of(candidates, side), site_cells, return_indices=True)
         collapsing[on_sites] = True
-        if collapsing.any():
-            wells = candidates.compress(collapsing)
-            wells["born"], wells["well"] = tick, True
-            self.bodies["mass"][heavy[collapsing]] = 0
-            self.wells, self.sites = ranked(np.concatenate([self.wells, wells])), np.delete(self.sites, used)
+        wells = candidates.compress(collapsing)
+        wells["born"], wells["well"] = tick, True
+        self.bodies["mass"][heavy[collapsing]] = 0
+        self.wells, self.sites = ranked(np.concatenate([self.wells, wells])), np.delete(self.sites, used)
 
     def _radiate(self, epoch_state: EpochState) -> None:
         flips_left = max(1, epoch_state.settings.decay - epoch_state.age + 1)
