@@ -152,6 +152,9 @@ class Rings:
         self, seen: _Records, depths: NDArray[np.int32], time: float, beat: float, earlier_beat: float, /
     ) -> _Records: ...
 
+def blur(
+    planes: _Floats, gaussians: Sequence[tuple[float, float]], instruction_set: str, threads: int, /
+) -> _Floats: ...
 def route(
     grid: Grid, curves: Sequence[_Doubles], taken: NDArray[np.int32], /
 ) -> list[tuple[NDArray[np.int32], _Bytes]]: ...

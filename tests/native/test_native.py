@@ -138,6 +138,7 @@ def valid_calls():
         "PulseLaw.swallow": (law, bodies, wells),
         **{f"PulseLaw.{name}": (law, bodies) for name in ("inspiral", "compact", "swirl", "glow", "starlight")},
         "PulseLaw.nearest": (law, 1.0, 2.0, wells, True),
+        "blur": (noise((1, 64, 64), "f4", 1), [(0.5, 0.0), (0.5, 16.0)], "baseline", 2),
         "Rings": rules,
         "Rings.depths": (rings, records(SOURCE, 600), 9.0, 2),
         "Rings.remember": (rings, records(SIGHTING, 5), noise((6, 9), "i4", 4), 9.0, 4.0, 3.0),

@@ -1,6 +1,7 @@
 #include <bit>
 
 #include "bindings/arrays.hpp"
+#include "pulse/blur.hpp"
 #include "pulse/law.hpp"
 #include "pulse/rings.hpp"
 
@@ -165,6 +166,19 @@ void bind_rings(py::module_& module) {
     });
 }
 
+void bind_blur(py::module_& module) {
+    module.def("blur", [](const Array<float>& planes, const std::vector<Gaussian>& gaussians,
+                          const std::string& instruction_set, int threads) {
+        require(planes.ndim() == 3 && planes.shape(1) == planes.shape(2) && planes.shape(1) <= 4096,
+                "the planes have shape (n, side, side)");
+        Array<float> blurred({planes.shape(0), planes.shape(1), planes.shape(2)});
+        without_gil([&, all = std::span(planes.data(), size_t(planes.size())), out = blurred.mutable_data()] {
+            blur(all, int(planes.shape(1)), gaussians, instruction_set, threads, out);
+        });
+        return blurred;
+    });
+}
+
 }  // namespace
 }  // namespace pulse
 
@@ -172,6 +186,7 @@ void bind_pulse(py::module_& module) {
     module.attr("FULL_MASS") = pulse::full_mass;
     pulse::bind_law(module);
     pulse::bind_rings(module);
+    pulse::bind_blur(module);
 }
 
 }  // namespace hopfloom

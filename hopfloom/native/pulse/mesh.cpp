@@ -40,17 +40,21 @@ Vector Law::deposit(Bodies bodies, Bodies wells, double time, Deposit* mesh, dou
         all.mass += double(body.mass), all.momentum += body.velocity * double(body.mass);
     };
     std::memset(static_cast<void*>(mesh), 0, cells() * sizeof(Deposit));
-    in_steps(bodies, drift, [=](const Body& body) {
-        const Deposit whole{double(body.mass), body.velocity * double(body.mass)};
+    for (Body& body : bodies) {
+        drift(body);
+        const double mass = double(body.mass);
+        const Vector momentum = body.velocity * mass;
         corners(space, body.at, [&](int point, double weight) {
-            mesh[point].mass += whole.mass * weight;
-            mesh[point].momentum += whole.momentum * weight;
+            // Part by part, so that the compiler's loads match its stores, which a near body reads back at once.
+            Deposit& here = mesh[point];
+            here.mass += mass * weight, here.momentum.x += momentum.x * weight, here.momentum.y += momentum.y * weight;
         });
-    });
+    }
     for (int point = 0; point < cells(); ++point) total[point] = mesh[point].mass;
-    in_steps(wells, drift, [=](const Body& well) {
+    for (Body& well : wells) {
+        drift(well);
         corners(space, well.at, [&](int point, double weight) { total[point] += double(well.mass) * weight; });
-    });
+    }
     return all.momentum * (1 / std::max(1.0, all.mass));
 }
 

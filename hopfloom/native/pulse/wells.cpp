@@ -1,3 +1,5 @@
+#include <cstring>
+
 #include "pulse/law.hpp"
 
 namespace hopfloom::pulse {

@@ -5,14 +5,16 @@ import math
 
 import numpy as np
 import pytest
+from scipy import ndimage
 
 import hopfloom as hl
+from hopfloom import _native
 from hopfloom.render.camera import Camera
 from hopfloom.render.canvas import Canvas
 from hopfloom.render.style import Aim, style_of
 from hopfloom.render.torus import TORUS_MAJOR, TORUS_MINOR
 from hopfloom.render.view import view_of
-from hopfloom.worlds.pulse.drawing.light import hsl, smeared
+from hopfloom.worlds.pulse.drawing.light import blurred, hsl, smeared
 
 GROUND = [8, 7, 10]
 COLOURS, LOOKS = ("lineage", "phase", "phase_grey", "motion", "density"), ("glow", "skin", "flat")
@@ -107,6 +109,14 @@ def test_a_horizon_is_black_in_a_bright_ring():
     picture = hl.texture(pulse)
     assert picture[[0, 0, 60], [0, 4, 63]].tolist() == [GROUND] * 3
     assert picture[0, [6, 58], 0].min() > 225
+
+
+@pytest.mark.parametrize("instruction_set", _native.instruction_sets())
+def test_the_blur_is_scipys_and_wraps(instruction_set, monkeypatch):
+    monkeypatch.setenv("HOPFLOOM_ISA", instruction_set)
+    picture, blurs = np.random.default_rng(0).random((3, 128, 128)), ((0.4, 0), (0.6, 0.8), (0, 2), (0.25, 16))
+    wanted = sum(share * ndimage.gaussian_filter(picture, (0, sigma, sigma), mode="wrap") for share, sigma in blurs)
+    np.testing.assert_allclose(blurred(picture, *blurs), wanted, atol=2e-6)
 
 
 def test_the_smear_is_a_pass_each_way_that_keeps_each_columns_sum():

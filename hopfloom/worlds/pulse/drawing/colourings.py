@@ -122,13 +122,12 @@ def _phase_colours(phase: Light, view: PulseView) -> Light:
 def _matter_colours(pulse: Pulse, view: PulseView) -> tuple[Light, Light]:
     """The colours of motion or density, and how far matter is there to show them."""
     mass = pulse["density"]
-    density = np.maximum(blurred(mass, (1, 1)), 0)
+    density = blurred(mass, (1, 1))
     crowding = np.minimum(1, np.log1p(density) / np.float32(np.log1p(DENSEST)))
     presence = np.minimum(1, 2 * np.sqrt(crowding))
     if view.color == "density":
         return _density_colours(crowding), presence
     x, y = blurred(np.moveaxis(pulse["velocity"], -1, 0) * mass, (1, 1))
-    # Below this, a density is only the rounding of the blur.
     speed = np.sqrt(x * x + y * y) / np.maximum(density, 1e-3) / pulse.light_speed
     return hsl(np.arctan2(y, x) / np.float32(2 * np.pi), 0.9, 0.12 + 0.5 * np.minimum(1, speed) ** view.gamma), presence
 

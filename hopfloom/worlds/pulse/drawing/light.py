@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from hopfloom import _native
+from hopfloom.base import machine
 from hopfloom.render.blackbody import HOTTEST, blackbody
 from hopfloom.render.shapes import Colours
 
@@ -49,22 +51,10 @@ def screen(picture: Light, more: Light) -> Light:
     return picture + more * (1 - picture)
 
 
-@functools.lru_cache(32)
-def _blur_spectrum(side: int, blurs: tuple[tuple[float, float], ...]) -> Light:
-    from scipy import fft, ndimage
-
-    impulse = np.eye(1, side * side).reshape(side, side)
-    kernel = sum(share * ndimage.gaussian_filter(impulse, sigma, mode="wrap") for share, sigma in blurs)
-    return fft.rfft2(kernel).real.astype(np.float32)
-
-
 def blurred(picture: Light, *blurs: tuple[float, float]) -> Light:
-    """The picture under a sum of Gaussian blurs, each given as a share and a deviation. One FFT does them all."""
-    from scipy import fft
-
-    spectrum = fft.rfft2(picture.astype(np.float32, copy=False))
-    spectrum *= _blur_spectrum(picture.shape[-1], blurs)
-    return fft.irfft2(spectrum, overwrite_x=True)
+    """The picture, or one plane, under a sum of Gaussian blurs, each given as a share and a deviation."""
+    planes = picture.astype(np.float32, copy=False).reshape(-1, *picture.shape[-2:])
+    return _native.blur(planes, blurs, machine.instruction_set(), machine.thread_count()).reshape(picture.shape)
 
 
 def smeared(picture: Light, streak: float) -> Light:
