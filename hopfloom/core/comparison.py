@@ -91,8 +91,7 @@ def differing_nodes(a: World[Any], b: World[Any], tolerance: float = 0) -> NDArr
     for name in a.registers:
         ours, theirs = a.read(name, None), b.read(name, None)
         unequal = abs(ours - theirs) > tolerance if tolerance and ours.dtype.kind == "f" else ours != theirs
-        other_axes = tuple(axis for axis in range(unequal.ndim) if axis != len(a.layout[name].before))
-        differs |= unequal.any(axis=other_axes) if other_axes else unequal
+        differs |= a.layout[name].any_by_node(unequal)
     for ours, theirs in zip(a.things().values(), b.things().values(), strict=True):
         unmatched = _unmatched(ours, theirs)
         differs[grid.nodes(grid.nearest_sites(np.column_stack([unmatched["x"], unmatched["y"]])))] = True

@@ -41,6 +41,11 @@ class Register(NamedTuple):
     amount: bool = False
     derived: bool = False
 
+    def any_by_node(self, truths: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """From an array of the shape that `read` gives, whether any of each node's values is true."""
+        other_axes = tuple(axis for axis in range(truths.ndim) if axis != len(self.before))
+        return np.any(truths, axis=other_axes) if other_axes else truths
+
 
 class Snapshot(Protocol):
     """An engine's whole state. It never changes, so worlds may share it."""

@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial import KDTree
 
+from hopfloom._native import nearest_points
 from hopfloom.core.grid import Points
 from hopfloom.knots.strands import Strand
 
 REACH = 2.0  # the furthest that a line may move in a tick
 EXACTLY = 1e-6
 SHARE, STRETCH = 0.25, 30  # two strands are related if they share this much of the shorter, or so many points
+PIECE = 12  # points of a long track that a new strand must follow to be made of it
 LEAP = 12  # points. A new strand that skips more of an old one than this may be another knot.
 
 
@@ -55,7 +56,8 @@ def match(gone: list[Strand], tracks: list[Strand], fresh: list[Strand], laid: l
     missing = sizes - np.bincount(owners, minlength=len(old))
     is_mostly_lost = (2 * missing > sizes) & (missing > STRETCH)
     enough = np.minimum(SHARE * np.minimum(sizes[olds], new_sizes[news]), STRETCH)
-    related = np.where(olds < len(gone), (counts >= enough) & ~is_mostly_lost[olds], counts >= SHARE * sizes[olds])
+    is_on_track = (counts >= SHARE * sizes[olds]) | (counts >= PIECE)
+    related = np.where(olds < len(gone), (counts >= enough) & ~is_mostly_lost[olds], is_on_track)
     shared = dict(zip(zip(olds[related].tolist(), news[related].tolist(), strict=True), counts[related], strict=True))
 
     # Along a new strand, the matching points of an old one follow one another, except at a seam.
@@ -95,19 +97,13 @@ def _places(strands: list[Strand]) -> Points:
     return np.column_stack([points, 2 * REACH * charges])
 
 
-def _nearest(strands: list[Strand], points: Points, reach: float) -> tuple[Points, NDArray[np.intp]]:
+def _nearest(strands: list[Strand], points: Points, reach: float) -> tuple[Points, NDArray[np.int32]]:
     """For each point, the distance to the strands and the number of their nearest point, or -1 if none is in reach."""
     if not strands:
-        return np.full(len(points), np.inf), np.full(len(points), -1)
+        return np.full(len(points), reach), np.full(len(points), -1, np.int32)
     grid = strands[0].grid
-    # A search that wraps round the box is slower, and is needed only near its sides.
-    wraps = (
-        grid.boundary == "periodic" and (abs(points[:, : grid.dimensions] - grid.center) > grid.center - reach).any()
-    )
-    period = (*grid.extent, 8 * REACH)[:3] if wraps else None
-    tree = KDTree(_places(strands), balanced_tree=False, compact_nodes=False, boxsize=period)
-    distances, nearest = tree.query(points, distance_upper_bound=reach)
-    return distances, np.where(np.isfinite(distances), nearest, -1)
+    period = (*grid.extent, 8 * REACH)[:3] if grid.boundary == "periodic" else None
+    return nearest_points(_places(strands), points, reach, period)
 
 
 def _connected(gone: int, fresh: int, shared: dict[tuple[int, int], int], seams: dict[int, Points]) -> list[Match]:

@@ -11,8 +11,9 @@ from hopfloom.core.grid import Points
 from hopfloom.core.world import World
 from hopfloom.knots.strands import Strand, topology
 from hopfloom.stories import matching
-from hopfloom.stories.causes import Break, HasCauses, NamedEdit, weavers
+from hopfloom.stories.causes import Break, HasCauses
 from hopfloom.stories.chronicle import SPECK, Chronicle, Strands
+from hopfloom.stories.edits import NamedEdit, weavers
 from hopfloom.stories.naming import Names, gathered, name_of, names_of_change, own_names
 from hopfloom.stories.story import Cause, Event
 
@@ -119,15 +120,15 @@ class Narrator:
         recent, strand = self.chronicle.latest(serial), self._present[serial]
         if not recent or serial not in recent.results:
             return False
-        event, is_speck = recent.event, strand.length <= SPECK
+        event = recent.event
         was_shed = recent.sources and serial not in recent.sources and name_of(strand) in event.after
         if recent.is_closure and len(recent.results) == 1:
-            if event.kind == "woven" and (not is_speck or self._inspect(strand).blame.keys() - event.blame):
+            if event.kind == "woven" and (strand.length > SPECK or self._inspect(strand).blame.keys() - event.blame):
                 return False
             self.chronicle.take_back(recent)
             self._tracks |= recent.sources
             self._release(strand, serial if serial in recent.sources else event.cause)
-        elif is_speck and was_shed and not goes_on:
+        elif was_shed and not goes_on and strand.length <= SPECK:
             self.chronicle.strike_out(recent, serial)
             self._release(strand, min(recent.sources))
         else:
@@ -218,5 +219,5 @@ def _in_order(strands: Strands) -> Strands:
 
 def _middle(strands: Strands) -> Points:
     """The mean of the strands' points, inside the box."""
-    grid = next(iter(strands.values())).grid
-    return np.concatenate([strand.path for strand in strands.values()]).mean(axis=0) % grid.extent
+    points = np.concatenate([strand.path for strand in strands.values()])
+    return points.sum(axis=0) / len(points) % next(iter(strands.values())).grid.extent

@@ -5,9 +5,8 @@ from typing import Any
 
 from hopfloom.base.errors import refusal
 from hopfloom.base.progress import counting
-from hopfloom.core.timeline import NEVER
 from hopfloom.core.world import MAX_TICK, TICK, World
-from hopfloom.stories.causes import named_edits
+from hopfloom.stories.edits import replay
 from hopfloom.stories.narrator import Narrator
 from hopfloom.stories.story import Story
 
@@ -68,12 +67,10 @@ class Storyteller:
         return self.tick == self._fork.last_tick
 
     def _tell_through(self, last: int, report: Callable[[int], object] = lambda tick: None) -> None:
-        timeline = self._fork.history.timeline
-        repeating = [entry for entry in timeline.schedule if entry.ticks.step != NEVER]
-        for tick in range(self.tick + 1, last + 1):
-            self._fork.seek(tick)
+        ticks = range(self.tick + 1, last + 1)
+        for tick, edits in zip(ticks, replay(self._fork, ticks), strict=True):
             try:
-                self._narrator.take_in(named_edits(timeline.events_at(tick), repeating))
+                self._narrator.take_in(edits)
             except BaseException:  # such as Ctrl-C, which may leave the tick half told
                 self._narrator = self._checkpoints[-1].copy_for(self._fork)
                 raise

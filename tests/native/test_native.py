@@ -96,6 +96,7 @@ def valid_calls():
     program = (life.kernel, [([0], [0, 1], []), ([], [2], [])], np.array([0, 3, 2, 3], "i4"), True, True)
     a_law = native.LawEngine(GRID, [(1, 0)], 2)
     placed = noise((20, 8), "f4", 12) / np.float32([1] * 7 + [12])
+    (parcels := native.Parcels(GRID)).claim(nodes, nodes % 2, nodes)
     return {
         "instruction_sets": (),
         "gas_velocities": (),
@@ -110,6 +111,12 @@ def valid_calls():
         **{f"FieldEngine.{name}": (a_field,) for name in ("census", "flow", "occupied", "trace", "live_tiles")},
         "FieldEngine.snapshot": (a_field,),
         "trace": (GRID, noise(NODES, below=13), nodes),
+        "nearest_points": (ring, ring + 0.5, 2.0, (16.0, 16.0, 16.0)),
+        "Parcels": (GRID,),
+        **{f"Parcels.{name}": (parcels,) for name in ("copy", "count")},
+        "Parcels.claim": (parcels, nodes, nodes % 2, nodes),
+        "Parcels.send": (parcels, nodes, *noise((2, len(nodes))), noise(len(nodes), below=16), 160.0, 200.0),
+        "Parcels.suspects": (parcels, nodes[:3], nodes),
         "LawProgram": program,
         "LawEngine": (GRID, [(1, 0)], 2),
         "law_offsets": (GRID,),

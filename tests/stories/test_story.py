@@ -6,8 +6,10 @@ import pickle
 
 import numpy as np
 import pytest
+from scipy.spatial import KDTree
 
 import hopfloom as hl
+from hopfloom._native import nearest_points
 from hopfloom.stories.chronicle import FLICKER
 
 
@@ -192,6 +194,56 @@ def test_edits_cut_and_remove_strands():
     ]
     assert story.events[0].after == ["L6a4"]
     assert story.lifelines[0].last == 2
+
+
+def test_a_knot_that_is_cleared_for_another_has_vanished():
+    field = hl.Field(size=(48, 48, 40))
+    field.apply(hl.Weave("3_1"))
+    field.step(3)
+    field.apply(hl.Clear())
+    field.apply(hl.Weave("4_1"))
+    assert [str(event) for event in hl.story(field).events[1:]] == [
+        "tick 3: strand 0 (3_1) vanished, by the clear at tick 3",
+        "tick 3: 4_1 was woven (strand 1)",
+    ]
+
+
+def test_writing_a_whole_register_is_blamed_only_where_it_changes_something():
+    field = retied()
+    for tick in (5, 16, 34):
+        field.seek(tick)
+        quanta = field["quanta"].copy()
+        quanta[0, 0, 0] += 1
+        field["quanta"] = quanta
+    field.seek(60)
+    assert hl.story(field) == hl.story(retied())
+
+    spin = field["spin"].copy()
+    spin.flat[hl.topology(field).nodes[0]] = 0
+    field["spin"] = spin
+    assert str(hl.story(field).events[-1]) == "tick 60: strand 0 (3_1) was cut by the change of spin at tick 60"
+
+
+def test_a_short_piece_of_a_knot_that_closes_is_a_reconnection():
+    field = hl.Field(size=(48, 48, 40))
+    field.apply(hl.Weave("8_19"))
+    field.step(5)
+    field.apply(hl.Throw((43, 36, 27), (0, 1, -1), 1.69, 116))
+    field.seek(49)
+    story = hl.story(field)
+    assert str(story.events[-1]) == "tick 42: 8_19 became 0_1"
+    ring = hl.topology(field).nodes
+    field.seek(0)
+    assert np.isin(hl.topology(field).nodes, ring).mean() < 0.25
+
+
+@pytest.mark.parametrize("period", [None, (9.0, 3.0, 20.0)])
+def test_the_nearest_points_are_those_of_scipy(period):
+    points, queries = np.random.default_rng(0).random((2, 30, 3)) * (9, 3, 20)
+    expected, numbers = KDTree(points, boxsize=period).query(queries, distance_upper_bound=2)
+    distances, nearest = nearest_points(points, queries, 2, period)
+    assert nearest.tolist() == np.where(np.isfinite(expected), numbers, -1).tolist()
+    assert distances == pytest.approx(np.minimum(expected, 2))
 
 
 def test_a_world_without_strands_is_refused():

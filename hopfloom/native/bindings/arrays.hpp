@@ -76,6 +76,7 @@ void bind_pulse(py::module_&);
 void bind_topology(py::module_&);
 void bind_diagrams(py::module_&);
 void bind_weave(py::module_&);
+void bind_stories(py::module_&);
 void bind_render(py::module_&);
 
 }  // namespace hopfloom

@@ -20,5 +20,6 @@ PYBIND11_MODULE(_native, module) {
     bind_topology(module);
     bind_diagrams(module);
     bind_weave(module);
+    bind_stories(module);
     bind_render(module);
 }
