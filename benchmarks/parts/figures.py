@@ -50,9 +50,11 @@ if __name__ == "__main__":
             label: partial(hl.screenshot, world, path, LARGE, **FIGURE, **view)
             for label, (world, view) in cases.items()
         }
-        jobs["the smash's closed strands, by PyVista alone"] = partial(with_pyvista, smash, path)
         for label, job in jobs.items():
             print(f"| {label} | {median(seconds(job) for _ in range(3)):.2f} |", flush=True)
+        print(f"| the smash's closed strands, by PyVista alone | {seconds(partial(with_pyvista, smash, path)):.2f} |")
         words = f"render smash -o {path} --overwrite --tick 90 --size 3000 2000 --set view.style=solid"
-        command = partial(subprocess.run, [sys.executable, "-m", "hopfloom", *words.split()], check=True)
+        command = partial(
+            subprocess.run, [sys.executable, "-m", "hopfloom", *words.split()], check=True, stdout=subprocess.DEVNULL
+        )
         print(f"| the smash, solid, from the command line | {median(seconds(command) for _ in range(3)):.2f} |")

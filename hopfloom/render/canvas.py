@@ -10,12 +10,12 @@ from PIL import Image
 from vtkmodules.vtkRenderingCore import vtkRenderWindow
 
 from hopfloom import _native
-from hopfloom.base.machine import thread_count
+from hopfloom.base.machine import require_memory, thread_count
 from hopfloom.base.parameters import Several, Whole
 from hopfloom.core.world import World
 from hopfloom.render.camera import Camera
 from hopfloom.render.drawing import drawing_of
-from hopfloom.render.figures import annotate
+from hopfloom.render.figures import Margins
 from hopfloom.render.gl import working_gl
 from hopfloom.render.palettes import TRANSPARENT
 from hopfloom.render.raster.bloom import add_bloom, as_image
@@ -24,6 +24,7 @@ from hopfloom.render.view import View
 
 MAX_SIDE = 8192  # pixels, supersampling included
 SIZE = Several(Whole(16, MAX_SIDE), 2)
+BYTES_A_PIXEL = 50  # at the peak, in the solid style with software OpenGL
 INK = 150  # on a white background, the 256ths of white light that turn dark
 _DRAWING_LOCK = threading.Lock()  # VTK is not made for canvases on two threads to draw at once
 
@@ -63,6 +64,7 @@ class Canvas:
         A picture with more than `most` pixels is not drawn at twice the size, since that would take too long.
         """
         factor = 2 if fine and 2 * max(size) <= MAX_SIDE and (dense or math.prod(size) <= most) else 1
+        require_memory(BYTES_A_PIXEL * factor**2 * math.prod(size), f"a picture of {size[0]:,}×{size[1]:,} pixels")
         with world.lock, _DRAWING_LOCK:
             if view.beside is None:
                 return self._draw_one(world, view, size, fine, factor, dense)
@@ -86,5 +88,5 @@ class Canvas:
         _native.lay_on_background(pixels, list(view.background_bytes), round(INK * view.paleness), thread_count())
         mode, layout = ("RGBA", "RGBa") if view.background == TRANSPARENT else ("RGB", "RGBX")
         picture = Image.frombytes(mode, pixels.shape[1::-1], pixels.data, "raw", layout, 0, -1)  # the bottom row first
-        annotate(picture, world, view, camera)
+        Margins(world, view).draw(picture, camera)
         return picture

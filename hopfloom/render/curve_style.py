@@ -1,5 +1,7 @@
 """How curves that are not woven are drawn."""
 
+from itertools import repeat
+
 import numpy as np
 
 from hopfloom.core.grid import Points
@@ -25,18 +27,19 @@ def _corners(line: Points, closed: bool) -> Points:
     return np.vstack([line, line[:1]]) if closed else line
 
 
-def _divided(line: Points, closed: bool, longest: float) -> tuple[Points, Array]:
-    """The same polygon with no edge above `longest`, and for each point its place among the old ones."""
-    corners = _corners(line, closed)
+def _divided(line: Points, closed: bool, kept: Array, longest: float) -> tuple[Points, Array]:
+    """The polygon of the `kept` points with no edge above `longest`, and for each point its place along the line."""
+    corners = _corners(line[kept], closed)
     pieces = np.ceil(edge_lengths(corners)[:-1] / longest).astype(int)
     places = np.interp(np.arange(pieces.sum() + (not closed)), np.append(0, pieces.cumsum()), np.arange(len(corners)))
-    return np.column_stack([np.interp(places, np.arange(len(corners)), axis) for axis in corners.T]), places
+    points = np.column_stack([np.interp(places, np.arange(len(corners)), axis) for axis in corners.T])
+    return points, np.interp(places, np.arange(len(kept)), kept)
 
 
 def _draw(shown: Curves, view: View, camera: Camera) -> Drawing:
     length = sum(edge_lengths(line).sum() for line in shown.lines)
     longest = max(min(LONGEST_EDGE * camera.radius, length / FEWEST_POINTS), length / MOST_POINTS)
-    lines, places = zip(*(_divided(chain.points, bool(chain.closed), longest) for chain in shown.chains), strict=True)
+    lines, places = zip(*map(_divided, shown.lines, shown.closed, shown.outlines, repeat(longest)), strict=True)
     colours = np.concatenate([_colours(shown, view, number, along) for number, along in enumerate(places)])
     tubes = tubes_along(paths_of(lines, shown.closed), colours, view, camera, PASSES, longest)
     if shown.core and view.color == "strand" and view.thickness is None:
@@ -78,7 +81,8 @@ def _along_legend(shown: Curves, view: View) -> Legend:
 
 def _shown_clearly(shown: Curves) -> list[Points]:
     if shown.core:
-        return [shown.lines[0][shown.core[0] : shown.core[1] + 1]]
+        (first, last), beyond = shown.core, (shown.core[1] - shown.core[0]) // 6  # the ends decide what is threaded
+        return [shown.lines[0][max(first - beyond, 0) : last + beyond + 1]]
     return list(map(_corners, shown.lines, shown.closed))
 
 

@@ -6,19 +6,22 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 
+from hopfloom import _native
 from hopfloom.base.errors import refusal
 from hopfloom.core.engine import Register
 from hopfloom.core.grid import Grid, Points
 from hopfloom.core.world import Notes, World
 from hopfloom.knots.cores import core_of
 from hopfloom.knots.curves import name_chain, rings_of
-from hopfloom.knots.geometry import bounds, edge_lengths, polygons, require_within_limits
+from hopfloom.knots.geometry import bounds, edge_lengths, extent, polygons, refusing_tangles, require_within_limits
 from hopfloom.knots.naming import Knot, Link, name_knot, name_link
 from hopfloom.knots.readers import Chain
 from hopfloom.knots.selecting import CurveSpec, blaming_file, is_file, one_frame
 
 READING = ("frame", "chain", "box", "closed")  # the options that say how to read the curves, as in `hl.curves`
+DETAIL = 10_000  # curves of more points are thinned to about so many steps, where they have room
 
 
 class _Box:
@@ -53,7 +56,8 @@ class Curves(World[Any]):
 
     def __init__(self, spec: CurveSpec, **reading: Any) -> None:
         chains = one_frame(spec, *(reading.get(key) for key in READING))
-        self.core, self._open_knot = None, None
+        self.core: tuple[int, int] | None = None
+        self._open_knot: Knot | None = None
         with blaming_file(spec):
             require_within_limits(len(chains), sum(len(chain.points) for chain in chains))
             low, high = bounds([chain.points for chain in chains])
@@ -64,8 +68,10 @@ class Curves(World[Any]):
             if all(self.closed):
                 self._polygons = polygons(rings_of(chains))  # refuses curves that touch, since neither is over
             elif len(chains) == 1:
-                self._open_knot = name_chain(self.chains[0]._replace(closed=chains[0].closed))
-                self.core = core_of(self.chains[0], self._open_knot)
+                outline = Chain("", self.lines[0][kept := self.outlines[0]], chains[0].closed)
+                self._open_knot = name_chain(outline)
+                if core := core_of(outline, self._open_knot):
+                    self.core = int(kept[core[0]]), int(kept[core[1]])
         super().__init__(_Box(low, high), history_mb=0)
         self.notes = Notes(
             Path(str(spec)).stem if is_file(spec) else spec if isinstance(spec, str) else "Curves", ticks=0
@@ -78,6 +84,20 @@ class Curves(World[Any]):
     @property
     def closed(self) -> list[bool]:
         return [bool(chain.closed) for chain in self.chains]
+
+    @functools.cached_property
+    def outlines(self) -> list[NDArray[np.intp]]:
+        """The indices of each chain's points that are worth drawing. Leaving out the rest changes no crossing."""
+        if sum(map(len, self.lines)) <= DETAIL:
+            return [np.arange(len(line)) for line in self.lines]
+        low, side = bounds(self.lines)[0], extent(self.lines)
+        lines = [(line - low) / side for line in self.lines]
+        arcs = [np.append(0, edge_lengths(line)[:-1].cumsum()) for line in lines]
+        with refusing_tangles():
+            step = _native.clearance(lines, 4 * sum(arc[-1] for arc in arcs) / DETAIL, not any(self.closed)) / 4
+        # An edge that passes a multiple of `step` keeps its ends, so no longer stretch is left out.
+        passes = [np.diff(arc // max(step, 1e-12), prepend=-1, append=-1) != 0 for arc in arcs]
+        return [np.flatnonzero(each[:-1] | each[1:]) for each in passes]
 
     @functools.cached_property
     def knot(self) -> Knot | Link | None:

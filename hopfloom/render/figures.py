@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from hopfloom.core.grid import Grid
 from hopfloom.core.world import World
 from hopfloom.render.camera import Camera
 from hopfloom.render.palettes import TRANSPARENT
@@ -22,29 +23,42 @@ DARK, PALE, GREY = (25, 25, 30), (228, 230, 236), (118, 120, 126)  # grey can be
 SMOOTHING = 3  # the axes are drawn this many times as large and then reduced, since Pillow's lines are jagged
 
 
-def annotate(picture: Image.Image, world: World[Any], view: View, camera: Camera) -> None:
-    top, bottom = (round(margin * picture.height) for margin in camera.margins)
-    ink = GREY if view.background == TRANSPARENT else DARK if view.paleness > 0.5 else PALE
-    if top:
-        strip = Image.new("RGBA", (picture.width, top), (*ink, 0))
-        _write(ImageDraw.Draw(strip), (strip.width / 2, 0.55 * top), caption_of(world, view), 0.48 * top, ink, 0.96)
-        _lay(picture, strip, 0, view)
-    if bottom:
-        strip = Image.new("RGBA", (picture.width, bottom), (*ink, 0))
-        if view.axes:
-            room = strip.width * 2 // 5 if view.colorbar else strip.width
-            strip.paste(_axes((SMOOTHING * room, SMOOTHING * bottom), camera, picture.height, ink).reduce(SMOOTHING))
-        if view.colorbar:
-            width = min(strip.width * (0.46 if view.axes else 0.8), 7 * bottom)
-            left = 0.94 * strip.width - width if view.axes else (strip.width - width) / 2
-            _colour_bar(strip, legend_of(world, view), round(left), round(width), ink)
-        _lay(picture, strip, picture.height - bottom, view)
+class Margins:
+    """What the margins of a view say of a world at its present tick."""
+
+    def __init__(self, world: World[Any], view: View) -> None:
+        self._view, self._caption = view, caption_of(world, view)
+        self._legend = legend_of(world, view) if view.colorbar else None
+
+    def draw(self, picture: Image.Image, camera: Camera) -> None:
+        view, (top, bottom) = self._view, (round(margin * picture.height) for margin in camera.margins)
+        ink = GREY if view.background == TRANSPARENT else DARK if view.paleness > 0.5 else PALE
+        if top:
+            strip = Image.new("RGBA", (picture.width, top), (*ink, 0))
+            _write(ImageDraw.Draw(strip), (strip.width / 2, 0.55 * top), self._caption, 0.48 * top, ink, 0.96)
+            _lay(picture, strip, 0, view)
+        if bottom:
+            strip = Image.new("RGBA", (picture.width, bottom), (*ink, 0))
+            if view.axes:
+                room = strip.width * 2 // 5 if self._legend else strip.width
+                strip.paste(
+                    _axes((SMOOTHING * room, SMOOTHING * bottom), camera, picture.height, ink).reduce(SMOOTHING)
+                )
+            if self._legend:
+                width = min(strip.width * (0.46 if view.axes else 0.8), 7 * bottom)
+                left = 0.94 * strip.width - width if view.axes else (strip.width - width) / 2
+                _colour_bar(strip, self._legend, round(left), round(width), ink)
+            _lay(picture, strip, picture.height - bottom, view)
 
 
 def caption_of(world: World[Any], view: View) -> str:
     """The view's caption, with `{tick}` and `{knots}` filled in."""
     text = " ".join(view.caption.split()).replace("{tick}", str(world.tick))
     return text.replace("{knots}", _knots_in(world)) if "{knots}" in text else text
+
+
+def torus_sides(grid: Grid) -> list[str]:
+    return [f"x: {grid.extent[0]:.4g} round the ring", f"y: {grid.extent[1]:.4g} round the tube"]
 
 
 def _knots_in(world: World[Any]) -> str:
@@ -103,10 +117,8 @@ def _axes(size: tuple[int, int], camera: Camera, picture_height: int, ink: Any) 
     strip, (width, height) = Image.new("RGBA", size, (*ink, 0)), size
     pen, line = ImageDraw.Draw(strip), max(1, height // 40)
     if camera.mode == "torus":
-        for row, (side, way) in enumerate(
-            zip(camera.grid.extent, ("x: {} round the ring", "y: {} round the tube"), strict=True)
-        ):
-            _write(pen, (width / 2, (0.35 + 0.3 * row) * height), way.format(f"{side:.4g}"), 0.19 * height, ink)
+        for row, text in enumerate(torus_sides(camera.grid)):
+            _write(pen, (width / 2, (0.35 + 0.3 * row) * height), text, 0.19 * height, ink)
         return strip
     origin = np.array([0.6, 0.52]) * height
     for axis in np.argsort(camera.back[: camera.grid.dimensions]):

@@ -11,19 +11,19 @@ from hopfloom.render.camera import Camera
 from hopfloom.render.canvas import SIZE
 from hopfloom.render.curves import subject_of
 from hopfloom.render.drawing import drawing_of
-from hopfloom.render.figures import caption_of
+from hopfloom.render.figures import Margins
 from hopfloom.render.gl import has_screen
 from hopfloom.render.levels import require_level_reached
 from hopfloom.render.meshes import surface_of, to_polydata
 from hopfloom.render.palettes import TRANSPARENT
-from hopfloom.render.quantities import legend_of
 from hopfloom.render.raster.renderer import aim
 from hopfloom.render.raster.solids import MATERIAL, lamps
-from hopfloom.render.shapes import Shape
-from hopfloom.render.style import Legend
-from hopfloom.render.view import View, view_of
+from hopfloom.render.shapes import Array, Colours, Shape
+from hopfloom.render.view import view_of
 
 HULL = 1.35  # the radius of the hull that cuts the gaps round a tube, in the tube's own
+FOG_GAIN = 3  # with which VTK's fog is about as bright as that of a picture
+FULL_LIGHT = 235  # not quite white, which would vanish on white
 
 
 def plotter(world: World[Any] | CurveSpec, size: tuple[int, int] = (1280, 720), **view: Any) -> Any:
@@ -48,6 +48,8 @@ def plotter(world: World[Any] | CurveSpec, size: tuple[int, int] = (1280, 720), 
     off_screen = None if has_screen() else True  # this also chooses an OpenGL that works, before PyVista needs one
     import pyvista
 
+    from hopfloom.render.overlay import add_margins
+
     with subject.lock:
         require_level_reached(subject, [(subject.tick, chosen)])
         camera = Camera(subject, chosen, pixels, fine=True)
@@ -60,9 +62,8 @@ def plotter(world: World[Any] | CurveSpec, size: tuple[int, int] = (1280, 720), 
         for shape in drawing.shapes:
             name = type(shape).__name__.lower()
             _add(scene, shape, camera, name + "+" * sum(each.rstrip("+") == name for each in scene.actors))
-        _annotate(
-            scene, subject, chosen, "black" if chosen.paleness > 0.5 or chosen.background == TRANSPARENT else "white"
-        )
+        if camera.margins.any():
+            add_margins(scene, Margins(subject, chosen), camera)
     aim(scene.camera, camera)
     scene.camera_set = True
     return scene
@@ -88,38 +89,21 @@ def _add(scene: Any, shape: Shape, camera: Camera, name: str) -> None:
         if camera.mode == "flat":  # a line is cut where it wraps round
             pairs = pairs[np.ptp(points[pairs], axis=1).max(axis=1) < camera.radius]
         mesh = pyvista.PolyData(points, lines=np.pad(pairs, [(0, 0), (1, 0)], constant_values=2))
-        scene.add_mesh(mesh, scalars=np.array(shape.colours, np.uint8), rgb=True, lighting=False, name=name)
+        light = _as_light(shape.colours, shape.colours.max(axis=1) / 255 * shape.brightness)
+        scene.add_mesh(mesh, scalars=light, rgb=True, lighting=False, name=name)
     elif isinstance(shape, shapes.Stars) and len(shape.points):
         points = camera.place(shape.points, shape.lift)
-        scene.add_points(points, scalars=np.array(shape.colours), rgb=True, lighting=False, point_size=2, name=name)
+        light = _as_light(shape.colours, shape.colours.max(axis=1) / 255 * shape.brightness / 2)
+        scene.add_points(points, scalars=light, rgb=True, lighting=False, point_size=2, name=name)
     elif isinstance(shape, shapes.Fog) and shape.colours.any():
         colours = camera.grid.filled(shape.colours).reshape(-1, 3)
-        opacity = -255 * np.expm1(-shape.gain * (colours.max(axis=1) / 255) ** 2)
+        light = _as_light(colours, -np.expm1(-FOG_GAIN * shape.gain / 255 * colours.max(axis=1)))
         volume = pyvista.ImageData(dimensions=camera.grid.size)
-        scene.add_volume(
-            volume, scalars=np.column_stack([colours, opacity]).astype(np.uint8), opacity_unit_distance=1, name=name
-        )
+        actor = scene.add_volume(volume, scalars=light, opacity_unit_distance=1, show_scalar_bar=False, name=name)
+        actor.prop.interpolation_type = "linear"
 
 
-def _annotate(scene: Any, world: World[Any], view: View, ink: str) -> None:
-    if view.caption:
-        scene.add_text(caption_of(world, view), position="upper_edge", font_size=14, color=ink, name="caption")
-    if view.axes:
-        scene.add_axes(color=ink, xlabel="x", ylabel="y", zlabel="z")
-        hidden = dict.fromkeys((f"{side}_axis_visibility" for side in ("top", "bottom", "left")), False)
-        scene.add_legend_scale(color=ink, legend_visibility=False, label_format="%.3g", **hidden)
-    if view.colorbar:
-        _add_colour_bar(scene, legend_of(world, view), ink)
-
-
-def _add_colour_bar(scene: Any, legend: Legend, ink: str) -> None:
-    import pyvista
-
-    table = pyvista.LookupTable(
-        values=np.pad(legend.colours, [(0, 0), (0, 1)], constant_values=255), scalar_range=(0, 1)
-    )
-    table.annotations = dict(zip(np.linspace(0, 1, len(legend.labels)).tolist(), legend.labels, strict=True))
-    mapper = pyvista.DataSetMapper(pyvista.PolyData())
-    mapper.lookup_table = table
-    layout = {"position_x": 0.25, "position_y": 0.06, "width": 0.5, "height": 0.1, "title_font_size": 16}
-    scene.add_scalar_bar(legend.title, mapper=mapper, n_labels=0, color=ink, **layout)
+def _as_light(colours: Array, opacity: Array) -> Colours:
+    """RGBA in which a dim colour is faint, and not dark, so that it suits any background."""
+    brightest = np.maximum(colours.max(axis=1, keepdims=True), 1)
+    return np.column_stack([colours * (FULL_LIGHT / brightest), 255 * np.minimum(opacity, 1)]).astype(np.uint8)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hopfloom import _native
+from hopfloom.base.errors import HopfloomError
 from hopfloom.core.grid import Points
 from hopfloom.render.camera import Camera
 from hopfloom.render.shapes import Array, Colours, Paths, Tubes
@@ -15,7 +16,7 @@ from hopfloom.render.view import View
 # By style: the thickness, in radii of the world, of a strand that is 12 of them long. More strand is drawn thinner.
 USUAL_THICKNESS = {"glow": 0.048, "solid": 0.095}
 EVEN_SHARE = 0.7  # unless a thickness is asked for, so much of the strands has room for the same one
-SLIMNESS = 10  # and a loop is at least this many of its radii long, or a tiny one would swell into a large ball
+SLIMNESS = 10  # a loop is at least this many of its tube's radii long, so that its hole stays open
 
 
 def paths_of(lines: Sequence[Points], closed: Sequence[bool]) -> Paths:
@@ -38,7 +39,12 @@ def tubes_along(paths: Paths, colours: Colours, view: View, camera: Camera, pass
     """Smooth tubes of the view's `thickness`, or else of one that suits them. They taper where they would touch."""
     thickness = view.thickness or usual_thickness(paths.lengths.sum(), view, camera.radius)
     key = (np.ascontiguousarray(part).tobytes() for part in paths)
-    return Tubes(*_fitted(*key, passes, leash, thickness / 2, view.thickness is None), colours)
+    try:
+        fitted = _fitted(*key, passes, leash, min(thickness / 2, camera.radius), view.thickness is None)
+    except _native.TooTangled as error:
+        remedy = "a smaller thickness" if view.thickness else "fewer points or fewer curves"
+        raise HopfloomError(f"the strands are too tangled to draw as tubes that do not touch; use {remedy}") from error
+    return Tubes(*fitted, colours)
 
 
 @functools.lru_cache(maxsize=2)  # the field's strands stay where they are from one tick to the next
@@ -50,5 +56,4 @@ def _fitted(
     radii = _native.fit_radii(*paths, radius)
     if even and len(radii):
         radii = np.minimum(radii, max(float(np.quantile(radii, 1 - EVEN_SHARE)), radius / 4))
-        radii = np.minimum(radii, np.where(paths.closed, lengths / SLIMNESS, radius).repeat(paths.counts))
-    return paths, radii
+    return paths, np.minimum(radii, np.where(paths.closed, lengths / SLIMNESS, radius).repeat(paths.counts))

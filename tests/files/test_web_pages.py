@@ -93,6 +93,15 @@ def test_a_flat_worlds_colours_are_where_a_picture_has_them(visit, tmp_path, mod
     assert overlap(shown.max(axis=-1) > 110, drawn.max(axis=-1) > 110) > 0.6
 
 
+def test_a_pages_scale_bar_is_true(visit, tmp_path):
+    (ring,) = hl.curves("0_1")
+    hl.export(ring * 7 / np.ptp(ring[:, 0]), tmp_path / "a.html", axes=True, elevation=90, thickness=0.2)
+    page = visit(tmp_path / "a.html")
+    pixels_a_unit = np.ptp(np.nonzero(coloured(picture(page)))[1]) / 7.2
+    bar = page.locator("#scale")
+    assert bar.bounding_box()["width"] == pytest.approx(float(bar.inner_text()) * pixels_a_unit, rel=0.03)
+
+
 def test_a_page_has_the_licence_of_its_library(tmp_path):
     hl.export("3_1", tmp_path / "a.html")
     text = (tmp_path / "a.html").read_text("utf-8")

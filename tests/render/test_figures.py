@@ -8,7 +8,7 @@ from matplotlib import colormaps
 from PIL import Image
 
 import hopfloom as hl
-from hopfloom.render.camera import Camera
+from hopfloom.render.camera import LEGEND_MARGIN, Camera
 from hopfloom.render.curve_style import CORE, TAILS
 from hopfloom.render.curves import Curves
 from hopfloom.render.drawing import drawing_of
@@ -23,8 +23,8 @@ SIZE = (400, 300)
 
 @pytest.fixture
 def picture(gl, tmp_path):
-    def draw(world, **view):
-        hl.screenshot(world, tmp_path / "a.png", SIZE, **view)
+    def draw(world, size=SIZE, **view):
+        hl.screenshot(world, tmp_path / "a.png", size, **view)
         return np.asarray(Image.open(tmp_path / "a.png")).astype(int)
 
     return draw
@@ -220,6 +220,30 @@ def test_what_is_added_to_a_plotter_is_in_the_worlds_coordinates(gl, ramp):
     plotter.add_mesh(pyvista.Sphere(radius=1, center=(12, -5, 20)), color="lime", lighting=False)
     assert at(plotter.screenshot(), ramp, view, [(12, -5, 20)]).tolist() == [[0, 255, 0]]
     plotter.close()
+
+
+@pytest.mark.parametrize("scale", [1, 2])
+def test_a_plotters_scale_bar_follows_its_camera(gl, picture, ramp, scale):
+    def bar_length(pixels):
+        row = pixels[round((1 - 0.42 * LEGEND_MARGIN) * len(pixels)) - 2 :][:4, len(pixels) // 7 :, :3].max(axis=(0, 2))
+        return (row > 100).mean()
+
+    plotter = hl.plotter(ramp, (640, 480), axes=True, zoom=1)
+    plotter.camera.zoom(1.3)
+    wanted = bar_length(picture(ramp, size=(640, 480), axes=True, zoom=1.3))
+    assert 0.05 < wanted == pytest.approx(bar_length(plotter.screenshot(scale=scale)), abs=0.01)
+    plotter.close()
+
+
+def test_dense_curves_are_thinned_only_where_they_have_room():
+    turns = np.linspace(0, 2 * np.pi, 40_000, endpoint=False)
+    wide = np.column_stack([np.cos(turns), np.sin(turns), 0 * turns])
+    hoop = wide[::4000, :1] * wide[777] + wide[::4000, 1:2] * [0, 0, 1]
+    for size, most in ((0.5, 16_000), (1e-5, 40_010)):
+        shown = Curves([wide, wide[777] + size * hoop], closed=True)
+        thinned = [line[kept] for line, kept in zip(shown.lines, shown.outlines, strict=True)]
+        assert sum(map(len, thinned)) <= most
+        assert abs(hl.linking(thinned, closed=True)[0, 1]) == 1
 
 
 @pytest.mark.parametrize(

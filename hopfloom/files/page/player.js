@@ -1,5 +1,6 @@
 // The camera, the lights and the controls.
 
+const LONGEST_SCALE = 140; // pixels
 const canvas = element("picture");
 const renderer = new THREE.WebGLRenderer({ canvas, antialias: true });
 renderer.shadowMap.enabled = true;
@@ -58,6 +59,23 @@ function draw() {
   if (canvas.width !== pixels[0] || canvas.height !== pixels[1]) renderer.setSize(...pixels, false);
   pictureHeight.value = pixels[1];
   renderer.render(scene, camera);
+  if (data.axes) showAxes(height / 2 / half);
+}
+
+// The directions of the axes, and a bar of a round length. On the torus no one scale holds, so it says its size.
+function showAxes(pixelsAUnit) {
+  const [right, up] = axes().map((vector) => vector.toArray());
+  const { colours, torus } = data.axes;
+  const arms = colours.map((colour, k) => {
+    const [x, y] = [right[k], -up[k]];
+    return `<path d="M0 0L${0.9 * x} ${0.9 * y}" stroke="${colour}"/><text x="${1.2 * x}" y="${1.2 * y}" fill="${colour}">${"xyz"[k]}</text>`;
+  });
+  const most = LONGEST_SCALE / pixelsAUnit;
+  const length = Math.max(...[1, 2, 5].map((step) => step * 10 ** Math.floor(Math.log10(most / step))));
+  element("axes").hidden = false;
+  element("axes").firstElementChild.innerHTML = torus ? "" : arms.join("");
+  element("scale").textContent = torus ? torus.join("\n") : Number(length.toPrecision(1));
+  element("scale").style = torus ? "border: none" : `width: ${length * pixelsAUnit}px`;
 }
 
 let drawing = null;

@@ -19,7 +19,7 @@ from hopfloom.files.page.packing import Arrays, deflated
 from hopfloom.files.page.parts import part_of
 from hopfloom.render.camera import Camera
 from hopfloom.render.drawing import drawing_of
-from hopfloom.render.figures import caption_of
+from hopfloom.render.figures import AXIS_COLOURS, caption_of, torus_sides
 from hopfloom.render.palettes import TRANSPARENT
 from hopfloom.render.quantities import legend_of
 from hopfloom.render.view import View
@@ -50,7 +50,7 @@ def page_text(world: World[Any], view: View, ticks: Sequence[int]) -> str:
     stride = np.abs(np.diff(ticks)).mean() if len(ticks) > 1 else 1
     library, notices = _library()
     data = {"frames": frames, "legends": [*map(json.loads, legends)], "rate": view.speed / max(stride, 1)}
-    data |= {"background": view.background, "paleness": view.paleness}
+    data |= {"background": view.background, "paleness": view.paleness, "axes": _axes(world, view)}
     data |= {"camera": _camera(world, bare), "blobs": arrays.blobs, "library": library}
     return Template((HERE / "page.html").read_text("utf-8")).substitute(
         title=escape(printable(world.notes.title)),
@@ -75,6 +75,13 @@ def _legend(world: World[Any], view: View) -> dict[str, Any] | None:
         return None
     title, colours, labels = legend_of(world, view)
     return {"title": title, "colours": [f"#{bytes(colour).hex()}" for colour in colours], "labels": labels}
+
+
+def _axes(world: World[Any], view: View) -> dict[str, Any] | None:
+    if not view.axes:
+        return None
+    colours = [f"#{bytes(colour).hex()}" for colour in AXIS_COLOURS[: world.grid.dimensions]]
+    return {"colours": colours, "torus": torus_sides(world.grid) if view.mode == "torus" else None}
 
 
 def _camera(world: World[Any], view: View) -> dict[str, Any]:

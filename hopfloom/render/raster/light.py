@@ -10,13 +10,14 @@ from hopfloom.render.raster.solids import lit_ball
 from hopfloom.render.shapes import Array
 
 GLOW_REACH = 2.6  # in a glow's radii
+WIDEST_GAP = 0.012  # in heights of the picture
 PAPER_SHADE = 0.4  # on a white background this share of a glowing tube's whiteness is grey, or hot ones would vanish
 
 
 def gap_round(radius: float, camera: Camera) -> float:
     """The pixels that are left clear on each side of a tube, where it passes over another."""
     least, share = (0.45, 0.27) if camera.solid else (1.2, 0.55)
-    return least * camera.line_width + share * radius * camera.pixels_a_unit
+    return min(least * camera.line_width + share * radius * camera.pixels_a_unit, WIDEST_GAP * camera.size[1])
 
 
 def draw_tubes(pixels: Array, depths: Array, gaps: Array, tubes: shapes.Tubes, camera: Camera) -> None:

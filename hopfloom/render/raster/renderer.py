@@ -137,7 +137,7 @@ def _actor_for(shape: Shape, camera: Camera) -> tuple[type, Shape] | None:
 def _shade(pixels: Array, depths: Array, drawing: Drawing, camera: Camera) -> None:
     tubes = [shape for shape in drawing.shapes if isinstance(shape, shapes.Tubes)]
     radius = max((float(each.radii.max(initial=0)) for each in tubes), default=0)
-    gap = min(light.gap_round(radius, camera), camera.size[1] / 100) if radius else 0
+    gap = light.gap_round(radius, camera) if radius else 0
     step = 2.2 * radius + 3 * gap / camera.pixels_a_unit
     reach = max(1, SHADOW_REACH * camera.size[1])
     _native.shade_by_depth(pixels, depths, camera.pixels_a_unit, reach, gap, step, thread_count())
