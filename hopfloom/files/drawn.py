@@ -1,5 +1,6 @@
 """The exports that hold what a view shows, and not the world's data: a page, a mesh or a diagram."""
 
+import logging
 from collections.abc import Mapping
 from typing import Any
 
@@ -24,10 +25,13 @@ SIZE = (1600, 900)  # of the picture that a diagram is cut out of, in pixels
 SIDES = 24  # of a mesh's tubes
 PAPER = 0.84  # on a pale background a diagram's colours are darkened to this share, since they are made to glow
 MOST_DIAGRAM_POINTS = 250_000
+LEFT_OUT = {PAGE: ("beside", "keyframes"), ".svg": ("beside", "colorbar", "axes")}  # the view options that each lacks
 
 
 def contents(world: World[Any], suffix: str, keys: Mapping[str, Any], ticks: list[int]) -> bytes:
     """The file. A page moves the world to each of `ticks`."""
+    if lacking := [key for key in LEFT_OUT.get(suffix, ()) if keys.get(key)]:
+        logging.getLogger("hopfloom").warning("a %s file leaves out %s", suffix, " and ".join(lacking))
     if suffix == PAGE:
         view = view_of(world, {"style": world.notes.view.get("style", "solid"), **keys})
         require_level_reached(world, ((tick, view) for tick in ticks))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopfloom import _native
-from hopfloom.base.errors import refusal
+from hopfloom.base.errors import HopfloomError, refusal
 from hopfloom.core.engine import Register
 from hopfloom.core.grid import Grid, Points
 from hopfloom.core.world import Notes, World
@@ -21,6 +21,7 @@ from hopfloom.knots.readers import Chain
 from hopfloom.knots.selecting import CurveSpec, blaming_file, is_file, one_frame
 
 READING = ("frame", "chain", "box", "closed")  # the options that say how to read the curves, as in `hl.curves`
+FOR_NODES = ("level", "normal", "clim", "picked")  # the view options that mean nothing for curves
 DETAIL = 10_000  # curves of more points are thinned to about so many steps, where they have room
 
 
@@ -112,7 +113,10 @@ def subject_of(source: World[Any] | CurveSpec, options: Mapping[str, Any]) -> tu
     if isinstance(source, World):
         return source, dict(options)
     reading = {key: value for key, value in options.items() if key in READING}
-    return Curves(source, **reading), {key: value for key, value in options.items() if key not in READING}
+    view = {key: value for key, value in options.items() if key not in READING}
+    if unsuited := [key for key in FOR_NODES if view.get(key) is not None]:
+        raise HopfloomError(f"curves that are not woven have no nodes, so they take no {unsuited[0]}")
+    return Curves(source, **reading), {"color": "along", **view} if view.get("cmap") else view
 
 
 def _without_repeats(chain: Chain, closed: bool) -> Chain:

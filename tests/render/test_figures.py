@@ -10,7 +10,7 @@ from PIL import Image
 import hopfloom as hl
 from hopfloom.render.camera import LEGEND_MARGIN, Camera
 from hopfloom.render.curve_style import CORE, TAILS
-from hopfloom.render.curves import Curves
+from hopfloom.render.curves import Curves, subject_of
 from hopfloom.render.drawing import drawing_of
 from hopfloom.render.figures import caption_of
 from hopfloom.render.meshes import surfaces_of, to_polydata
@@ -271,3 +271,11 @@ def test_a_bad_option_is_refused_with_its_cause(tmp_path, ramp, view, message):
 def test_a_jpeg_cannot_be_transparent(tmp_path, ramp):
     with pytest.raises(hl.HopfloomError, match=r"write .*a\.png"):
         hl.screenshot(ramp, tmp_path / "a.jpg", background="transparent")
+
+
+def test_curves_take_a_colour_map_and_no_option_that_needs_nodes(tmp_path, caplog):
+    assert subject_of("3_1", {"cmap": "viridis"})[1]["color"] == "along"
+    with pytest.raises(hl.HopfloomError, match="take no level"):
+        hl.screenshot("3_1", tmp_path / "a.png", level=3)
+    hl.export("3_1", tmp_path / "a.svg", axes=True)
+    assert "a .svg file leaves out axes" in caplog.text
