@@ -13,7 +13,7 @@ from hopfloom.scenes.catalogue import catalogue
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
-COMMAND = re.compile(r"^(?:    )?hopfloom ((?:serve|run|story|sweep|render|weave) .*)", re.MULTILINE)
+COMMAND = re.compile(r"^(?:    )?hopfloom ((?:serve|run|story|sweep|render|export|weave) .*)", re.MULTILINE)
 
 
 def blocks_of(page, language):
