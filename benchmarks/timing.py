@@ -1,5 +1,7 @@
 """What the parts of the benchmark share."""
 
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from statistics import median
@@ -13,6 +15,12 @@ def seconds(work: Callable[[], object]) -> float:
     start = time.perf_counter()
     work()
     return time.perf_counter() - start
+
+
+def command_seconds(words: str, folder: str) -> float:
+    """The time that a whole `hopfloom` process takes in a folder."""
+    command = [sys.executable, "-m", "hopfloom", *words.split()]
+    return seconds(lambda: subprocess.run(command, cwd=folder, check=True, capture_output=True))
 
 
 def report(jobs: dict[str, Callable[[], object]]) -> None:

@@ -39,11 +39,12 @@ def probe(
     for name in names:
         world.shape_of(name)  # which refuses an unknown name
     twin, columns = world.fork(), {name: list[NDArray[Any]]() for name in names or world.registers}
-    for tick in tracked(listed, "tick"):
+    in_order, rows = np.unique(listed, return_inverse=True)  # each step back would replay from a keyframe
+    for tick in tracked(in_order.tolist(), "tick"):
         twin.seek(tick)
         for name, column in columns.items():
             column.append(value_at(twin, name, node))
-    return {"tick": np.array(listed), **{name: np.array(column) for name, column in columns.items()}}
+    return {"tick": np.array(listed), **{name: np.array(column)[rows] for name, column in columns.items()}}
 
 
 def value_at(world: World[Any], name: str, node: Nodes) -> NDArray[Any]:

@@ -169,4 +169,4 @@ def _draw_tree(axes: Axes, branches: list[Branch], rows: list[int]) -> None:
 
 def _label(axes: Axes, words: str, place: tuple[int, int], offset: tuple[float, float]) -> None:
     label = axes.annotate(words, place, offset, textcoords="offset points", va="center", fontsize=TEXT, color=INK)
-    label.set(parse_math=False, bbox={"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 0}, zorder=2.5)
+    label.set(parse_math=False, bbox={"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 0}, zorder=1.5)

@@ -1,7 +1,6 @@
 """Stories of vortices, which move at every tick and reconnect in an instant."""
 
 import numpy as np
-from scipy.ndimage import gaussian_filter
 
 import hopfloom as hl
 
@@ -39,18 +38,3 @@ def test_a_vortex_and_an_antivortex_vanish_together():
     assert [event.kind for event in events] == ["woven", "woven", "vanished", "vanished"]
     assert {*events[2].before, *events[3].before} == {"vortex", "antivortex"}
     assert events[2].tick == events[3].tick
-
-
-def test_the_story_of_a_tangle_ends_with_exactly_the_strands_that_are_there():
-    fluid = hl.Automaton("superfluid", size=(20, 20, 20), boundary="wall", damping=0.05)
-    noise = gaussian_filter(np.random.default_rng(1).normal(size=(2, *fluid.grid.shape)), (0, 2, 2, 2))
-    fluid["re"], fluid["im"] = noise / np.hypot(*noise)
-    teller = hl.Storyteller(fluid)
-    for tick in range(150):
-        fluid.seek(tick)
-        teller.advance()
-        story = teller.story
-        told = sorted(story.lifelines[k].name_at(tick) for k in story.strands_at(tick))
-        assert told == sorted(strand.knot.name for strand in hl.topology(fluid).strands)
-    assert story.counts["reconnected"] > 10
-    assert story == hl.story(fluid)

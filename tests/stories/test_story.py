@@ -6,11 +6,13 @@ import pickle
 
 import numpy as np
 import pytest
+from scipy.ndimage import gaussian_filter
 from scipy.spatial import KDTree
 
 import hopfloom as hl
 from hopfloom._native import nearest_points
 from hopfloom.stories.chronicle import FLICKER
+from hopfloom.stories.naming import name_of
 
 
 def retied():
@@ -89,30 +91,42 @@ def test_the_strands_of_the_story_are_those_of_topology_but_for_flickers(seed):
             for tick in range(start, start + FLICKER):
                 settled[tick][key] = seen[tick][key]
 
-    def names(strands):
-        return sorted(strand.knot.name if strand.knot else strand.label for strand in strands.values())
-
     for tick, strands in enumerate(seen):
         told = sorted(story.lifelines[k].name_at(tick) for k in story.strands_at(tick))
         assert len(settled[tick]) <= len(told) <= len(strands)
-        assert told == names(strands) or len(settled[tick]) < len(strands)
+        assert told == sorted(map(name_of, strands.values())) or len(settled[tick]) < len(strands)
     assert story.events
     assert [event.tick for event in story.events] == sorted(event.tick for event in story.events)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_story_ends_with_exactly_the_strands_that_are_there(seed):
-    """At its last tick no strand has yet proved to be a flicker. Dense foam has dozens at every tick."""
+def dense_foam(seed):
     field = hl.Field("oct8", (32, 32))
     field.apply(hl.Foam(most=255, seed=seed))
-    teller = hl.Storyteller(field)
-    for tick in range(60):
-        field.seek(tick)
+    return field
+
+
+def vortex_tangle(seed):
+    fluid = hl.Automaton("superfluid", size=(20, 20, 20), boundary="wall", damping=0.05)
+    noise = gaussian_filter(np.random.default_rng(seed).normal(size=(2, *fluid.grid.shape)), (0, 2, 2, 2))
+    fluid["re"], fluid["im"] = noise / np.hypot(*noise)
+    return fluid
+
+
+@pytest.mark.parametrize(
+    ("make", "seed", "ticks"), [(dense_foam, 0, 60), (dense_foam, 1, 60), (dense_foam, 2, 60), (vortex_tangle, 1, 150)]
+)
+def test_a_story_ends_with_exactly_the_strands_that_are_there(make, seed, ticks):
+    """At its last tick no strand has yet proved to be a flicker. These worlds have flickers at nearly every tick."""
+    world = make(seed)
+    teller = hl.Storyteller(world)
+    for tick in range(ticks):
+        world.seek(tick)
         teller.advance()
         story = teller.story
         told = sorted(story.lifelines[k].name_at(tick) for k in story.strands_at(tick))
-        assert told == sorted(strand.label for strand in hl.topology(field).strands)
-    assert teller.story == hl.story(field)
+        assert told == sorted(map(name_of, hl.topology(world).strands))
+    assert make is dense_foam or story.counts["reconnected"] > 10
+    assert story == hl.story(world)
 
 
 def test_the_smash_is_a_tree_from_one_ball():
