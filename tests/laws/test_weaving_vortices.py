@@ -71,6 +71,13 @@ def test_the_advice_for_curves_that_are_too_tight_works(curves, size, radius):
     assert hl.topology(woven(curves, size=size, radius=reach and int(reach[1]))).strands
 
 
+def test_huge_curves_and_huge_cores_are_refused():
+    with pytest.raises(hl.HopfloomError, match=r"too wide for the box .*; make them smaller"):
+        woven(1e6 * RING, fit=False)
+    with pytest.raises(hl.HopfloomError, match="smaller than the box, not 1e"):
+        woven("3_1", law=SUPERFLUID.replace("core=1 / spacing", "core=1e30"))
+
+
 def test_curves_with_no_radius_are_inflated_to_fit():
     assert hl.topology(woven("7_1", size=(30, 30, 30))).summary == "7_1"
 

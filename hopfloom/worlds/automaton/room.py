@@ -15,6 +15,7 @@ SHARES = (0.65, 0.8, 1.0)  # of the box, that curves with no radius may fill. Th
 INSIDE = 2  # the least distance from a vortex to a face of the box, unless that is periodic
 FASTEST = 1.2  # radians in a unit. At 1.4, the phase turns so far between nodes that false vortices appear.
 PROBES, SOFTENING = 100, 2.5  # the places on the curves at which that speed is taken, and a length in units
+MOST_EDGES = 200_000  # in the sum for that speed, so that curves in huge units are refused quickly
 GROWTH, RETRIES = 1.05, 20  # of the sizes that are tried for the advice in a refusal
 
 
@@ -61,7 +62,8 @@ def _shortfall(curves: list[Points], gap: float) -> float:
     """About how many times as large they would have to be, for their cores and for the speed of their flow."""
     if (crowding := gap / geometry.clearance(curves)) > 1:
         return crowding
-    curves = [geometry.resample(curve, 1) for curve in curves]
+    spacing = max(1, sum(geometry.edge_lengths(curve).sum() for curve in curves) / MOST_EDGES)
+    curves = [geometry.resample(curve, spacing) for curve in curves]
     points, edges = np.vstack(curves), np.vstack([np.roll(curve, -1, axis=0) - curve for curve in curves])
     offsets = (probe - points for probe in points[:: len(points) // PROBES + 1])
     # By the law of Biot and Savart, softened so as to leave out a strand's own core.

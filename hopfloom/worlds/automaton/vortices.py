@@ -37,8 +37,8 @@ class VortexWeaver:
         self._copy.configure(settings := vars(world.settings))
         self._copy.restore(registers)
         self._core = float(value_under(self._copy.program.core, settings))
-        if not 0 < self._core < math.inf:
-            raise HopfloomError(f"the core of the law's vortices must be above 0, not {self._core:g}")
+        if not 0 < self._core < max(self._grid.extent):
+            raise HopfloomError(f"a vortex's core must be above 0 and smaller than the box, not {self._core:g}")
         self._gap = max(GAP * self._core, weaving.GAP)
         present = topology(world)
         lines = [strand.points for strand in present.strands + present.open_strands]
