@@ -141,7 +141,7 @@ def checked_view(world: World[Any], changes: Mapping[str, Any] = {}, notes: Mapp
         notes = valid
     if changes.get("color", shown := notes.get("color", names[0])) != shown:
         notes = {**notes, **NO_SCALE}
-    keys = {**notes, **changes}
+    keys = {**notes, **({"level": None} if changes.get("mode") == "volume" else {}), **changes}
     default = "flat" if grid.dimensions == 2 and grid.boundary != "periodic" else modes[0]
     implied = "surface" if keys.get("level") is not None else "slice" if keys.get("normal") is not None else default
     keys["color"] = Choice(*names).check("color", keys.get("color", names[0]))
@@ -149,6 +149,8 @@ def checked_view(world: World[Any], changes: Mapping[str, Any] = {}, notes: Mapp
     view = style.view.from_keys({"mode": implied if implied in modes else default, **keys}, "view option")
     if view.mode not in modes:
         raise HopfloomError(f"this {world.kind} has no {view.mode} view; use {' or '.join(modes)}")
+    if view.mode == "volume" and view.level is not None and "surface" in modes:  # or the level would be ignored
+        view = view.replace({"mode": "surface"})
     if grid.dimensions == 3 and view.position is not None:
         Whole(0, view.plane(grid).last).check(
             f"position on {'the normal' if view.normal else view.axis}", view.position

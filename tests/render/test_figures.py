@@ -177,6 +177,14 @@ def test_a_curve_that_may_be_open_or_closed_is_refused_where_it_matters():
     assert refused
 
 
+def test_a_level_makes_a_volume_a_surface_until_the_volume_is_asked_for():
+    dish = hl.Automaton("gray-scott", size=(8, 8, 8))
+    assert view_of(dish, {"level": 0.2}, {"mode": "volume"}).mode == "surface"
+    stored = {"mode": "volume", "level": 0.2}  # as in a run that version 0.3 saved
+    assert view_of(dish, {}, stored).mode == "surface"
+    assert view_of(dish, {"mode": "volume"}, stored).mode == "volume"
+
+
 def test_a_level_is_refused_only_if_no_frame_reaches_it(gl, tmp_path):
     world = hl.Field(size=(12, 12, 12))
     world.schedule(hl.Fill("ball", radius=3, heat=900), 2)
