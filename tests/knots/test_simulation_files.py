@@ -389,6 +389,7 @@ def sample(name, old="", new=""):
 
 
 REFUSALS = [
+    ("0.5 1.5 2.5\n1.5 -0.560.563 2.5\n3.5 0.5 1.5\n4.5 4.5 0.5\n", "-0.560.563. has more than one decimal mark"),
     *((sample(name), "a PD code") for name in ("pd-atlas.txt", "pd-rows.txt", "pd-rows-4_1.txt", "pd.json")),
     (sample("gauss.txt"), "a Gauss code"),
     (b"O1 U2 O3 U1 O2 U3", "a Gauss code"),

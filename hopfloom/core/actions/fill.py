@@ -37,7 +37,7 @@ class Fill(Region):
 
     def __init__(self, region: str = "box", **keys: Any) -> None:
         own = {name: keys.pop(name, default) for name, *_, default in self.parameters()}
-        given = Table().check("values", own["values"] or {}) | keys
+        given = Table().check("values", {} if own["values"] is None else own["values"]) | keys
         vars(self).update(own, region=region, values={k: _frozen(v) for k, v in given.items() if v is not None})
         self.__post_init__()
 

@@ -101,4 +101,8 @@ def numbers(cells: list[str], separator: str) -> NDArray[np.float64]:
                 "decimal mark and no thousands separator"
             )
         text = text.replace(".", "").replace(",", ".") if comma else text.replace(",", "")
-    return np.array(text.split("|"), float)
+    try:
+        return np.array(text.split("|"), float)
+    except ValueError:  # such as 1.234.567, among numbers with a decimal point
+        example = reprlib.repr(max(cells, key=lambda cell: max(cell.count("."), cell.count(","))))
+        raise HopfloomError(f"{example} has more than one decimal mark; is a separator missing?") from None

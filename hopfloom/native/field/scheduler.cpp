@@ -19,7 +19,8 @@ Scheduler::Scheduler(State& state, Stage stage)
 
 Scheduler::Signals Scheduler::outside() const {
     const TileSet none(layout_.tiles, layout_.margin);
-    Signals signals{std::vector<Words>(stage_.planes * plane_ / tile_nodes), none, none, none};
+    const int planes = stage_.shears ? 1 : 4;  // a kernel loads a whole signal, even the fields that it does not use
+    Signals signals{std::vector<Words>(planes * plane_ / tile_nodes), none, none, none};
     if (edge_crowd_) std::fill_n(signals.words.data()->at + plane_, plane_, edge_crowd_);
     return signals;
 }
