@@ -29,5 +29,5 @@ print(f"a plain loop of the 400 on every core, scaled up: {seconds(loop) * 400 /
 
 small = seconds(lambda: hl.sweep("smash", {"throw.quanta": [1, 2]}, ticks=1))
 print(f"Python, two runs of one tick, with its imports: {small:.1f} s")
-large = seconds(lambda: hl.sweep("smash", VARY, sample=60, story=True, measure=lambda world: world["heat"].max()))
-print(f"Python, 60 of the smashes at random, with their stories and a measure: {large:.1f} s")
+large = seconds(lambda: hl.sweep("smash", VARY, sample=40, story=True, measure=lambda world: world["heat"].max()))
+print(f"Python, 40 of the smashes at random, with their stories and a measure: {large:.1f} s")

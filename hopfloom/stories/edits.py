@@ -1,7 +1,7 @@
 """The edits of each tick of a replay: the names by which a story blames them, and the nodes that they wrote to."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,7 +28,7 @@ class NamedEdit(NamedTuple):
         return self.nodes.searchsorted(nodes, "right") > self.nodes.searchsorted(nodes, "left")
 
 
-def replay(world: World[Any], ticks: range) -> Iterator[list[NamedEdit]]:
+def replay(world: World[Any], ticks: Iterable[int]) -> Iterator[list[NamedEdit]]:
     """Takes a world to each tick in turn, and yields the edits of that tick."""
     timeline = world.history.timeline
     repeating = [entry for entry in timeline.schedule if entry.ticks.step != NEVER]

@@ -69,6 +69,7 @@ class Narrator:
             self._tracker.depart(list(self._present.values()) if changed else None)
 
     def _explain(self, gone: Strands, fresh: list[Strand], edits: list[NamedEdit]) -> None:
+        """Record the events that turned the `gone` strands of the tick before into the `fresh` ones of this tick."""
         self.chronicle.settle(self.tick)
         earlier, serials = self._present.copy(), list(gone)
         moved = matching.carried(list(gone.values()), fresh)
@@ -78,6 +79,7 @@ class Narrator:
         fresh = [strand for n, strand in enumerate(fresh) if n not in moved]
         laid_by = weavers(fresh, edits)
         changes = self._changes(gone, fresh, laid_by)
+        # Forgetting a flicker may bring back a track, so the strands are then matched again.
         upset = [(k, change) for change in changes if not change.has_only_moved for k in change.sources if k in gone]
         if flickers := [k for k, change in upset if self._forget_if_a_flicker(k, goes_on=k in change.results)]:
             changes = self._changes({k: gone[k] for k in gone.keys() - flickers}, fresh, laid_by)
@@ -105,6 +107,7 @@ class Narrator:
                 self._record("woven", change, Names([], [name], {}), Break(None, {weaver: 1.0}))
 
     def _changes(self, gone: Strands, fresh: list[Strand], laid_by: list[str | None]) -> list[Change]:
+        """Match the fresh strands with the gone ones and the tracks, and give each fresh strand its number."""
         old = sorted(gone.items()) + list(self._tracks.items())
         strands, changes = [strand for _, strand in old], []
         for found in matching.match(strands[: len(gone)], strands[len(gone) :], fresh, list(map(bool, laid_by))):
@@ -116,7 +119,10 @@ class Narrator:
         return changes
 
     def _forget_if_a_flicker(self, serial: int, goes_on: bool) -> bool:
-        """A strand that has only just appeared is no longer what it was. Go on as if it had never been."""
+        """If a strand that has just changed appeared only a few ticks ago, take it out of the story and return True.
+
+        `goes_on` says whether one of this tick's strands carries on its number.
+        """
         recent, strand = self.chronicle.latest(serial), self._present[serial]
         if not recent or serial not in recent.results:
             return False
@@ -137,7 +143,7 @@ class Narrator:
         return True
 
     def _lose(self, change: Change) -> None:
-        """A strand has been cut, or has vanished."""
+        """Record that a strand has been cut, or has vanished."""
         ((serial, strand),) = change.sources.items()
         damage = self._inspect(strand)
         self._record("vanished" if damage.point is None else "cut", change, Names([name_of(strand)], [], {}), damage)
@@ -146,7 +152,7 @@ class Narrator:
             self._tracks[serial], self._cut_at[serial] = strand, damage.point
 
     def _reconnect(self, change: Change, bystanders: dict[int, tuple[Strand, Strand]]) -> None:
-        """Some strands, or their tracks, have turned into others."""
+        """Record that some strands, or their tracks, have turned into others, unless they have only moved."""
         sources, results, first = change.sources, change.results, min(change.sources)
         whole = {serial: strand for serial, strand in sources.items() if not self._tracks.pop(serial, None)}
         recent = self.chronicle.latest(first)

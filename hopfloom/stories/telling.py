@@ -1,17 +1,16 @@
 """Works out a run's story by replaying it on a fork, all at once or a little at a time."""
 
-from collections.abc import Callable
 from typing import Any
 
 from hopfloom.base.errors import refusal
-from hopfloom.base.progress import counting
+from hopfloom.base.progress import tracked
 from hopfloom.core.world import MAX_TICK, TICK, World
 from hopfloom.stories.edits import replay
 from hopfloom.stories.narrator import Narrator
 from hopfloom.stories.story import Story
 
-CHECKPOINT_INTERVAL = 16  # ticks. Older checkpoints are thinned out,
-CHECKPOINTS_AN_AGE = 4  # so that about this many are left each time that their age doubles.
+CHECKPOINT_INTERVAL = 16  # ticks between the copies of the narrator that a storyteller can go back to
+CHECKPOINTS_PER_DOUBLING = 4  # older ones are thinned out, to about this many for each doubling of their age
 
 
 class Storyteller:
@@ -31,10 +30,7 @@ class Storyteller:
     """
 
     def __init__(self, world: World[Any]) -> None:
-        if not (isinstance(world, World) and world.has_strands):
-            raise refusal("the world of a story", "one with strands, such as a Field or the superfluid", world)
-        self.world, self._fork = world, world.fork()
-        self._fork.history.keyframes.budget = 0  # it only goes forwards, so it needs no keyframes of its own
+        self.world, self._fork = world, _fork_to_replay(world)
         self._narrator = Narrator(self._fork)
         self._checkpoints = [self._narrator.copy_for(None)]
 
@@ -63,21 +59,16 @@ class Storyteller:
         if departure <= self.tick:
             self._checkpoints = [checkpoint for checkpoint in self._checkpoints if checkpoint.tick < departure]
             self._narrator = self._checkpoints[-1].copy_for(self._fork)
-        self._tell_through(min(self.tick + most, self._fork.last_tick))
-        return self.tick == self._fork.last_tick
-
-    def _tell_through(self, last: int, report: Callable[[int], object] = lambda tick: None) -> None:
-        ticks = range(self.tick + 1, last + 1)
-        for tick, edits in zip(ticks, replay(self._fork, ticks), strict=True):
+        for edits in replay(self._fork, range(self.tick + 1, min(self.tick + most, self._fork.last_tick) + 1)):
             try:
                 self._narrator.take_in(edits)
             except BaseException:  # such as Ctrl-C, which may leave the tick half told
                 self._narrator = self._checkpoints[-1].copy_for(self._fork)
                 raise
-            if tick % CHECKPOINT_INTERVAL == 0:
-                self._checkpoints = [kept for kept in self._checkpoints if _is_worth_keeping(kept.tick, tick)]
+            if self.tick % CHECKPOINT_INTERVAL == 0:
+                self._checkpoints = [kept for kept in self._checkpoints if _is_worth_keeping(kept.tick, self.tick)]
                 self._checkpoints.append(self._narrator.copy_for(None))
-                report(tick)
+        return self.tick == self._fork.last_tick
 
 
 def story(world: World[Any], until: int | None = None) -> Story:
@@ -98,13 +89,21 @@ def story(world: World[Any], until: int | None = None) -> Story:
         for event in hl.story(smash).events:
             print(event)
     """
-    teller = Storyteller(world)
-    until = world.last_tick if until is None else TICK.check("until", until)
-    with counting(until, "tick") as report:
-        teller._tell_through(until, report)
-    return teller.story
+    narrator = Narrator(fork := _fork_to_replay(world))
+    until = fork.last_tick if until is None else TICK.check("until", until)
+    for edits in replay(fork, tracked(range(until + 1), "tick")):
+        narrator.take_in(edits)
+    return narrator.chronicle.story(until, world.notes.title)
+
+
+def _fork_to_replay(world: World[Any]) -> World[Any]:
+    if not (isinstance(world, World) and world.has_strands):
+        raise refusal("the world of a story", "one with strands, such as a Field or the superfluid", world)
+    fork = world.fork()
+    fork.history.keyframes.budget = 0  # it only goes forwards, so it needs no keyframes of its own
+    return fork
 
 
 def _is_worth_keeping(checkpoint: int, now: int) -> bool:
-    spacing = 1 << max(0, ((now - checkpoint) // CHECKPOINTS_AN_AGE).bit_length() - 1)
+    spacing = 1 << max(0, ((now - checkpoint) // CHECKPOINTS_PER_DOUBLING).bit_length() - 1)
     return checkpoint < 0 or checkpoint % spacing == 0
