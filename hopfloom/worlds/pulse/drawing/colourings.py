@@ -138,11 +138,14 @@ def _density_colours(crowding: Light) -> Light:
 
 def _starlight(pulse: Pulse, fit: str, haze: float) -> Light:
     blurs = (0.75 * (1 - haze), 0.5), (0.8 * haze, 0.7), (0.25 - 0.17 * haze, 3)
-    shine = np.maximum(blurred(pulse["starlight"], *blurs), 1e-6)
-    strongest = shine.max(axis=0)
-    level = np.minimum(1, np.log1p(strongest / 0.8) / np.float32(np.log(101)))
-    colour = mix(shine / strongest, glowing(STAR_KELVIN, fit), level**2 * np.sqrt(level))
-    return np.minimum(1, 1.4 * level * colour)
+    shine = blurred(pulse["starlight"], *blurs)
+    strongest = shine.max(axis=0) + np.float32(1e-9)
+    level = np.clip(np.log1p(strongest / 0.8) / np.float32(np.log(101)), 0, 1)
+    # The brighter the light, the more of its colour is that of a star. Each factor is worked out on one plane.
+    gain, paleness = 1.4 * level, level**2 * np.sqrt(level)
+    shine *= gain * (1 - paleness) / strongest
+    shine += gain * paleness * glowing(STAR_KELVIN, fit)
+    return np.clip(shine, 0, 1, out=shine)
 
 
 def _outside_horizons(pulse: Pulse) -> Light:
