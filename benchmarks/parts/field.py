@@ -45,6 +45,7 @@ def kernel() -> None:
     _against_yardstick("`fcc12`, tension and redshift", "fcc12", sets[:1], tension=True, redshift=1)
     _against_yardstick("`fcc12` 322³", "fcc12", sets[:2], rounds=3, ticks=16, size=(322, 322, 322))
     _against_yardstick("`oct8` 37×53", "oct8", sets[:1], size=(37, 53))
+    _against_yardstick("`fcc12` 16³", "fcc12", sets[:1], size=(16, 16, 16))
     state = np.ones(6 * 322**3 // 2, np.uint8)
     sweep = median(seconds(partial(np.add, state, 1, out=state)) for _ in range(5))
     print(f"\nreading and writing the bytes of a 322³ box once, on one thread: {sweep * 1e3:.1f} ms")
@@ -81,9 +82,22 @@ def history() -> None:
         )
 
 
+def wide_history() -> None:
+    """What the viewer's scrub on this scene waits for, before it draws."""
+    field = hl.Field("oct8", (4000, 4000))
+    field.apply(hl.Foam())
+    run = seconds(partial(field.step, 300))
+    seeks = [1e3 * seconds(partial(field.seek, tick)) for tick in np.random.default_rng(0).integers(0, 301, 25)]
+    print(
+        f"foam on 4,000×4,000: 300 ticks in {run:.2f} s; a random seek {median(seeks):.0f} ms "
+        f"(worst {max(seeks):.0f}); keyframes {field.keyframe_bytes / 1e6:.0f} MB"
+    )
+
+
 if __name__ == "__main__":
     kernel()
     print()
     sparse()
     print()
     history()
+    wide_history()

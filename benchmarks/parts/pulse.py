@@ -1,6 +1,8 @@
 """The pulse through its public names, with rings and history on, and its ring search against the yardstick."""
 
 import os
+import subprocess
+import sys
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -12,6 +14,7 @@ from timing import report, seconds
 from yardstick.plain_rings import PlainRings
 
 import hopfloom as hl
+from hopfloom import _native
 
 EPOCH_TICKS = {"pinpoint": 200, "nova": 290, "physical": 600, "decay": 1950}
 # The tick and the time of each frame that the page draws in some seconds.
@@ -28,13 +31,25 @@ def live(pulse: hl.Pulse) -> None:
         pulse.step(20)
 
 
-def lives() -> None:
+def lives(*levels_and_threads: tuple[int, int]) -> None:
     hl.Pulse(4).step(130)  # loads SciPy
-    for level, threads in ((4, 2), (5, 2), (6, 1), (6, 2), (7, 2)):
+    for level, threads in levels_and_threads:
         pulse = hl.Pulse(level, threads=threads)
         print(
             f"a life at level {level} on {threads} threads: {seconds(partial(live, pulse)):.2f} s, {pulse.tick} flips"
         )
+
+
+def life_with_avx2() -> None:
+    """In a process of its own, since NumPy and the C library choose their instructions as they load."""
+    only_avx2 = {
+        "HOPFLOOM_ISA": "avx2",
+        "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR",
+        "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX512F,-AVX512VL",
+    }
+    if "avx2" in _native.instruction_sets():
+        print("with only AVX2, ", end="", flush=True)
+        subprocess.run([sys.executable, __file__, "one life"], env=os.environ | only_avx2, check=True)
 
 
 def readings() -> None:
@@ -88,10 +103,13 @@ def in_the_browser() -> None:
             print(f"level {level}, {list(EPOCH_TICKS)[epoch]}: {rate:.0f} frames a second, {flips:.1f} flips a frame")
 
 
-if __name__ == "__main__":
+if sys.argv[1:] == ["one life"]:
+    lives((6, 2))
+elif __name__ == "__main__":
     rings()
     readings()
-    lives()
+    lives((4, 2), (5, 2), (6, 1), (6, 2), (7, 2))
+    life_with_avx2()
     with tempfile.TemporaryDirectory() as state:
         os.environ["XDG_STATE_HOME"] = state  # for the viewer's autosaves
         in_the_browser()

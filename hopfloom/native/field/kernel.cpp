@@ -41,9 +41,11 @@ struct Around {
     }
 };
 
-// Sums over at most 64 tiles, which 32-bit lanes can hold.
+// Sums over some tiles, which it adds to a tally.
 class Counter {
   public:
+    static constexpr int most_words = 16;  // of 64 tiles each; more would overflow its lanes
+
     HOPFLOOM_INLINE void book(const Outcome<Lanes>& outcome) {
         lost_ += add_signed_pairs(outcome.lost);
         net_sent_ += add_signed_pairs(outcome.net_sent);
@@ -86,6 +88,18 @@ class Counter {
     int nodes_ = 0;
 };
 
+// Calls visit(word, counter) for each word of the job that has a chosen tile, and adds what it counts to the tally.
+template <class Visit>
+HOPFLOOM_INLINE void count_words(const LayerJob& job, Tally& tally, Visit visit) {
+    for (int first = 0; first < job.chosen_words; first += Counter::most_words) {
+        Counter counter;
+        bool counted = false;
+        for (int word = first; word < job.chosen_words && word < first + Counter::most_words; ++word)
+            if (job.chosen[word]) visit(word, counter), counted = true;
+        if (counted) counter.add_to(tally);
+    }
+}
+
 template <class Visit>
 HOPFLOOM_INLINE void for_each_vector(uint64_t tiles, int word, Visit visit) {
     for (uint64_t left = tiles; left; left &= left - 1)
@@ -121,7 +135,6 @@ template <class Lattice, bool Tension, bool Bursts>
 
 // What becomes of 64 tiles in an update.
 struct Findings {
-    Counter counter;
     uint64_t warm = 0, loaded = 0, owing = 0;
 };
 
@@ -130,7 +143,7 @@ struct Findings {
 template <class Lattice, bool Tension, bool Bursts>
 HOPFLOOM_INLINE uint64_t update_busy(const Law<Lattice, Tension, Bursts, Lanes>& law, const LayerJob& job,
                                      const int16_t* const* ports, int word, uint64_t busy, uint64_t empty,
-                                     Findings& found) {
+                                     Findings& found, Counter& counter) {
     const auto around = [&](int64_t tile, int lane) { return Around{ports, tile * tile_nodes + lane, job.plane}; };
     for_each_vector(empty, word,
                     [&](int64_t tile, int lane) { busy |= bit_if_any(law.disturbance(around(tile, lane)), tile); });
@@ -149,8 +162,8 @@ HOPFLOOM_INLINE uint64_t update_busy(const Law<Lattice, Tension, Bursts, Lanes>&
             const auto outcome = law.settle(load_node(job.tiles[tile], lane), *inflow++);
             const Node<Lanes>& node = outcome.node;
             store_node(job.tiles[tile], lane, node);
-            found.counter.book(outcome);
-            found.counter.count(node);
+            counter.book(outcome);
+            counter.count(node);
             if (any(node.occupancy() | (Tension ? node.tension : Lanes{}))) found.loaded |= uint64_t{1} << (tile & 63);
             else found.warm |= bit_if_any(node.heat ^ vacuum_heat, tile);
             if constexpr (Tension) {
@@ -168,30 +181,28 @@ template <class Lattice, bool Tension, bool Bursts>
 [[gnu::flatten]] int update(const LayerJob& layer, const Rules& rules, const int16_t* const* ports, Marks marks,
                             Tally& tally) {
     const LayerJob job = layer;
-    const Law<Lattice, false, Bursts, Lanes> law(rules);
     const Law<Lattice, Tension, Bursts, Lanes> tense_law(rules);
+    const Law<Lattice, false, Bursts, Lanes> law(rules);
     int live_count = 0;
-    for (int word = 0; word < job.chosen_words; ++word) {
-        if (!job.chosen[word]) continue;
+    count_words(job, tally, [&](int word, Counter& counter) {
         Findings found;
         const uint64_t busy = marks.loaded[word], empty = job.near_load[word] & ~busy;
         const uint64_t tense = Tension ? job.near_tension[word] : 0;
-        const uint64_t done = update_busy(tense_law, job, ports, word, busy & tense, empty & tense, found) |
-                              update_busy(law, job, ports, word, busy & ~tense, empty & ~tense, found);
+        const uint64_t done = update_busy(tense_law, job, ports, word, busy & tense, empty & tense, found, counter) |
+                              update_busy(law, job, ports, word, busy & ~tense, empty & ~tense, found, counter);
         for_each_vector(job.chosen[word] & ~done, word, [&](int64_t tile, int lane) {
             int16_t* const at = job.tiles[tile].heat.at + lane;
             __builtin_prefetch(&job.upcoming[tile].heat, 1, 2);
             const Around around{ports, tile * tile_nodes + lane, job.plane};
             const Lanes heat = law.idle_heat(load(at), load(job.real[tile].at + lane), around);
             store(at, heat);
-            found.counter.count_heat(heat);
+            counter.count_heat(heat);
             found.warm |= bit_if_any(heat ^ vacuum_heat, tile);
         });
-        marks.live[word] = found.warm | found.loaded, marks.loaded[word] = found.loaded,
+        marks.live[word] = found.warm | found.loaded, marks.loaded[word] = found.loaded;
         marks.owing[word] = found.owing;
         live_count += __builtin_popcountll(marks.live[word]);
-        found.counter.add_to(tally);
-    }
+    });
     return live_count;
 }
 
@@ -207,37 +218,33 @@ template <class Lattice>
 [[gnu::flatten]] int shear(const LayerJob& layer, const Rules& rules, const int16_t* const* ports, Marks marks,
                            Tally& tally) {
     const LayerJob job = layer;
-    const Law<Lattice, true, false, Lanes> law(rules);
+    const Law<Lattice, false, false, Lanes> law(rules);
+    const auto around = [&](int64_t tile, int lane) { return Around{ports, tile * tile_nodes + lane, 0}; };
+    count_words(job, tally, [&](int word, Counter& counter) {
+        uint64_t paid = 0;  // few of the tiles near one that owes are owed anything
+        for_each_vector(job.chosen[word], word,
+                        [&](int64_t tile, int lane) { paid |= bit_if_any(law.disturbance(around(tile, lane)), tile); });
+        uint64_t loaded = 0;
+        for_each_vector(paid, word, [&](int64_t tile, int lane) {
+            const Node<Lanes> node = load_node(job.tiles[tile], lane);
+            const auto outcome = law.shear(node, load(job.real[tile].at + lane), around(tile, lane));
+            store_node(job.tiles[tile], lane, outcome.node);
+            counter.book(outcome);
+            counter.count(outcome.node), counter.uncount(node);
+            loaded |= bit_if_any(outcome.node.buffer, tile);
+        });
+        marks.live[word] |= loaded, marks.loaded[word] |= loaded;
+    });
     int live_count = 0;
-    for (int word = 0; word < job.chosen_words; ++word) {
-        if (job.chosen[word]) {
-            Counter counter;
-            uint64_t loaded = 0;
-            for_each_vector(job.chosen[word], word, [&](int64_t tile, int lane) {
-                const Node<Lanes> node = load_node(job.tiles[tile], lane);
-                const auto outcome =
-                    law.shear(node, load(job.real[tile].at + lane), Around{ports, tile * tile_nodes + lane, 0});
-                store_node(job.tiles[tile], lane, outcome.node);
-                counter.book(outcome);
-                counter.count(outcome.node), counter.uncount(node);
-                loaded |= bit_if_any(outcome.node.buffer, tile);
-            });
-            marks.live[word] |= loaded, marks.loaded[word] |= loaded;
-            counter.add_to(tally);
-        }
-        live_count += __builtin_popcountll(marks.live[word]);
-    }
+    for (int word = 0; word < job.chosen_words; ++word) live_count += __builtin_popcountll(marks.live[word]);
     return live_count;
 }
 
-void census(const LayerJob& job, Tally& tally) {
-    for (int word = 0; word < job.chosen_words; ++word) {
-        if (!job.chosen[word]) continue;
-        Counter counter;
+[[gnu::flatten]] void census(const LayerJob& job, Tally& tally) {
+    count_words(job, tally, [&](int word, Counter& counter) {
         for_each_vector(job.chosen[word], word,
                         [&](int64_t tile, int lane) { counter.count(load_node(job.tiles[tile], lane)); });
-        counter.add_to(tally);
-    }
+    });
 }
 
 template <class Lattice>

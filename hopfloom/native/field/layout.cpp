@@ -27,13 +27,13 @@ Layout::Pattern Layout::make_pattern(int parity) const {
     const int width = grid.size[0], first_x = parity & (grid.stride - 1);
     Pattern pattern;
 
-    std::set<Hop> tile_hops{{0, 0}};
+    std::set<int> within{0}, beside;
     for (const Site& port : grid.ports) {
         const Hop hop{layer_of(port), place(first_x + port[0], row_of(port))};
         pattern.hops.push_back(hop);
-        tile_hops.insert({{hop.layer, tile_of(hop.offset)}, {hop.layer, tile_of(hop.offset + tile_nodes - 1)}});
+        (hop.layer ? beside : within).insert({tile_of(hop.offset), tile_of(hop.offset + tile_nodes - 1)});
     }
-    pattern.tile_hops.assign(tile_hops.begin(), tile_hops.end());
+    pattern.within.assign(within.begin(), within.end()), pattern.beside.assign(beside.begin(), beside.end());
 
     pattern.real.resize(tiles);
     for (int row = 0; row < rows; ++row)
@@ -42,24 +42,18 @@ Layout::Pattern Layout::make_pattern(int parity) const {
 
     if (grid.boundary != Boundary::periodic) return pattern;
     std::vector<Seam> seams;
+    std::map<std::pair<int, int>, uint64_t> tile_seams;  // by word and shift
     const int reach = grid.ports[0][0];
     for (int row = -has_rows; row < rows + has_rows; ++row)
         for (int x = -reach; x < width + reach; ++x) {
             if (!grid.is_site({x, row, parity}) || (x >= 0 && x < width && row >= 0 && row < rows)) continue;
             const int from = place((x + width) % width, (row + rows) % rows), to = place(x, row);
-            // A seam stays within one tile at both ends, so that one bit says whether it needs copying.
+            tile_seams[{tile_of(from) / 64, tile_of(to) - tile_of(from)}] |= uint64_t{1} << tile_of(from) % 64;
             Seam* last = seams.empty() ? nullptr : &seams.back();
-            if (last && last->from + last->length == from && last->to + last->length == to &&
-                tile_of(last->from) == tile_of(from) && tile_of(last->to) == tile_of(to))
-                ++last->length;
+            if (last && last->from + last->length == from && last->to + last->length == to) ++last->length;
             else seams.push_back({from, to, 1});
         }
-    std::map<std::pair<int, int>, uint64_t> tile_seams;
-    for (const Seam& seam : seams) {
-        (seam.length == 1 ? pattern.row_ends : pattern.edge_rows).push_back(seam);
-        const int from = tile_of(seam.from);
-        tile_seams[{from / 64, tile_of(seam.to) - from}] |= uint64_t{1} << from % 64;
-    }
+    for (const Seam& seam : seams) (seam.length == 1 ? pattern.row_ends : pattern.edge_rows).push_back(seam);
     for (const auto& [key, tiles] : tile_seams) pattern.tile_seams.push_back({key.first, key.second, tiles});
     return pattern;
 }

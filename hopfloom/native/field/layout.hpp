@@ -22,7 +22,6 @@ class Layout {
   public:
     struct Hop {
         int layer, offset;  // -1, 0 or 1; and the distance within the layer
-        auto operator<=>(const Hop&) const = default;
     };
 
     // On a periodic box, a run of places just outside an edge that stand for nodes at the opposite edge.
@@ -37,8 +36,9 @@ class Layout {
     };
 
     struct Pattern {
-        std::vector<Hop> hops;                  // by port, in nodes
-        std::vector<Hop> tile_hops;             // the tiles that a tile's ports reach
+        std::vector<Hop> hops;  // by port, in nodes
+        // How far a tile's ports reach, in tiles: in its own layer, and in the two beside it, which are alike.
+        std::vector<int> within, beside;
         std::vector<Seam> row_ends, edge_rows;  // seams of one node, and longer ones
         std::vector<TileSeam> tile_seams;
         std::vector<Words> real;

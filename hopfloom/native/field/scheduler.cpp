@@ -78,29 +78,33 @@ void Scheduler::emit(Slab& slab, int layer, const Rules& rules) {
     if (!any_live && !signals.any_live) return;
 
     // The tiles that were live for the last layer held here are stale, and are written too.
+    const bool all_live = !stage_.shears && summary.live_count == layout_.tiles;
     const std::pair<TileSet&, const TileSet&> sets[] = {{signals.live, live}, {signals.loaded, summary.loaded}};
-    for (const auto& [held, wanted] : sets) held.unite(wanted), held.intersect(layout_.all_tiles);
+    LayerJob job = state_.job(layer, layout_.all_tiles, plane_);
+    if (!all_live) {
+        for (const auto& [held, wanted] : sets) held.unite(wanted), held.intersect(layout_.all_tiles);
+        job.chosen = signals.live.data(), job.near_load = signals.loaded.data();
+    }
     int16_t* const start = origin(signals);
-    LayerJob job = state_.job(layer, signals.live, plane_);
-    job.near_load = signals.loaded.data();
-    if (rules.tension) signals.tense.clear();
+    if (signals.any_tense) signals.tense.clear();
     stage_.passes[state_.may_burst].emit(job, rules, edge_crowd_, start, signals.tense.data());
-    for (const auto& [held, wanted] : sets) held.assign(wanted);
-    signals.any_live = any_live;
 
     const Layout::Pattern& pattern = layout_.pattern(layer);
-    for (int16_t* plane = start; plane < start + stage_.planes * plane_; plane += plane_) {
-        for (const Layout::Seam& seam : pattern.row_ends) plane[seam.to] = plane[seam.from];
-        for (const Layout::Seam& seam : pattern.edge_rows) std::copy_n(plane + seam.from, seam.length, plane + seam.to);
-    }
+    const int64_t plane = plane_, end = stage_.planes * plane;
+    for (const auto [from, to, length] : pattern.row_ends)
+        for (int64_t k = 0; k < end; k += plane) start[k + to] = start[k + from];
+    for (const auto [from, to, length] : pattern.edge_rows)
+        for (int64_t k = 0; k < end; k += plane) std::copy_n(start + k + from, length, start + k + to);
     const auto spread_across_seams = [&](TileSet& set) {
-        if (!set.any()) return;
         for (const auto& [word, shift, tiles] : pattern.tile_seams)
-            set.add_shifted(word, shift, set.data()[word] & tiles);
+            if (const uint64_t bits = set.data()[word] & tiles) set.add_shifted(word, shift, bits);
     };
-    if (!stage_.shears && summary.live_count == layout_.tiles) signals.live.fill(), signals.loaded.fill();
-    else spread_across_seams(signals.live), spread_across_seams(signals.loaded);
-    if (rules.tension) spread_across_seams(signals.tense);
+    for (const auto& [held, wanted] : sets)
+        if (!all_live) held.assign(wanted), spread_across_seams(held);
+        else if (!signals.all_live) held.fill();
+    signals.any_live = any_live, signals.all_live = all_live;
+    signals.any_tense = rules.tension && signals.tense.any();
+    if (signals.any_tense) spread_across_seams(signals.tense);
 }
 
 void Scheduler::update(int s, int layer, const Rules& rules) {
@@ -111,10 +115,11 @@ void Scheduler::update(int s, int layer, const Rules& rules) {
     Slab& slab = slabs_[s];
     Summary& summary = state_.summaries[layer];
     const auto reached_from = [&](TileSet Signals::*sources, TileSet& reached) {
-        const TileSet* const sets[3] = {&(near[0]->*sources), &(near[1]->*sources), &(near[2]->*sources)};
+        const TileSet &below = near[0]->*sources, &here = near[1]->*sources, &above = near[2]->*sources;
         for (int word = 0; word < reached.words(); ++word) {
             uint64_t bits = 0;
-            for (const Layout::Hop& hop : pattern.tile_hops) bits |= sets[hop.layer + 1]->shifted(word, hop.offset);
+            for (const int shift : pattern.within) bits |= here.shifted(word, shift);
+            for (const int shift : pattern.beside) bits |= below.shifted(word, shift) | above.shifted(word, shift);
             reached.data()[word] = bits & layout_.all_tiles.data()[word];
         }
         return reached.data();
@@ -125,7 +130,10 @@ void Scheduler::update(int s, int layer, const Rules& rules) {
         if (!stage_.shears) job.near_load = reached_from(&Signals::loaded, slab.near_load);
         summary.touched.unite(slab.chosen);
     }
-    if (rules.tension && !stage_.shears) job.near_tension = reached_from(&Signals::tense, slab.near_tension);
+    if (rules.tension && !stage_.shears) {
+        const bool any = near[0]->any_tense || near[1]->any_tense || near[2]->any_tense;
+        job.near_tension = any ? reached_from(&Signals::tense, slab.near_tension) : outside_.tense.data();
+    }
 
     const int16_t* around[max_degree];
     std::transform(pattern.hops.begin(), pattern.hops.end(), around,

@@ -26,7 +26,7 @@ class Scheduler {
         std::vector<Words> words;
         TileSet live, loaded;  // where the signals may differ from those of vacuum, and where in more than warmth
         TileSet tense;         // where they show tension
-        bool any_live = false;
+        bool any_live = false, all_live = false, any_tense = false;
     };
 
     struct alignas(64) Slab {

@@ -125,6 +125,13 @@ def test_tension_left_in_a_quiet_tile_spreads_once_it_is_turned_on():
     assert 0 < field["tension"].max() < 255
 
 
+def test_the_census_of_the_longest_and_hottest_rows_does_not_overflow(instruction_set):
+    field = hl.Field("oct8", (65_536, 2), dissipation=0)
+    field["heat"] = np.full(field.grid.shape, 65_535)
+    field.step()
+    assert field.series["mean_heat"].tolist() == [65_535, field["heat"].mean()]
+
+
 def test_the_default_scene_matches_the_yardstick_through_the_hit(smash):
     smash.seek(40)
     assert_follows_yardstick(smash, 24, stride=12)
