@@ -274,7 +274,8 @@ class World(ABC, Generic[EngineT]):
         wanted = f"whole numbers from {limits.min} to {limits.max:,}" if whole else "finite numbers"
         if array.dtype.kind not in "biuf":
             raise refusal(register, wanted, values)
-        fits = (array >= limits.min) & (array <= limits.max)
+        exact = np.float64 if array.dtype.kind == "f" else type(limits.max)  # a narrow real would round the limits
+        fits = (array >= exact(limits.min)) & (array <= exact(limits.max))
         if not (fits := fits & (array == np.floor(array)) if whole and array.dtype.kind == "f" else fits).all():
             raise refusal(register, wanted, array[~fits].flat[0].item())
         typed = array.astype(dtype)

@@ -142,3 +142,9 @@ def test_a_field_refuses_a_law_that_it_cannot_run():
 def test_a_register_takes_only_finite_numbers(value):
     with pytest.raises(hl.HopfloomError, match="finite numbers"):
         hl.Automaton(GOOD, "oct8", (8, 8))["u"] = value
+
+
+def test_a_real_just_beyond_a_whole_register_is_refused():
+    world = hl.Automaton("n: int32 = 0\n@stage\ndef rest(old, new):\n    pass", "oct8", (8, 8))
+    with pytest.raises(hl.HopfloomError, match="whole numbers"):
+        world["n"] = np.float32(2**31)
