@@ -38,8 +38,11 @@ Bits bits_of(Register which) {
 
 }  // namespace
 
-State::State(const Grid& grid)
-    : layout(grid), summaries(layout.layers, Summary(layout.tiles)), tiles_(index(layout.layers, 0), vacuum) {}
+State::State(const Grid& grid) : layout(grid), summaries(layout.layers, Summary(layout.tiles)) {
+    tiles_.reserve(index(layout.layers, 0));
+    prefer_huge_pages(tiles_.data(), tiles_.capacity() * sizeof(Tile));
+    tiles_.assign(index(layout.layers, 0), vacuum);
+}
 
 // Nodes mostly come a row at a time, so a row is located once, and its divisions with it.
 template <class Visit>
