@@ -159,7 +159,9 @@ class Matter:
         mesh, mass, mean_velocity = law.deposit(self.bodies, self.wells, step / 2)
         spectrum = fft.rfft2(mass)
         spectrum *= green(law.side, law.gravity, settings.softening, epoch_state.arithmetic)
-        potential = fft.irfft2(spectrum, overwrite_x=True)
+        # The same bits as `irfft2`, which would first copy the spectrum.
+        potential = fft.irfft(fft.ifft(spectrum, axis=0, norm="forward", overwrite_x=True), norm="forward")
+        potential *= 1 / potential.size
         turn = epoch_state.arithmetic.scalar_cos_sin(-step * settings.frame_drag * (1 - epoch_state.tau))
         law.kick(self.bodies, self.wells, mesh, potential, step, settings.viscosity, turn, mean_velocity)
         return mesh
