@@ -77,7 +77,7 @@ def test_undo_brings_back_the_stored_keyframes(eventful, path):
 
 
 def test_a_file_takes_a_quarter_of_the_keyframe_budget(path):
-    world = hl.Field("oct8", (64, 64), history_mb=0.6)
+    world = hl.Field("oct8", (64, 64), history_mb=0.25)
     world.apply(hl.Fill(quanta=(0, 60), spin=(1, 8)))
     world.step(2000)
     opened = reopened(world, path)

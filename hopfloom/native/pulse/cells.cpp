@@ -33,7 +33,7 @@ void flip_row(int width, const uint8_t* row, const uint8_t* columns, uint8_t* __
     for (int x = 0; x < width; ++x) {
         // A lit cell counts itself, and takes no notice of the count.
         const uint8_t state = row[x], around = columns[x] + columns[x + 1] + columns[x + 2];
-        const uint8_t loss = (state == null) & (around == 0) ? 4 : 0;
+        const uint8_t loss = ((state == null) & (around == 0)) ? 4 : 0;
         next[x] = (state == lit) * dark + ((state == dark) & (around >= 2)) * lit + (state == fold) * fold;
         exposure[x] = exposure[x] > loss ? exposure[x] - loss : 0;
         waking[x] = state == null ? around : 0;
