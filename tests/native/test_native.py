@@ -289,3 +289,17 @@ def test_a_snapshot_of_another_box_is_refused_and_changes_nothing(make):
     with pytest.raises(ValueError, match="another box"):
         engine.restore(make(GRIDS[2]).snapshot())
     assert (engine.census() == before).all()
+
+
+@pytest.mark.parametrize("name", ["draw_tubes", "draw_rods"])
+def test_threads_share_a_tall_picture_without_changing_it(name):
+    """The picture of `valid_calls` is a single band of rows, in which ThreadSanitizer could see no race."""
+    pictures = []
+    for threads in (1, 3):
+        *arguments, _ = (np.repeat(a, 20, axis=0) if np.shape(a)[:2] == (12, 16) else a for a in valid_calls()[name])
+        next(a for a in arguments if np.shape(a) == (20, 8))[:, 1] *= 20  # the heights of the tubes' points
+        blank = arguments[0].copy()
+        function_named(name)(*arguments, threads)
+        assert (arguments[0] != blank)[120:].any()
+        pictures.append(arguments[0])
+    assert (pictures[0] == pictures[1]).all()
