@@ -276,6 +276,7 @@ def draw_fog(
     focal: float,
     colours: _Bytes,
     gain: float,
+    fine: bool,
     threads: int,
     /,
 ) -> None: ...

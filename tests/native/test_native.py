@@ -174,7 +174,7 @@ def valid_calls():
         "screen_glow": (picture, noise((3, 4, 4))),
         "draw_lines": (picture, noise((len(nodes), 2), "f4", 16), colours, nodes // 4, 1.5, 2),
         "draw_balls": (*lens, nodes, 0.1 + noise(len(nodes), "f4", 1), colours, colours, 2),
-        "draw_fog": (*lens, noise((NODES, 3)), 0.5, 2),
+        "draw_fog": (*lens, noise((NODES, 3)), 0.5, True, 2),
         "draw_stars": (picture, noise((20, 4), "f4", 12), bodies["color"], 2),
     }
 

@@ -157,13 +157,14 @@ void bind_volume(py::module_& module) {
     module.def(
         "draw_fog",
         [](Array<uint8_t> picture, Array<float> depths, const Grid& grid, const std::array<Vector, 4>& frame,
-           float focal, const Array<uint8_t>& colours, float gain, int threads) {
+           float focal, const Array<uint8_t>& colours, float gain, bool fine, int threads) {
             const Pixels onto = pixels_of(picture, picture.mutable_data());
-            const Fog fog{to_vector(colours), gain};
+            const Fog fog{to_vector(colours), gain, fine};
             const float* const solid = depths_for(onto, depths);
             without_gil([&] { draw_fog(onto, solid, grid, lens_of(frame, focal), fog, threads); });
         },
-        py::arg().noconvert(), py::arg().noconvert(), py::arg(), py::arg(), py::arg(), py::arg(), py::arg(), py::arg());
+        py::arg().noconvert(), py::arg().noconvert(), py::arg(), py::arg(), py::arg(), py::arg(), py::arg(), py::arg(),
+        py::arg());
 }
 
 }  // namespace

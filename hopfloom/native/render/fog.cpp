@@ -14,7 +14,7 @@ using Wholes = int32_t __attribute__((vector_size(16)));
 using Bytes = uint8_t __attribute__((vector_size(4)));
 
 constexpr int64_t most_cells = 600'000;  // a larger box is drawn coarser
-constexpr float rays_a_cell = 3.5f, most_rays = 250'000;
+constexpr float fine_rays_a_cell = 3.5f, quick_rays_a_cell = 1.2f, most_rays = 250'000;
 constexpr float veil = 0.3f;      // fog before a ball is thinned, so that solids stay crisp
 constexpr float opacity = 0.25f;  // how much of the light behind it fog takes, for the light that it gives
 
@@ -112,7 +112,7 @@ void draw_fog(Pixels picture, const float* depths, const Grid& grid, const Lens&
     const int width = picture.width, height = picture.height;
     const float distance = distance_to_middle(lens, grid);
     const float finest = std::sqrt(float(width) * height / most_rays) + 1,
-                wanted = lens.focal * cells.scale / distance / rays_a_cell;
+                wanted = lens.focal * cells.scale / distance / (fog.fine ? fine_rays_a_cell : quick_rays_a_cell);
     const int gap = int(std::max(finest, wanted < 16 ? wanted : 16)), columns = width / gap + 2,
               rows = height / gap + 2;
 

@@ -30,6 +30,7 @@ void draw_balls(Pixels picture, float* depths, const Grid& grid, const Lens& len
 struct Fog {
     std::vector<uint8_t> colours;  // sRGB, for each node
     float gain;                    // the light that a unit's length of white gives
+    bool fine;                     // whether to cast more rays, as for a still picture
 };
 
 // Screen-blends the fog that lies before `depths`.

@@ -67,7 +67,7 @@ class Renderer:
                 case shapes.Panel() if depths is not None:  # after the shadows, which would falsify its colours
                     light.draw_panel(pixels, depths, shape, camera)
                 case shapes.Fog() if depths is not None:
-                    _native.draw_fog(pixels, depths, *lens, *shape, thread_count())
+                    _native.draw_fog(pixels, depths, *lens, *shape, camera.fine, thread_count())
                 case shapes.Lines():
                     light.draw_lines(pixels, depths, shape, camera)
                 case shapes.Glows():

@@ -132,10 +132,10 @@ def test_the_native_drawing_survives_any_camera():
             random.choice([1e-9, 5, 1e9]),
         )
         _native.draw_balls(*stage, nodes, random.choice([1e-30, 0.5, 1e30], 32).astype(np.float32), white, white, 2)
-        _native.draw_fog(*stage, white, 1, 2)
+        _native.draw_fog(*stage, white, 1, False, 2)
     with pytest.raises(ValueError, match="camera is out of range"):
-        _native.draw_fog(*stage[:3], np.full((4, 3), np.nan).tolist(), 5, white, 1, 2)
+        _native.draw_fog(*stage[:3], np.full((4, 3), np.nan).tolist(), 5, white, 1, True, 2)
     with pytest.raises(ValueError, match="each node needs a colour"):
-        _native.draw_fog(*stage, white[1:], 1, 2)
+        _native.draw_fog(*stage, white[1:], 1, True, 2)
     with pytest.raises(ValueError, match="no such ball"):
         _native.draw_balls(*stage, nodes + 1, np.ones(32, np.float32), white, white, 2)
