@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pytest
 
@@ -89,8 +91,9 @@ def test_the_table_agrees_with_regina(regina):
         assert_agrees(prime.invariants, by_regina(regina, closed_braid(prime.braid), random))
 
 
-def test_every_knot_of_the_table_weaves_runs_and_reads_back():
-    for name in table.primes():
+def test_the_knots_of_the_table_weave_run_and_read_back():
+    stride = 1 if "HOPFLOOM_FUZZ" in os.environ else 5  # all of them take most of a minute
+    for name in list(table.primes())[::stride]:
         field = hl.Field(history_mb=0)
         field.apply(hl.Weave(name))
         field.step(200)
