@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from hopfloom.base.errors import HopfloomError
 from hopfloom.core.grid import Points
 from hopfloom.core.world import World
 from hopfloom.knots.strands import Strand, topology
@@ -17,6 +18,7 @@ from hopfloom.stories.edits import NamedEdit, weavers
 from hopfloom.stories.naming import Names, gathered, name_of, names_of_change, own_names
 from hopfloom.stories.story import Cause, Event
 
+MAX_STRANDS = 5000  # at one tick. Noise holds tens of thousands, and each tick of that would take half a minute.
 MOST_BYSTANDERS = 8  # the longest other strands, which are checked for links with those that reconnect
 UNEXPLAINED = Break(None, {})
 
@@ -61,7 +63,13 @@ class Narrator:
         if not self._tracker or self._tracker.arrive(edits):
             found = topology(self._world)
             # In a world with tracks, the open strands are only debris.
-            now = {_key(strand): strand for strand in found.strands + ([] if self._tracker else found.open_strands)}
+            strands = found.strands + ([] if self._tracker else found.open_strands)
+            if len(strands) > MAX_STRANDS:
+                raise HopfloomError(
+                    f"at tick {self.tick:,} there are {len(strands):,} strands, and a story follows at most "
+                    f"{MAX_STRANDS:,} at once; use a smaller box or a smoother start, or count them with hl.topology"
+                )
+            now = {_key(strand): strand for strand in strands}
             gone = {serial: strand for serial, strand in self._present.items() if not now.pop(_key(strand), None)}
             if changed := bool(gone or now):
                 self._explain(gone, list(now.values()), edits)

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 KINDS = ("woven", "formed", "cut", "healed", "reconnected", "vanished")
 MOST_SHOWN = 40  # events in a story's repr and in its table in a notebook
 MOST_BLAMED = 3  # causes that an event lists in words
+ARTICLES = {"link": "a", "tangle": "a", "loop": "a", "vortex": "a", "antivortex": "an", "open": "an"}  # by first word
 
 Cause = int | str  # the id of a strand whose debris is meant, or an edit such as "throw at tick 20"
 
@@ -48,15 +49,15 @@ class Event:
     @property
     def words(self) -> str:
         """What happened, without the tick."""
-        before, after, ids = in_words(self.before), in_words(self.after), sorted({*self.sources, *self.results})
-        strands = strands_in_words(ids)
+        before, after = (in_words(names, articles=True) for names in (self.before, self.after))
+        strands = strands_in_words(ids := sorted({*self.sources, *self.results}))
         if self.kind in ("woven", "formed"):
             return f"{after} {'was woven' if self.kind == 'woven' else 'formed'} ({strands})"
         if self.kind == "reconnected":
             return f"{before} became {after}{f' ({strands})' * (len(ids) > 1)}{self._causes()}"
         strands = strands_in_words(self.sources)
         verb = self.kind if self.kind != "cut" else "was cut" if len(self.sources) == 1 else "were cut"
-        return f"{strands} ({before}) {verb}{self._causes()}"
+        return f"{strands} ({in_words(self.before)}) {verb}{self._causes()}"
 
     def __str__(self) -> str:
         return f"tick {self.tick:,}: {self.words}"
@@ -168,9 +169,15 @@ class Story:
         return [f"and {len(self.events) - MOST_SHOWN:,} more in .events"] * (len(self.events) > MOST_SHOWN)
 
 
-def in_words(names: list[str]) -> str:
-    """Names as a phrase, such as "3_1 and 2 × 0_1"."""
-    return _listed(f"{count} × {name}" if count > 1 else name for name, count in Counter(names).items())
+def in_words(names: list[str], articles: bool = False) -> str:
+    """Names as a phrase, such as "3_1 and 2 × 0_1". With `articles`, a description reads "a link of 24 strands"."""
+    phrase = _with_article if articles else str
+    return _listed(f"{count} × {name}" if count > 1 else phrase(name) for name, count in Counter(names).items())
+
+
+def _with_article(name: str) -> str:
+    article = ARTICLES.get(name.split()[0])
+    return f"{article} {name}" if article else name
 
 
 def _listed(words: Iterable[str]) -> str:

@@ -129,9 +129,17 @@ def test_a_story_ends_with_exactly_the_strands_that_are_there(make, seed, ticks)
     assert story == hl.story(world)
 
 
+def test_a_crowd_of_strands_is_refused():
+    noise = hl.Automaton("superfluid", "hex6", size=(256, 128))
+    noise.apply(hl.Fill(re=(-1, 1), im=(-1, 1)))
+    with pytest.raises(hl.HopfloomError, match=r"at tick 0 there are [\d,]+ strands, .* at most 5,000"):
+        hl.story(noise)
+
+
 def test_the_smash_is_a_tree_from_one_ball():
     story = smash_story()
     assert story.events[0].after == ["link of 24 strands"]
+    assert str(story.events[0]) == "tick 0: a link of 24 strands was woven (strands 0 to 23)"
     cuts, broken = [event for event in story.events if event.kind == "cut"], {"throw at tick 20"}
     for cut in cuts:
         assert cut.blame
