@@ -81,13 +81,15 @@ class Player:
             self._moved_at = now
         changed = self._subject() != self._drawn
         if changed or now >= self._refine_at():
-            self._drawn, self._drawn_at, self._fine = self._subject(), now, not changed
+            self._drawn, self._fine = self._subject(), not changed
             self._picture = controller.command_queue.attempt(self._draw) or self._picture
         self._stale = False
         self._now = controller.command_queue.attempt(lambda: controller.now(at_rest=self._fine)) or self._now
         self._describe()
         for screen in self.screens:
             screen.show(Frame(self._picture, self._fine, self._now))
+        if changed:  # only now, or the time of a slow seek would count as stillness, and delay the next one
+            self._drawn_at = time.monotonic()
 
     def _draw(self) -> Image.Image:
         c = self._controller
