@@ -135,7 +135,9 @@ def test_native_code_refuses_what_it_cannot_use(nodes, spins, curve, polygon, vi
         lambda: (_native.clearance([curve, -curve], 5), _native.writhe(curve)),
         lambda: _native.alexander([visits], [1, -1, rules[0]], 2**31 - 1),
         lambda: _native.bracket([visits[:2], visits[2:]], [1, -1, rules[0]], rules[2]),
-        lambda: _native.screen_glow(np.resize(spins, (len(nodes), 3, 4)), np.resize(spins, (2, len(curve), 4))),
+        lambda: _native.screen_glow(
+            np.resize(spins, (len(nodes), 3, 4)), np.resize(spins, (2, len(curve), 4)), spins[:0], 2
+        ),
         lambda: _native.join_streamlines(grid, nodes, spins[: len(nodes)], 2),
     ):
         with contextlib.suppress(ValueError):

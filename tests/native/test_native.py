@@ -171,7 +171,7 @@ def valid_calls():
         "draw_panel": (picture, depths, noise((3, 5, 4)), noise((4, 2), "f4", 14), [0.1] * 9, 2),
         "shade_by_depth": (picture, depths, 1.0, 4.0, 1.5, 2.0, 2),
         "lay_on_background": (picture, (1, 2, 3), 100, 2),
-        "screen_glow": (picture, noise((3, 4, 4))),
+        "screen_glow": (picture, noise((3, 4, 4)), noise(picture.shape[:2]), 2),
         "draw_lines": (picture, noise((len(nodes), 2), "f4", 16), colours, nodes // 4, 1.5, 2),
         "draw_balls": (*lens, nodes, 0.1 + noise(len(nodes), "f4", 1), colours, colours, 2),
         "draw_fog": (*lens, noise((NODES, 3)), 0.5, True, 2),
@@ -279,7 +279,7 @@ def test_a_huge_picture_is_refused(shape):
     huge, small = np.zeros(shape, np.uint8), np.zeros((64, 64, 4), np.uint8)
     for pictures in ((huge, small), (small, huge)):
         with pytest.raises(ValueError, match="too large"):
-            native.screen_glow(*pictures)
+            native.screen_glow(*pictures, [], 1)
 
 
 @pytest.mark.parametrize("make", [field, gas])

@@ -174,12 +174,13 @@ void bind_render(py::module_& module) {
 
     module.def(
         "screen_glow",
-        [](Array<uint8_t> picture, const Array<uint8_t>& glow) {
+        [](Array<uint8_t> picture, const Array<uint8_t>& glow, const Array<uint8_t>& gaps, int threads) {
+            const auto cut = to_vector(gaps);
             auto light = to_vector(glow);
             const Pixels onto = pixels_of(picture, picture.mutable_data()), from = pixels_of(glow, light.data());
-            without_gil([&] { screen_glow(onto, from); });
+            without_gil([&] { screen_glow(onto, from, cut, threads); });
         },
-        py::arg().noconvert(), py::arg());
+        py::arg().noconvert(), py::arg(), py::arg(), py::arg());
 
     module.def(
         "draw_lines",

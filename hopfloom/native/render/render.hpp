@@ -48,8 +48,9 @@ struct StridedColours {
 // Screen-blends a round point of light onto the picture for each spot.
 void draw_stars(Pixels picture, std::span<const Spot> spots, StridedColours colours, int threads);
 
-// Enlarges `glow` smoothly to the picture's size, and screen-blends it onto the picture.
-void screen_glow(Pixels picture, Pixels glow);
+// Enlarges `glow` smoothly to the picture's size, and screen-blends it onto the picture. Less of it falls
+// in the gaps at crossings, which `gaps` gives in 255ths of each pixel, unless it is empty.
+void screen_glow(Pixels picture, Pixels glow, std::span<const uint8_t> gaps, int threads);
 
 struct SectionSite {
     float x, y, height;  // in the picture's pixels, and above its plane

@@ -5,10 +5,10 @@ from numpy.typing import NDArray
 from PIL import Image, ImageChops, ImageFilter
 
 from hopfloom import _native
+from hopfloom.base.machine import thread_count
 
 HALOS = ((180, 1.0), (36, 0.9))  # each is blurred at this height in pixels, and added with this gain
 BLUR = 1.3  # pixels, at that height
-CLEARED = 0.6  # the share of the halo that is taken out of the gap at a crossing
 
 
 def as_image(pixels: NDArray[np.uint8]) -> Image.Image:
@@ -25,14 +25,5 @@ def add_bloom(pixels: NDArray[np.uint8], strength: float, gaps: NDArray[np.uint8
         levels = np.minimum(np.arange(256) * (gain * strength) + 0.5, 255).astype(np.uint8)
         brighter = as_image(levels.take(halo))
         glow = ImageChops.add(glow, brighter.resize(glow.size, Image.Resampling.BICUBIC)) if glow else brighter
-    colours, (places, shares) = pixels.reshape(-1, 4)[:, :3], _in_gaps(gaps, len(pixels))
-    before = colours[places]
-    _native.screen_glow(pixels, np.asarray(glow))
-    colours[places] -= ((colours[places] - before) * shares[:, None]).astype(np.uint8)
-
-
-def _in_gaps(gaps: NDArray[np.uint8] | None, height: int) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
-    """The flat indices of the pixels in the gaps, and the share of the halo that each loses."""
-    cut = np.empty(0) if gaps is None else np.asarray(Image.fromarray(gaps).reduce(len(gaps) // height)).ravel()
-    places = np.flatnonzero(cut != 0)
-    return places, cut[places] * (CLEARED / 255)
+    gaps = np.empty(0, np.uint8) if gaps is None else np.asarray(Image.fromarray(gaps).reduce(len(gaps) // len(pixels)))
+    _native.screen_glow(pixels, np.asarray(glow), gaps, thread_count())
