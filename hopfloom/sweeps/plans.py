@@ -33,7 +33,7 @@ Outcome = dict[str, Any]  # a row, without the varied keys
 DIGEST, ERROR, REOPEN = "digest", "error", "reopen"  # columns
 MOST_TYPED = 3000  # numbers of an array, in a command
 RELEASE = version("hopfloom")
-INCIDENTAL = ("title", "about", "view", "cover_tick", "shelf", *opening.RESOURCES)
+INCIDENTAL = ("title", "about", "view", "cover_tick", "shelf", *(f"world.{key}" for key in opening.RESOURCES))
 
 
 class Run(NamedTuple):
@@ -147,8 +147,8 @@ class Plan:
         else:
             recipe = self._self_contained(loader.overridden(self._scene, changes))
         tick = changes.get("ticks")
-        decisive = _decisive([RELEASE, self._origin, recipe, tick, self.story, self.measure and self.measure.identity])
-        return Run(fingerprint(decisive)[:32], values, recipe, tick)
+        decisive = [RELEASE, self._origin, _decisive(recipe), tick, self.story, self.measure and self.measure.identity]
+        return Run(fingerprint(_with_whole_numbers(decisive))[:32], values, recipe, tick)
 
     def _self_contained(self, scene: Table) -> Table | str:
         """The scene with the contents of the files that it names, so that a worker needs no files. Or else an error
@@ -219,12 +219,23 @@ def _origin(world: World[Any]) -> str:
     return f"{runs.identity(world)} {world.tick} {world.notes.ticks} {world.digest()}"
 
 
-def _decisive(recipe: Any) -> Any:
-    """The recipe without the keys that change no result, so that a sweep resumes after a change of its view, or from 2
-    to 2.0.
+def _decisive(recipe: dict[str, Any] | str) -> Any:
+    """The recipe without the keys that change no result, so that a sweep resumes after a change of its view.
+
+    A law's setting or register may have the name of a heading, so those are dropped only at the top.
     """
-    if isinstance(recipe, dict):
-        return {key: _decisive(value) for key, value in recipe.items() if key.removeprefix("world.") not in INCIDENTAL}
-    if isinstance(recipe, list | tuple):
-        return list(map(_decisive, recipe))
-    return int(recipe) if isinstance(recipe, float) and recipe.is_integer() else recipe
+    if isinstance(recipe, str):
+        return recipe
+    kept = {key: value for key, value in recipe.items() if key not in INCIDENTAL}
+    if "world" in kept:
+        kept["world"] = {key: value for key, value in kept["world"].items() if key not in opening.RESOURCES}
+    return kept
+
+
+def _with_whole_numbers(value: Any) -> Any:
+    """The value with 2 in place of 2.0, since both give the same run."""
+    if isinstance(value, dict):
+        return {key: _with_whole_numbers(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_with_whole_numbers, value))
+    return int(value) if isinstance(value, float) and value.is_integer() else value

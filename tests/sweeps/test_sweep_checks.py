@@ -124,3 +124,18 @@ def test_a_sweep_works_beside_snappy_and_keeps_odd_text_in_its_cell(tmp_path):
     )
     assert (result.returncode, result.stderr) == (0, b"")
     assert list(pd.read_csv("a.csv")["title"]) == ["a\rb", "\x1b[2J"]
+
+
+@pytest.mark.parametrize("saved", [False, True])
+def test_runs_are_told_apart_by_a_setting_with_the_name_of_a_heading(saved, tmp_path):
+    law = tmp_path / "ice.law"
+    law.write_text(
+        'u: float32\nshelf = setting(1.0, 0, 9, "Depth.")\n@stage\ndef grow(old, new):\n    new.u = old.u + shelf\n'
+    )
+    source = hl.Automaton(law, "oct8", (8, 8)) if saved else law
+
+    def keys(vary):
+        return {run.key for run in Plan(source, vary, {}).runs}
+
+    assert len(keys({"world.shelf": [1, 2]})) == 2
+    assert len(keys({"world.shelf": [2, 2.0], "world.threads": [1, 2], "title": ["a", "b"]})) == 1
