@@ -2,6 +2,7 @@
 
 import itertools
 import tomllib
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -294,4 +295,22 @@ def test_the_view_follows_a_law_that_adds_a_colouring_and_loses_it_again():
     controller.undo()
     assert (controller.view.color, controller.view.beside, controller.view.zoom) == ("heat", None, 2)
     assert "cold" not in panels.describe(controller)["colors"]
+    controller.close()
+
+
+def test_a_law_with_capitals_is_charted_and_painted_and_its_vortices_can_be_exported():
+    law = "U: float32\nV: float32\n@stage\ndef rest(old, new):\n    new.U = old.V\n"
+    law += "@reading\ndef Energy(node):\n    return node.U\n@reading\ndef other(node):\n    return node.V\n"
+    world = hl.Automaton(law, size=(8, 8, 8))
+    world.notes = replace(world.notes, view={"color": "v"})
+    controller = Controller(world)
+    assert controller.tools["paint"].action.values == {"U": 0, "V": 0.5}
+    do(controller, "chart", "Energy")
+    controller.now(at_rest=True)
+    assert panels.describe(controller)["timeline"]["charted"] == "Energy"
+
+    assert ".svg" not in panels.describe(controller)["downloads"]
+    controller.configure({"law": law + "strands = vortices(U, V)\n"})
+    controller.between_frames()
+    assert ".svg" in panels.describe(controller)["downloads"]
     controller.close()

@@ -25,6 +25,7 @@ from hopfloom.base.paths import confined_to
 from hopfloom.core.edits import Action
 from hopfloom.core.grid import Points
 from hopfloom.core.world import World
+from hopfloom.files.formats import formats_for
 from hopfloom.laws.world import LawWorld
 from hopfloom.render.camera import Camera
 from hopfloom.render.style import Aim, Style, style_of
@@ -130,6 +131,7 @@ class Controller:
         self._equipped_for = self._abilities()
         self.tools = self._toolboxes.setdefault(self._equipped_for, Toolbox(self.world))
         self.inspector = Inspector(self.session, self.command_queue.refresh)
+        self.exports = formats_for(self.world)  # not at each frame, since a pulse copies all its bodies to answer
 
     # Edits
 

@@ -9,7 +9,6 @@ from PIL import Image
 
 import hopfloom as hl
 from hopfloom.app.model.controller import Controller
-from hopfloom.app.model.session import Session
 from hopfloom.base.parameters import Choice
 from hopfloom.core.world import World
 from hopfloom.render.comparing import draw_futures
@@ -21,14 +20,14 @@ OTHERS = (".hopf", ".toml", ".json")  # the run, its scene and the palette, whic
 SERIES_FRAMES, GIF_FRAMES = 100, 150  # at most
 
 
-def offered(session: Session) -> dict[str, str]:
-    return PICTURES | {".zip" if suffix == ".pvd" else suffix: title for suffix, title in session.exports.items()}
+def offered(controller: Controller) -> dict[str, str]:
+    return PICTURES | {".zip" if suffix == ".pvd" else suffix: title for suffix, title in controller.exports.items()}
 
 
 def plan(controller: Controller, suffix: str, folder: Path) -> tuple[Path, Callable[[], object]]:
     """The file, and the work that makes it. That needs nothing more of the controller, so any thread may do it."""
     controller.catch_up()
-    suffix = Choice(*offered(controller.session), *OTHERS).check("download", suffix)
+    suffix = Choice(*offered(controller), *OTHERS).check("download", suffix)
     world, end, (width, height) = controller.session.copy(), controller.world.end_tick, controller.size
     path, turns = folder / f"run{suffix}", int(controller.turning)
     palette: Any = controller.brushes.palette.copy() if suffix == ".json" else None

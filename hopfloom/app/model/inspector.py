@@ -12,8 +12,8 @@ from hopfloom.app.model.charts import chart, worded
 from hopfloom.app.model.node_plot import NodePlot, place_in_words
 from hopfloom.app.model.session import Session
 from hopfloom.app.model.story_panel import StoryPanel
-from hopfloom.base.errors import HopfloomError
-from hopfloom.base.parameters import Choice, Whole
+from hopfloom.base.errors import HopfloomError, unknown
+from hopfloom.base.parameters import Whole
 from hopfloom.core.world import World
 from hopfloom.render.strands import strand_through, traced
 from hopfloom.render.style import Aim, style_of
@@ -82,7 +82,9 @@ class Inspector:
         self.plot = NodePlot(self._world, self._on_report, self.plot.node, name) if self.plot and name else None
 
     def chart(self, name: str) -> None:
-        self._charted = Choice(*self._timeline["names"]).check("series", name)
+        if name not in self._timeline["names"]:  # which may have capitals, in a user's law
+            raise unknown("series", name, self._timeline["names"])
+        self._charted = name
 
     def probe(self, aim: Aim, world: World[Any]) -> dict[str, Any]:
         """The registers of the nearest node. Those with a value for each channel are summed."""

@@ -55,7 +55,7 @@ def describe(controller: Controller) -> dict[str, Any]:
         "missing_actions": list(world.missing_actions),
         "yours": controller.library.yours(),
         "unsaved": controller.library.autosaver.offered,
-        "downloads": downloads.offered(session),
+        "downloads": downloads.offered(controller),
         "modes": modes_of(world),
         "colors": looking.colours(controller),
         "view": {

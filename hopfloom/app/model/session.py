@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from hopfloom.core.world import Notes, World
-from hopfloom.files.formats import formats_for
 from hopfloom.render.style import colour_names, style_of
 from hopfloom.render.view import CAMERA, View, still_valid, view_of
 
@@ -19,7 +18,6 @@ class Session:
         """`name` is that of its scene or its file. Only a built-in scene has `overrides`, even if there are none."""
         self.name, self.world, self.overrides = name, world, overrides
         self._view = view or self.home_view
-        self.exports = formats_for(world)  # asked once, since a pulse copies all its bodies to answer
         self.edits = 0  # made in the viewer, undoing included
         self.saved_edits = 0  # how many of them the user has saved
         # For each edit that changed the caption and the framing, by its depth in the undo stack: those to switch to on

@@ -27,9 +27,8 @@ def _matter(world: Automaton) -> Nodes:
 
 def _painted(world: Automaton) -> str:
     """The register that the brush sets at first: the one that the scene shows, or else the first."""
-    return next(
-        (name for name in world.registers if name == world.notes.view.get("color")), next(iter(world.registers))
-    )
+    shown = str(world.notes.view.get("color")).lower()
+    return next((name for name in world.registers if name.lower() == shown), next(iter(world.registers)))
 
 
 def _unlike_vacuum(register: Register) -> float:
