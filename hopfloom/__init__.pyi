@@ -35,10 +35,10 @@ from .knots.strands import topology as topology
 from .knots.trajectories import identify_frames as identify_frames
 from .render import shapes as shapes
 from .render.blackbody import blackbody as blackbody
-from .render.colours import count_colouring as count_colouring
 from .render.movies import movie as movie
 from .render.pictures import screenshot as screenshot
 from .render.plotting import plotter as plotter
+from .render.quantities import count_colouring as count_colouring
 from .render.style import Colouring as Colouring
 from .render.style import Legend as Legend
 from .render.style import Style as Style

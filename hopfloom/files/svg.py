@@ -9,6 +9,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from hopfloom.base.text import printable
+from hopfloom.render.palettes import hex_colour
 from hopfloom.render.shapes import Array
 
 GAP = 0.55  # on each side of the over strand, in widths of the line
@@ -111,7 +112,7 @@ def _paths(line: Line, gaps: Array) -> Iterator[str]:
             near, knots = slice(inner.start - 1, inner.stop + 1), [low, *distances[inner], high]
             curve = np.column_stack([np.interp(knots, distances[near], row[near]) for row in both])
             path = _bezier(curve[:, :2], curve[:, 2:]) + "Z" * bool(line.closed and high - low == length)
-            yield f'<path stroke="#{bytes(colours[inner.start - 1]).hex()}" d="{path}"/>'
+            yield f'<path stroke="{hex_colour(colours[inner.start - 1])}" d="{path}"/>'
 
 
 def _bezier(points: Array, directions: Array) -> str:

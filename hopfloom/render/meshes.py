@@ -35,9 +35,9 @@ def surface_of(shape: Shape, camera: Camera, sides: int = 16, most_texels: int =
             return shape
         case Tubes():
             return _tubes(_with_beads(shape), sides)
-        case shapes.Balls(nodes, radii, colours, glow):
+        case shapes.Balls(nodes, radii):
             alone = Paths(camera.grid.points(nodes), np.ones(len(nodes), np.int32), np.zeros(len(nodes), bool))
-            return _tubes(Tubes(alone, radii, np.minimum(colours, ~glow) + glow), sides)
+            return _tubes(Tubes(alone, radii, shape.lit), sides)
         case shapes.Level():
             return _level(shape, camera)
         case shapes.Gems():
@@ -50,6 +50,15 @@ def surface_of(shape: Shape, camera: Camera, sides: int = 16, most_texels: int =
         case shapes.Skin():
             return _skin(shape, camera, most_texels)
     return None
+
+
+def segments_of(lines: shapes.Lines, camera: Camera) -> tuple[Array, Array]:
+    """The points in the space that the camera looks at, and a pair of their indices for each straight piece."""
+    points, starts = camera.place(lines.points, lines.lift), np.flatnonzero(lines.following >= 0)
+    pairs = np.column_stack([starts, lines.following[starts]])
+    if camera.mode == "flat":  # a line is cut where it wraps round
+        pairs = pairs[(abs(points[pairs[:, 0]] - points[pairs[:, 1]])[:, :2] < camera.grid.center).all(axis=1)]
+    return points, pairs
 
 
 def to_polydata(surface: Surface) -> Any:

@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,11 @@ FROM_BLACK = {
 OUR_MAPS = (*FROM_BLACK, "blackbody", "wheel")
 
 
+def hex_colour(colour: Iterable[Any]) -> str:
+    """Red, green and blue from 0 to 255, as "#rrggbb"."""
+    return f"#{bytes(map(int, colour)).hex()}"
+
+
 class Colour(Domain):
     """A colour's name, "#rrggbb", three numbers from 0 to 1 or three bytes, or "transparent"."""
 
@@ -30,14 +36,14 @@ class Colour(Domain):
             return TRANSPARENT
         if not isinstance(value, str):
             parts = np.array(Several(Real(0, 255), 3).check(name, value))
-            return "#" + bytes(np.rint(parts * 255 if parts.max() <= 1 else parts).astype(np.uint8)).hex()
+            return hex_colour(np.rint(parts * 255 if parts.max() <= 1 else parts))
         if re.fullmatch("#[0-9a-f]{6}", value):
             return value
         from PIL import ImageColor  # only now, since opening a world checks its view and must load no graphics
 
         try:
             red, green, blue = ImageColor.getrgb(value.strip())  # type: ignore[misc]
-            return "#" + bytes([red, green, blue]).hex()
+            return hex_colour([red, green, blue])
         except ValueError:
             raise refusal(name, f'a colour, such as "white" or "#102030", or "{TRANSPARENT}"', value) from None
 

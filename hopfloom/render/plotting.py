@@ -14,7 +14,7 @@ from hopfloom.render.drawing import drawing_of
 from hopfloom.render.figures import Margins
 from hopfloom.render.gl import has_screen
 from hopfloom.render.levels import require_level_reached
-from hopfloom.render.meshes import surface_of, to_polydata
+from hopfloom.render.meshes import segments_of, surface_of, to_polydata
 from hopfloom.render.palettes import TRANSPARENT
 from hopfloom.render.raster.renderer import aim
 from hopfloom.render.raster.solids import MATERIAL, lamps
@@ -84,10 +84,8 @@ def _add(scene: Any, shape: Shape, camera: Camera, name: str) -> None:
             # The inside of a wider tube, in the background's colour, shows only round the edge of the tube.
             flat = {"color": scene.background_color, "lighting": False, "culling": "front", "pickable": False}
             scene.add_mesh(to_polydata(hull), name=f"gaps of {name}", **flat)
-    elif isinstance(shape, shapes.Lines) and len(starts := np.flatnonzero(shape.following >= 0)):
-        points, pairs = camera.place(shape.points, shape.lift), np.column_stack([starts, shape.following[starts]])
-        if camera.mode == "flat":  # a line is cut where it wraps round
-            pairs = pairs[np.ptp(points[pairs], axis=1).max(axis=1) < camera.radius]
+    elif isinstance(shape, shapes.Lines) and (shape.following >= 0).any():
+        points, pairs = segments_of(shape, camera)
         mesh = pyvista.PolyData(points, lines=np.pad(pairs, [(0, 0), (1, 0)], constant_values=2))
         light = _as_light(shape.colours, shape.colours.max(axis=1) / 255 * shape.brightness)
         scene.add_mesh(mesh, scalars=light, rgb=True, lighting=False, name=name)

@@ -1,8 +1,8 @@
-"""Colourings whose scale follows the state or the view's `clim`, and the choice of a view's colouring."""
+"""Colourings that show one number for each node, their scales, and the choice of a view's colouring."""
 
 import functools
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -83,6 +83,24 @@ def scaled_colouring(quantity: Quantity) -> Colouring:
         return Legend(quantity.title, scale.colours(values), labels)
 
     return Colouring(paint, legend, quantity)
+
+
+def count_colouring(title: str, read: Callable[[Any, Nodes | None], Array], name: str, top: int) -> Colouring:
+    """A colouring of whole numbers, by their square root so that small ones show. 0 is black.
+
+    Args:
+        title: That of the legend.
+        read: From a world and some nodes, or None for all, it gives the numbers.
+        name: A Matplotlib colour map.
+        top: The number at the end of the scale.
+    """
+    table = functools.cache(lambda: looked_up(colour_table(name), np.sqrt(counts / top)) * (counts > 0)[:, None])
+    counts, levels = np.arange(top + 1), np.rint(np.linspace(0, 1, 61) ** 2 * top).astype(int)
+    return Colouring(
+        lambda world, _, nodes: table().take(read(world, nodes), axis=0, mode="clip"),
+        lambda *_: Legend(title, table()[levels], [f"{level:,}" for level in levels[::20]]),
+        Quantity(title, lambda world, _, nodes: read(world, nodes), cmap=name),
+    )
 
 
 @functools.lru_cache(maxsize=256)

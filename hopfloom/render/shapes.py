@@ -123,6 +123,11 @@ class Balls(NamedTuple):
     colours: Colours  # what they reflect
     glow: Colours  # what they give off
 
+    @property
+    def lit(self) -> Colours:
+        """For a mesh, which has one colour for each: the sum of the two, up to 255."""
+        return np.minimum(self.colours, ~self.glow) + self.glow
+
 
 class Fog(NamedTuple):
     """A glowing volume."""

@@ -170,3 +170,9 @@ def scalar_registers(world: World[Any]) -> dict[str, str]:
 
 def colour_names(world: World[Any]) -> list[str]:
     return list({**style_of(world).colourings, **scalar_registers(world)})
+
+
+def numeric_colour_names(world: World[Any]) -> list[str]:
+    """Those that show one number for each node, and so can have a colour map, limits and a surface."""
+    own = style_of(world).colourings
+    return [name for name in colour_names(world) if name not in own or own[name].quantity]

@@ -16,7 +16,7 @@ from hopfloom.render.framing import best_angles, best_frame, facing_plane
 from hopfloom.render.palettes import TRANSPARENT, Colour, ColourMap
 from hopfloom.render.planes import Plane
 from hopfloom.render.storyboard import Keyframe, Keyframes
-from hopfloom.render.style import colour_names, style_of
+from hopfloom.render.style import colour_names, numeric_colour_names, style_of
 
 MODES = {3: ("volume", "slice", "surface"), 2: ("torus", "flat")}  # by dimensions
 STYLES = ("glow", "solid")
@@ -155,10 +155,9 @@ def checked_view(world: World[Any], changes: Mapping[str, Any] = {}, notes: Mapp
         Whole(0, view.plane(grid).last).check(
             f"position on {'the normal' if view.normal else view.axis}", view.position
         )
-    numeric = [name for name in names if name not in style.colourings or style.colourings[name].quantity]
     needs = [f"a {key}" for key in ("cmap", "clim") if changes.get(key) is not None]
     needs += ["a surface"] * (view.mode == "surface")
-    if needs and numeric and view.color not in numeric:
+    if needs and (numeric := numeric_colour_names(world)) and view.color not in numeric:
         if view.mode == "surface" and "color" not in changes and changes.keys() & {"mode", "level"}:
             return view.replace({"color": numeric[0]})
         raise HopfloomError(

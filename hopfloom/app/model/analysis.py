@@ -14,6 +14,7 @@ from PIL import Image
 from hopfloom.base.errors import HopfloomError
 from hopfloom.core.world import World
 from hopfloom.knots.strands import Topology
+from hopfloom.render.palettes import hex_colour
 from hopfloom.render.shapes import Colours
 from hopfloom.render.strands import strand_colours
 
@@ -70,10 +71,6 @@ def _study(topology: Topology, colours: Colours) -> dict[str, Any]:
     except HopfloomError as error:
         report["summary"] += f"; {error}"
     return report
-
-
-def hex_colour(colour: Any) -> str:
-    return f"#{bytes(map(int, colour)).hex()}"
 
 
 def plainly(label: str) -> str:

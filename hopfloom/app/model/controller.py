@@ -29,10 +29,10 @@ from hopfloom.files.formats import formats_for
 from hopfloom.laws.world import LawWorld
 from hopfloom.render.camera import Camera
 from hopfloom.render.style import Aim, Style, style_of
-from hopfloom.render.view import View, checked_view
+from hopfloom.render.view import NO_SCALE, View, checked_view
 
 # When one of these view options changes, those that were chosen to suit it go back to their defaults.
-DEPENDENTS = {"axis": ("normal", "position"), "normal": ("position",), "color": ("cmap", "clim", "level")}
+DEPENDENTS = {"axis": ("normal", "position"), "normal": ("position",), "color": tuple(NO_SCALE)}
 NODE_RING, EVENT_RING = 1.5, 3.5  # the radii of the rings that mark the plotted node and the place of an event
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from hopfloom.base.errors import HopfloomError
 from hopfloom.base.parameters import Checked, Choice, Flag, Parameter, Real, Several, Whole
 from hopfloom.laws.settings import LawText
+from hopfloom.render.palettes import hex_colour
 
 Control = dict[str, Any]
 
@@ -59,7 +60,7 @@ def _control(parameter: Parameter, value: Any) -> Control:
         options = dict.fromkeys([*[None] * (default is None), *domain.options, value])  # a scene may have set another
         return control | {"type": "select", "options": list(options)}
     if isinstance(domain, Several) and name == "color":
-        return control | {"type": "color", "value": f"#{bytes(map(int, value)).hex()}"}
+        return control | {"type": "color", "value": hex_colour(value)}
     if isinstance(domain, Several):
         return control | {"type": "list", "value": ", ".join(f"{part:g}" for part in value or ())}
     return control | {"type": "text", "value": value if isinstance(value, str) else "(from a file)"}

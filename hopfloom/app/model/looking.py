@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from hopfloom.app.model import steering
 from hopfloom.app.model.controller import Controller
 from hopfloom.base.parameters import POINT, Choice
-from hopfloom.render.style import colour_names
+from hopfloom.render.style import colour_names, numeric_colour_names
 from hopfloom.render.view import CAMERA
 
 TURN_RATE = 14  # degrees a second
@@ -13,16 +13,15 @@ TURN_RATE = 14  # degrees a second
 
 def colours(controller: Controller) -> list[str]:
     """The colourings and registers that can be shown. A surface needs one number for each node."""
-    own, any_will_do = controller.style.colourings, controller.view.mode != "surface"
-    return [name for name in colour_names(controller.world) if any_will_do or name not in own or own[name].quantity]
+    return (numeric_colour_names if controller.view.mode == "surface" else colour_names)(controller.world)
 
 
 def look_from(controller: Controller, preset: str) -> None:
-    if Choice("home", *steering.PRESETS).check("camera", preset) == "home":
+    if (preset := Choice("home", *steering.PRESETS).check("camera", preset)) == "home":
         home = controller.session.home_view
         controller.look({name: getattr(home, name) for name in CAMERA})
     else:
-        controller.look(dict(zip(CAMERA, steering.PRESETS[preset.lower()], strict=False)))
+        controller.look(dict(zip(CAMERA, steering.PRESETS[preset], strict=False)))
     controller.turning = False
 
 

@@ -10,7 +10,7 @@ from hopfloom.app.model.library import shelves
 from hopfloom.app.model.steering import PRESETS
 from hopfloom.base.errors import HopfloomError
 from hopfloom.render.comparing import DIFFERENCE_LEGEND, LAYOUTS, shared_view
-from hopfloom.render.palettes import TRANSPARENT
+from hopfloom.render.palettes import TRANSPARENT, hex_colour
 from hopfloom.render.quantities import colouring_of, legend_of, scale_of
 from hopfloom.render.style import Legend
 from hopfloom.render.view import AXES, STYLES, View, modes_of
@@ -88,7 +88,7 @@ def legends(controller: Controller) -> list[Legend]:
 
 def _plain(legend: Legend) -> dict[str, Any]:
     title, colours, labels = legend
-    return {"title": title, "stops": "#" + colours.tobytes().hex(" ", 3).replace(" ", ",#"), "labels": labels}
+    return {"title": title, "stops": ",".join(map(hex_colour, colours.tolist())), "labels": labels}
 
 
 def _slice(controller: Controller) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from hopfloom.render import shapes
 from hopfloom.render.camera import Camera
-from hopfloom.render.meshes import surface_of
+from hopfloom.render.meshes import segments_of, surface_of
 from hopfloom.render.shapes import Array, Shape
 
 MOST_TEXELS = 1024  # along a side of a skin; a larger one is averaged down
@@ -23,9 +23,8 @@ def part_of(shape: Shape, camera: Camera) -> Part | None:
         case shapes.Tubes(paths, radii, colours):  # a page builds its own mesh, which is many times larger
             lines = {"points": paths.points, "counts": paths.counts, "closed": paths.closed.astype(np.uint8)}
             return {"draw": "tubes", **lines, "radii": radii, "colours": colours}
-        case shapes.Balls(nodes, radii, colours, glow):
-            lit = np.minimum(colours, ~glow) + glow
-            return {"draw": "balls", "points": camera.grid.points(nodes), "radii": radii, "colours": lit}
+        case shapes.Balls(nodes, radii):
+            return {"draw": "balls", "points": camera.grid.points(nodes), "radii": radii, "colours": shape.lit}
         case shapes.Glows(points, colours, radii):
             return {"draw": "spots", "points": points, "radii": radii, "colours": _dimmed(colours, 1)}
         case shapes.Stars(points, colours, sizes, brightness, lift):
@@ -54,10 +53,7 @@ def _texels(colours: Array) -> shapes.Colours:
 
 
 def _segments(lines: shapes.Lines, camera: Camera) -> Part:
-    points, starts = camera.place(lines.points, lines.lift), np.flatnonzero(lines.following >= 0)
-    ends = np.column_stack([starts, lines.following[starts]])
-    if camera.mode == "flat":  # a line is cut where it wraps round
-        ends = ends[(abs(points[ends[:, 0]] - points[ends[:, 1]])[:, :2] < camera.grid.center).all(axis=1)]
+    points, ends = segments_of(lines, camera)
     colours = _dimmed(lines.colours, lines.brightness)
     return {"draw": "lines", "points": points[ends.ravel()], "colours": colours[ends.ravel()]}
 

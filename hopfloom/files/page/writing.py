@@ -20,7 +20,7 @@ from hopfloom.files.page.parts import part_of
 from hopfloom.render.camera import Camera
 from hopfloom.render.drawing import drawing_of
 from hopfloom.render.figures import AXIS_COLOURS, caption_of, torus_sides
-from hopfloom.render.palettes import TRANSPARENT
+from hopfloom.render.palettes import TRANSPARENT, hex_colour
 from hopfloom.render.quantities import legend_of
 from hopfloom.render.view import View
 
@@ -74,13 +74,13 @@ def _legend(world: World[Any], view: View) -> dict[str, Any] | None:
     if not view.colorbar:
         return None
     title, colours, labels = legend_of(world, view)
-    return {"title": title, "colours": [f"#{bytes(colour).hex()}" for colour in colours], "labels": labels}
+    return {"title": title, "colours": list(map(hex_colour, colours)), "labels": labels}
 
 
 def _axes(world: World[Any], view: View) -> dict[str, Any] | None:
     if not view.axes:
         return None
-    colours = [f"#{bytes(colour).hex()}" for colour in AXIS_COLOURS[: world.grid.dimensions]]
+    colours = list(map(hex_colour, AXIS_COLOURS[: world.grid.dimensions]))
     return {"colours": colours, "torus": torus_sides(world.grid) if view.mode == "torus" else None}
 
 

@@ -10,8 +10,8 @@ from hopfloom._native import BURST, VACUUM_HEAT
 from hopfloom.core.grid import Nodes
 from hopfloom.core.world import World
 from hopfloom.render.caching import cached_until_changed
-from hopfloom.render.colours import count_colouring
 from hopfloom.render.palettes import glow_table, wheel
+from hopfloom.render.quantities import count_colouring
 from hopfloom.render.shapes import Colours
 from hopfloom.render.strands import hues, strand_colours, traced
 from hopfloom.render.style import Colouring, Legend, Quantity

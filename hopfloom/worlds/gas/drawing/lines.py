@@ -1,12 +1,13 @@
-"""The thin things in a picture of a gas: sparks for quanta in flight, arrows of flow, and the edges of the box."""
+"""The thin things in a picture of a gas: sparks for quanta in flight, and arrows of flow."""
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hopfloom.render.segments import Segments
 from hopfloom.worlds.gas import planes
 from hopfloom.worlds.gas.channels import CHANNELS
 from hopfloom.worlds.gas.drawing.colourings import FULL, SPECTRUM, heading
@@ -16,11 +17,6 @@ from hopfloom.worlds.gas.world import Gas
 MOST_SPARKS = 3000  # of mass, and as many of light
 MOST_ARROWS = 420
 SPARK = (130, 200, 255)
-
-
-class Segments(NamedTuple):
-    ends: NDArray[np.floating]  # shape (n, 2, 3)
-    light: NDArray[np.floating]  # RGB at each end, from 0 to 255
 
 
 def mass_sparks(gas: Gas, by_heading: bool) -> Segments:

@@ -5,12 +5,12 @@ import numpy as np
 from hopfloom.render.camera import Camera
 from hopfloom.render.fog import fog_of
 from hopfloom.render.quantities import colouring_of, paint
-from hopfloom.render.segments import box_lines, joined
+from hopfloom.render.segments import Segments, box_lines, joined
 from hopfloom.render.shapes import Array, Balls, Drawing
 from hopfloom.render.slicing import slab_light, slice_shapes
 from hopfloom.worlds.gas.drawing.amounts import solid_weights
 from hopfloom.worlds.gas.drawing.colourings import LOOKS, TOUCHING, Look
-from hopfloom.worlds.gas.drawing.lines import Segments, arrows, light_sparks, mass_sparks
+from hopfloom.worlds.gas.drawing.lines import arrows, light_sparks, mass_sparks
 from hopfloom.worlds.gas.drawing.view import GasView
 from hopfloom.worlds.gas.world import Gas
 
