@@ -77,8 +77,8 @@ def playing(controller: Controller) -> Iterator[Player]:
     """
     with contextlib.ExitStack() as stack:
         if threading.current_thread() is threading.main_thread():
-            for name in {"SIGTERM", "SIGHUP"} & signal.Signals.__members__.keys():
-                if signal.getsignal(number := signal.Signals[name]) == signal.SIG_DFL:
+            for number in (signal.SIGTERM, signal.SIGHUP):
+                if signal.getsignal(number) == signal.SIG_DFL:
                     stack.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
         logging.getLogger("hopfloom").addFilter(controller.command_queue.pass_on)
         stack.callback(logging.getLogger("hopfloom").removeFilter, controller.command_queue.pass_on)

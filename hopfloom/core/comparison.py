@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from hopfloom.base.errors import HopfloomError
 from hopfloom.base.parameters import Real
 from hopfloom.base.progress import tracked
-from hopfloom.core.grid import Grid, Points
+from hopfloom.core.grid import Grid, Points, point_in_words
 from hopfloom.core.world import World, a_world, tick_list
 
 MOST_TICKS = 10_000_000
@@ -37,9 +37,8 @@ class Comparison:
     def __repr__(self) -> str:
         if self.point is None:
             return f"<Comparison: no difference up to tick {self.ticks[-1]}>"
-        place = ", ".join(f"{round(part, 1):g}" for part in self.point)
         return (
-            f"<Comparison: first differs at tick {self.first_tick}, round ({place}); "
+            f"<Comparison: first differs at tick {self.first_tick}, round ({point_in_words(self.point)}); "
             f"at tick {self.ticks[-1]}, {self.nodes[-1]:,} nodes differ, up to {self.reach[-1]:.1f} away>"
         )
 
@@ -79,7 +78,7 @@ def compare(a: World[Any], b: World[Any], ticks: Iterable[int] | None = None, to
             if point is None:
                 points = a.positions.reshape(a.grid.count, -1)
                 first_tick, point = tick, _middle(a.grid, points[differs])
-                distances = np.linalg.norm(_offsets(a.grid, points, point), axis=1)
+                distances = np.linalg.norm(a.grid.shortest(points - point), axis=1)
             reach[row] = distances[differs].max()
     return Comparison(first_tick, point, compared, nodes, reach)
 
@@ -119,11 +118,5 @@ def _check_comparable(a: World[Any], b: World[Any]) -> None:
             raise HopfloomError(f"these worlds cannot be compared, since their {trait} differ: {ours} against {theirs}")
 
 
-def _offsets(grid: Grid, points: Points, origin: Points) -> Points:
-    """From the origin to each point, by the shortest way round a periodic box."""
-    offsets = points - origin
-    return offsets - np.round(offsets / grid.extent) * grid.extent if grid.boundary == "periodic" else offsets
-
-
 def _middle(grid: Grid, points: Points) -> Points:
-    return (points[0] + _offsets(grid, points, points[0]).mean(axis=0)) % grid.extent
+    return (points[0] + grid.shortest(points - points[0]).mean(axis=0)) % grid.extent

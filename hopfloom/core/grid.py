@@ -101,6 +101,10 @@ class Grid:
             raise HopfloomError(f"{name} needs {self.dimensions} coordinates on {self.lattice}, not {vector.size}")
         return vector
 
+    def shortest(self, offsets: Points) -> Points:
+        """The offsets, each taken across the edge of a periodic box where that is the shorter way."""
+        return offsets - np.rint(offsets / self.extent) * self.extent if self.boundary == "periodic" else offsets
+
     def nearest_site(self, name: str, point: ArrayLike) -> NDArray[np.int64]:
         vector = self.vector(name, point)
         if (vector < -self.scale).any() or (vector > self.extent).any():
@@ -202,3 +206,7 @@ class Grid:
         exists = np.equal(sum(along % self.stride for along in mesh[1:]) % self.stride, mesh[0] % self.stride)
         offsets = (along * scale - middle for along, scale, middle in zip(mesh, self.scale, center, strict=True))
         return nodes[exists].astype(np.int32), np.stack([part[exists] for part in np.broadcast_arrays(*offsets)], -1)
+
+
+def point_in_words(point: Points) -> str:
+    return ", ".join(f"{round(part, 1):g}" for part in point)

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from hopfloom.base.errors import HopfloomError
 from hopfloom.base.machine import require_memory
 from hopfloom.base.output_guard import active_guard, guarding_outputs
@@ -89,7 +91,9 @@ def plan(world: World[Any], path: str | os.PathLike[str], ticks: Any, parts: Any
         raise HopfloomError(f"a {world.kind}{f' of {world.grid}' * is_woven} has no {suffix}; use {', '.join(formats)}")
     if not is_woven:
         if ticks is not None or parts is not None:
-            raise HopfloomError("curves that are not woven have no ticks and no parts; choose a file's with frame=")
+            raise HopfloomError(
+                "curves that are not woven have no ticks and no parts; to choose a frame, give frame="
+            )
         return target, [], []
     offered, asked = parts_of(world), spaced(world.end_tick) if ticks is None else ticks
     if suffix == SERIES:
@@ -122,5 +126,5 @@ def _parts(parts: Any, offered: Iterable[str]) -> list[str]:
 
 
 def _require_room(world: World[Any]) -> None:
-    a_node = sum(values.nbytes for values in world.exported(world.grid.nodes(world.grid.ports[:1] * 0)).values())
+    a_node = sum(values.nbytes for values in world.exported(np.zeros(1, np.int32)).values())
     require_memory(COPIES * a_node * world.grid.count, f"exporting every node of {world.grid}")

@@ -36,7 +36,7 @@ def names_for_json(found: Topology) -> dict[str, Any]:
 
 
 def _group_for_json(group: Group) -> dict[str, Any]:
-    link = group.link if group.link and group.link.candidates else None
+    link = group.named_link
     return {
         "strands": group.strands,
         "name": link.name if link else group.label,

@@ -27,10 +27,15 @@ class Group:
     linked: bool
 
     @property
+    def named_link(self) -> Link | None:
+        """The `link`, if the tables have a name for it."""
+        return self.link if self.link and self.link.candidates else None
+
+    @property
     def label(self) -> str:
         """The link's label. With no name it is "link of N strands", or "tangle of N strands" if that is not proved."""
-        if self.link and self.link.candidates:
-            return self.link.label
+        if self.named_link:
+            return self.named_link.label
         return f"{'link' if self.linked else 'tangle'} of {len(self.strands):,} strands"
 
 

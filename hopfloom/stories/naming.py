@@ -29,7 +29,7 @@ def own_names(strands: dict[int, Strand]) -> dict[int, str]:
 
 def gathered(strands: list[Strand]) -> list[tuple[list[int], str]]:
     """The links among some strands, and then each strand that is in none, as their places in the list and a name."""
-    links = [(g.strands, _plain(g.link) if g.link and g.link.candidates else g.label) for g in _groups(strands)]
+    links = [(g.strands, _plain(g.named_link) if g.named_link else g.label) for g in _groups(strands)]
     linked = {k for members, _ in links for k in members}
     return links + [([k], name_of(strand)) for k, strand in enumerate(strands) if k not in linked]
 
@@ -49,7 +49,7 @@ def names_of_change(
     for side, changed in enumerate((sources, results) if others else ()):
         serials = [*changed, *others]
         for group in _groups([*changed.values(), *(pair[side] for pair in others.values())], MOST_LINKING):
-            if group.strands[0] < len(changed) and group.link and group.link.candidates:
+            if group.strands[0] < len(changed) and group.named_link:
                 partners |= {serials[k] for k in group.strands if k >= len(changed)}
     sides = [
         [*changed.values(), *(others[k][side] for k in partners)] for side, changed in enumerate((sources, results))

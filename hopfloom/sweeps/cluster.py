@@ -167,9 +167,6 @@ def _local(workers: int) -> Iterator[Any]:
 @contextmanager
 def _children_ignoring_ctrl_c() -> Iterator[None]:
     """Blocks Ctrl-C in the processes that are started here, or each worker would print a traceback."""
-    if sys.platform == "win32":  # which has none
-        yield
-        return
     resource_tracker.ensure_running()  # starting it clears the mask
     before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:

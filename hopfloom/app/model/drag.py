@@ -44,9 +44,7 @@ def aims_along(aim: Aim, tool: Tool, grid: Grid) -> list[Aim]:
     """Where to apply a tool on the way from `aim.previous` to `aim.point`, so that a quick drag leaves no gaps."""
     if aim.previous is None or tool.draws_lines:
         return [aim]
-    way = aim.point - aim.previous
-    if grid.boundary == "periodic":
-        way -= np.round(way / grid.extent) * grid.extent
+    way = grid.shortest(aim.point - aim.previous)
     count = math.ceil(np.linalg.norm(way) / max(1, tool.reach(tool.action) / 2))
     points = aim.previous + np.outer(np.arange(1, count) / max(1, count), way)
     if grid.boundary == "periodic":

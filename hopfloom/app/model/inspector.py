@@ -9,11 +9,12 @@ import numpy as np
 
 from hopfloom.app.model.analysis import Analyst
 from hopfloom.app.model.charts import chart, worded
-from hopfloom.app.model.node_plot import NodePlot, place_in_words
+from hopfloom.app.model.node_plot import NodePlot
 from hopfloom.app.model.session import Session
 from hopfloom.app.model.story_panel import StoryPanel
 from hopfloom.base.errors import HopfloomError, unknown
 from hopfloom.base.parameters import Whole
+from hopfloom.core.grid import point_in_words
 from hopfloom.core.world import World
 from hopfloom.render.strands import strand_through, traced
 from hopfloom.render.style import Aim, style_of
@@ -96,7 +97,7 @@ class Inspector:
             else ", ".join(map(str, value.ravel()))
             for name, value in values.items()
         }
-        return {"at": place_in_words(world.grid.points(node)[0]), "registers": shown}
+        return {"at": point_in_words(world.grid.points(node)[0]), "registers": shown}
 
     def pick(self, aim: Aim | None) -> None:
         """Light the strand there, or none."""

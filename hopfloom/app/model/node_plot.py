@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from hopfloom.app.model.studies import Curve, Report
 from hopfloom.base.errors import unknown
-from hopfloom.core.grid import Nodes
+from hopfloom.core.grid import Nodes, point_in_words
 from hopfloom.core.probing import value_at
 from hopfloom.core.world import World
 
@@ -28,8 +28,4 @@ class NodePlot(Curve):
         return np.sum(value_at(fork, self.name, self.node), axis=tuple(range(len(channels))))
 
     def panel(self, moving: bool) -> Report:
-        return {"name": self.name, "names": self._names, "at": place_in_words(self.point), **self.report(moving)}
-
-
-def place_in_words(point: NDArray[Any]) -> str:
-    return ", ".join(f"{round(part, 1):g}" for part in point)
+        return {"name": self.name, "names": self._names, "at": point_in_words(self.point), **self.report(moving)}

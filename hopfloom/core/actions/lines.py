@@ -32,7 +32,7 @@ def line_through(grid: Grid, points: Sequence[Sequence[float]], short_way: bool)
     line = np.array([grid.vector("each point", point) for point in points])
     steps = np.diff(line, axis=0)
     if short_way:
-        steps -= np.rint(steps / grid.extent) * grid.extent
+        steps = grid.shortest(steps)
     if np.linalg.norm(steps, axis=1).sum() > MAX_LENGTH:
         raise HopfloomError(f"the line is too long; the limit is {MAX_LENGTH:,} node spacings")
     line[1:] = line[0] + steps.cumsum(axis=0)

@@ -6,6 +6,7 @@ from hopfloom.core.actions.throw import Throw
 from hopfloom.knots.actions import Weave
 from hopfloom.render.strands import traced
 from hopfloom.render.style import Aim, Tool
+from hopfloom.render.weave_tool import weave_tool
 from hopfloom.worlds.automaton.world import Automaton
 
 
@@ -13,11 +14,6 @@ def _along_a_lattice_line(_: Throw, aim: Aim, world: Automaton) -> dict[str, Any
     """The ring flies along the line that the preview shows."""
     direction = world.grid.directions[world.grid.nearest_spin(aim.direction)]
     return {"target": aim.point.round(2), "direction": direction.round(4)}
-
-
-def _inside_the_box(weave: Weave, aim: Aim, world: Automaton) -> dict[str, Any]:
-    reach = world.grid.center.clip(max=(weave.radius or 0) + 4)
-    return {"center": aim.point.clip(reach, world.grid.extent - reach).round(2)}
 
 
 THROW = Tool(
@@ -28,14 +24,8 @@ THROW = Tool(
     flies=True,
     slow=True,
 )
-WEAVE = Tool(
-    "Click to weave a knotted vortex there.",
-    Weave("3_1", radius=20),
-    ("curves", "radius", "overwrite"),
-    _inside_the_box,
-    dimensions=(3,),
-    alone=lambda weave: (weave.replace({"radius": None}), weave.curves, "Woven alone in an emptied box."),
-    slow=True,
+WEAVE = weave_tool(
+    "Click to weave a knotted vortex there.", Weave("3_1", radius=20), ("curves", "radius", "overwrite"), margin=4
 )
 
 

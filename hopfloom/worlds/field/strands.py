@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from hopfloom.core.grid import Grid, Nodes
 from hopfloom.knots.strands import Strand
+from hopfloom.worlds.field.sites import within
 
 
 def strands_along(grid: Grid, nodes: Nodes, spins: NDArray[np.uint8], counts: ArrayLike, closed: bool) -> list[Strand]:
@@ -30,10 +31,9 @@ def cut_strands(grid: Grid, occupied: Nodes, spins: NDArray[np.uint8], on_cycles
     nodes, spins = occupied[loose], spins[loose]
     hops = grid.ports.take(spins - 1, axis=0)
     targets = grid.sites(nodes) + hops
-    inside = ((targets >= 0) & (targets < grid.size)).all(axis=1) | (grid.boundary == "periodic")
     ahead = np.searchsorted(nodes, grid.nodes(targets)).clip(max=len(nodes) - 1)
     straightness = (grid.directions @ grid.directions.T)[spins, spins[ahead]]
-    feeders = np.flatnonzero(inside & (nodes[ahead] == grid.nodes(targets)) & (straightness > -1e-9))
+    feeders = np.flatnonzero(within(grid, targets) & (nodes[ahead] == grid.nodes(targets)) & (straightness > -1e-9))
     feeders = feeders[np.argsort(-straightness[feeders], kind="stable")]
     fed, straightest = np.unique(ahead[feeders], return_index=True)
 

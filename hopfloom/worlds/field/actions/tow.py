@@ -9,6 +9,7 @@ from hopfloom.base.parameters import DIRECTION, POINT, Text
 from hopfloom.core.edits import Action, Edit
 from hopfloom.core.grid import Grid, Nodes, Points
 from hopfloom.knots.strands import topology
+from hopfloom.worlds.field.sites import within
 from hopfloom.worlds.field.world import Field
 
 CARRIED = ("quanta", "spin", "buffer", "heat")
@@ -36,7 +37,7 @@ class Tow(Action):
         held = self._still_closed(world, last.memo["held"])
         hop, drift = self._next_hop(grid, last.memo.get("drift", np.zeros(3)))
         sites = grid.sites(held) + hop
-        if not len(held) or (grid.boundary != "periodic" and ((sites < 0) | (sites >= grid.size)).any()):
+        if not len(held) or not within(grid, sites).all():
             return Edit.of().about(self.what, held=held)
 
         landing = grid.nodes(sites)

@@ -17,6 +17,7 @@ from hopfloom.render.quantities import register_colourings
 from hopfloom.render.strands import strand_points
 from hopfloom.render.style import Aim, Style, Tool
 from hopfloom.render.view import View
+from hopfloom.render.weave_tool import weave_tool
 from hopfloom.worlds.field.actions.foam import Foam
 from hopfloom.worlds.field.actions.stamp import Stamp
 from hopfloom.worlds.field.drawing.colourings import COLOURINGS, is_crowded
@@ -25,11 +26,6 @@ from hopfloom.worlds.field.painting.library import BrushLibrary
 from hopfloom.worlds.field.painting.patches import sample
 from hopfloom.worlds.field.steppers import REGISTERS
 from hopfloom.worlds.field.world import Field
-
-
-def _inside_the_box(weave: Weave, aim: Aim, field: Field) -> dict[str, Any]:
-    reach = np.minimum((weave.radius or 0) + 2, field.grid.center)
-    return {"center": np.clip(aim.point, reach, field.grid.extent - reach).round(2)}
 
 
 def _along_the_stroke(stamp: Stamp, aim: Aim, field: Field) -> dict[str, Any]:
@@ -64,13 +60,8 @@ THROW = Tool(
     lambda _, aim, __: {"target": aim.point.round(2), "direction": aim.direction.round(4)},
     flies=True,
 )
-WEAVE = Tool(
-    "Click to weave a knot there.",
-    Weave("4_1", 140, radius=16),
-    ("curves", "radius", "quanta", "overwrite"),
-    _inside_the_box,
-    alone=lambda weave: (weave.replace({"radius": None}), weave.curves, "Woven alone in an emptied box."),
-    slow=True,
+WEAVE = weave_tool(
+    "Click to weave a knot there.", Weave("4_1", 140, radius=16), ("curves", "radius", "quanta", "overwrite"), margin=2
 )
 PAINT = Tool(
     "Drag to paint. A right drag orbits.",
@@ -103,7 +94,7 @@ STYLE = Style(
     framed=lambda field: field.grid.points(field.occupied()),
     draw=draw,
     shelves={3: ("The loom", "smash"), 2: ("The skin", "comets")},
-    tools={"throw": THROW, "weave": WEAVE._replace(dimensions=(3,)), "paint": PAINT, "sample": SAMPLE},
+    tools={"throw": THROW, "weave": WEAVE, "paint": PAINT, "sample": SAMPLE},
     charted="mean_heat",
     matter=Field.occupied,
     fills={"clear": lambda _: Clear(), "random": lambda _: Foam(seed=secrets.randbelow(10**6))},
