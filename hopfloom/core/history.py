@@ -30,6 +30,8 @@ UNDO_STRIDE = 4  # an undo replays fewer than 2⁴ edits of its tick, once it ha
 
 
 class History:
+    """An engine with its timeline, its keyframes and its stacks of undo. `budget` is the keyframes' bytes."""
+
     def __init__(self, engine: Engine, budget: float) -> None:
         self.engine = engine
         self.tick, self.revision = 0, object()

@@ -22,6 +22,8 @@ _tick_of = attrgetter("tick")
 
 @dataclass(frozen=True)
 class PackedState:
+    """An engine's state as a file holds it. Unlike a snapshot, it can be loaded on any machine."""
+
     arrays: dict[str, PackedArray]
     digest: str
     settings: Checked

@@ -31,6 +31,8 @@ class Event(NamedTuple):
 
 
 class Scheduled(NamedTuple):
+    """An action, and the ticks at which it is due."""
+
     action: Action
     ticks: range
 
@@ -39,7 +41,7 @@ class Scheduled(NamedTuple):
         return self.ticks[index] if index < len(self.ticks) else NEVER
 
     def through(self, tick: int) -> "Scheduled":
-        """The same scheduled, without its ticks after `tick`."""
+        """The same entry, without its ticks after `tick`."""
         if self.next_after(tick) == NEVER:
             return self
         return Scheduled(self.action, range(self.ticks.start, tick + 1, self.ticks.step))
@@ -60,6 +62,8 @@ class Future(NamedTuple):
 
 
 class Timeline:
+    """The readings are rows of `reading_size` bytes, one for each tick, and are compressed in blocks."""
+
     def __init__(self, reading_size: int) -> None:
         self.events: list[Event] = []  # in the order in which they happen
         self.schedule: list[Scheduled] = []
@@ -148,6 +152,7 @@ class Timeline:
         return taken
 
     def set_aside(self, tick: int, events_kept: int, scheduled_kept: int | None = None) -> Future:
+        """Remove and return the readings from `tick` on, and the events and scheduled actions beyond those kept."""
         kept = len(self.schedule) if scheduled_kept is None else scheduled_kept
         last_tick, readings = self.last_tick, zstandard.compress(self.take_readings(tick))
         future = Future(tick, last_tick, events_kept, kept, readings, self.events[events_kept:], self.schedule[kept:])
@@ -157,7 +162,7 @@ class Timeline:
 
     def branch(self, tick: int, events_kept: int, scheduled_kept: int | None, reading: bytes) -> Future:
         """Make `tick` the last, and return the future that this displaces."""
-        # The due_heap is kept where it still holds, or each edit would sort the whole schedule.
+        # The heap of due actions is kept where it still holds, or each edit would sort the whole schedule.
         due_heap = self._due_heap if tick == self.last_tick and scheduled_kept is None else None
         displaced = self.set_aside(tick, events_kept, scheduled_kept)
         self.extend(reading)

@@ -91,9 +91,7 @@ def plan(world: World[Any], path: str | os.PathLike[str], ticks: Any, parts: Any
         raise HopfloomError(f"a {world.kind}{f' of {world.grid}' * is_woven} has no {suffix}; use {', '.join(formats)}")
     if not is_woven:
         if ticks is not None or parts is not None:
-            raise HopfloomError(
-                "curves that are not woven have no ticks and no parts; to choose a frame, give frame="
-            )
+            raise HopfloomError("curves that are not woven have no ticks and no parts; to choose a frame, give frame=")
         return target, [], []
     offered, asked = parts_of(world), spaced(world.end_tick) if ticks is None else ticks
     if suffix == SERIES:

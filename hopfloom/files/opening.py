@@ -1,3 +1,5 @@
+"""`hl.open`: tells a saved run from a scene, opens either, and applies overrides to a saved run."""
+
 import os
 from collections.abc import Mapping
 from contextlib import suppress

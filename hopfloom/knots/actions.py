@@ -74,7 +74,7 @@ class Weave(Action):
 
     @classmethod
     def from_stored(cls, keys: Mapping[str, Any]) -> Self:
-        """Release 0.2 had no `closed`, and joined the ends of every array."""
+        """Runs that were saved by release 0.2 have no `closed`, since it joined the ends of every array."""
         return cls.from_keys({"closed": True, "box": 0, **keys})
 
     def check(self, world: World[Any]) -> None:
@@ -84,9 +84,8 @@ class Weave(Action):
         """For a world's `woven`: the curves, and where they go in its box."""
         if grid.dimensions != 3:
             raise HopfloomError(f"weaving needs the 3D lattice fcc12, not {grid.lattice}")
-        what = (isinstance(self.curves, str) and fibre_count(self.curves)) or unchecked_curves(
-            self.curves, box=0, closed=True
-        )
+        fibres = fibre_count(self.curves) if isinstance(self.curves, str) else None
+        what = fibres or unchecked_curves(self.curves, box=0, closed=True)
         if not self.fit:
             if isinstance(self.curves, str) or self.center or self.radius or any(self.rotate):
                 raise HopfloomError("with fit false, give points or a file, and no center, radius or rotate")

@@ -36,13 +36,9 @@ class Polynomial:
     def __repr__(self) -> str:
         words = []
         for power, coefficient in self.terms:
-            letter = (
-                "" if power == 0 else "t" if power == 1 else f"t^({Fraction(power)})" if power % 1 else f"t^{power}"
-            )
-            words += [
-                "-" if coefficient < 0 else "+",
-                f"{abs(coefficient) if abs(coefficient) != 1 or not letter else ''}{letter}",
-            ]
+            letter = {0.0: "", 1.0: "t"}.get(power, f"t^({Fraction(power)})" if power % 1 else f"t^{power}")
+            factor = "" if abs(coefficient) == 1 and letter else abs(coefficient)
+            words += ["-" if coefficient < 0 else "+", f"{factor}{letter}"]
         return "-" * (words[0] == "-") + " ".join(words[1:]) if words else "0"
 
     def mirror(self) -> Polynomial:

@@ -74,6 +74,8 @@ class Woven(NamedTuple):
 
 
 class Unweavable(Exception):
+    """One attempt has failed. The caller may try another, so this is not yet a refusal."""
+
     def __init__(self, fault: str, curves: list[Points] | None = None) -> None:
         self.fault, self.curves = fault, curves
 

@@ -52,16 +52,10 @@ RESERVED = (
     "site",
 )
 RESERVED_FOR = {
-    "setting": (
-        *dir(Checked),
-        "declared",
-        "groups",
-        "law_text",
-        "own_law",
-        "unchanged_law",
-    ),  # attributes of the settings
+    # These are attributes of `world.settings` already.
+    "setting": (*dir(Checked), "declared", "groups", "law_text", "own_law", "unchanged_law"),
     "sum": ("tick", "digest", "error"),  # series, and columns of a sweep
-    "array": ("color", *NODE_ATTRIBUTES),  # an export of a 2D world has the first
+    "array": ("color", *NODE_ATTRIBUTES),  # the export of a 2D world has an array `color`
 }
 
 _GRAMMAR = (
@@ -142,7 +136,7 @@ def read_law(text: str) -> Law:
                 raise mistake(
                     statement, f"a law may have {MOST[what]} {f'@{what} functions' if what in ROLES else what}"
                 )
-    if "vortices" not in names - {*law.roles["reading"], *law.roles["derived"]}:  # a law's own helper keeps that name
+    if "vortices" not in names - {*law.roles["reading"], *law.roles["derived"]}:  # unless the law defines it itself
         _take_vortices(law)
     attributes = [*law.all_registers, *NODE_ATTRIBUTES]
     expressions = [condition.test for condition in law.conditions]

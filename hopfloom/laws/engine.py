@@ -24,6 +24,8 @@ LARGE_BOX = 4_000_000  # nodes; a larger box has keyframes four times as often, 
 
 
 class Columns(NamedTuple):
+    """The names of a law's sums, in the order in which a tick's reading holds them."""
+
     tallies: tuple[str, ...] = ()
     readings: tuple[str, ...] = ()
 
@@ -64,6 +66,8 @@ class LawSnapshot(NamedTuple):
 
 
 class LawEngine:
+    """Drives a `Stepper`, replaces it when the law changes, and keeps the law's tallies and readings."""
+
     law = 1
     laws: tuple[int, ...] = (1,)
     reading_type: np.dtype[np.void] = np.dtype(SUMS)

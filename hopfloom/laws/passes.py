@@ -31,6 +31,8 @@ class Box(NamedTuple):
 
 
 class Pass(NamedTuple):
+    """What is worked out at every node in one pass over the box."""
+
     stores: dict[str, Value]  # the new value of each register that it sets
     totals: dict[str, Value]  # summed over the nodes
     peaks: dict[str, Value]  # the largest over the nodes; none is below zero
@@ -58,6 +60,8 @@ class Pass(NamedTuple):
 
 
 class Program(NamedTuple):
+    """A whole law on one lattice and boundary, as passes."""
+
     stages: list[Pass]
     readings: Pass
     derived: dict[str, Pass]  # each stores the quantity under its name

@@ -60,9 +60,8 @@ def planck_light(kelvin: NDArray[np.number]) -> NDArray[np.float64]:
 
 def encode(light: NDArray[np.float64]) -> NDArray[np.uint8]:
     """From linear light to sRGB."""
-    return np.rint(255 * np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)).astype(
-        np.uint8
-    )
+    shares = np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+    return np.rint(255 * shares).astype(np.uint8)
 
 
 def _helland(kelvin: NDArray[np.float64]) -> NDArray[np.uint8]:

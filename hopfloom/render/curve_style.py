@@ -57,7 +57,7 @@ def _colours(shown: Curves, view: View, number: int, places: Array) -> Colours:
 
 
 def _numbers(shown: Curves, indices: Array | tuple[int, ...]) -> list[str]:
-    """Those of some points of the first chain: the file's residue or atom numbers, if it has any."""
+    """The labels of some points of the first chain: the file's residue or atom numbers, if it has any."""
     return [str(number) for number in np.take(shown.chains[0].numbers, indices)]  # type: ignore[arg-type]
 
 

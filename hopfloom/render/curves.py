@@ -102,7 +102,7 @@ class Curves(World[Any]):
 
     @functools.cached_property
     def knot(self) -> Knot | Link | None:
-        """Their type. Several chains of which one is open have none."""
+        """The knot or link type of the curves. Several chains of which one is open have none."""
         if not all(self.closed):
             return self._open_knot
         return name_knot(self._polygons[0]) if len(self.chains) == 1 else name_link(self._polygons)

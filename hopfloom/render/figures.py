@@ -99,10 +99,8 @@ def _colour_bar(strip: Image.Image, legend: Legend, left: int, width: int, ink: 
     stepped, smooth = (
         np.array(colours.resize(size, how)) for how in (Image.Resampling.NEAREST, Image.Resampling.BILINEAR)
     )
-    bar = Image.fromarray(
-        np.where((abs(smooth.astype(int) - stepped) < 12).all(2, keepdims=True), smooth, stepped)
-    )  # swatches stay sharp
-    strip.paste(bar, (left, top))
+    is_gradual = (abs(smooth.astype(int) - stepped) < 12).all(2, keepdims=True)  # the edges of swatches stay sharp
+    strip.paste(Image.fromarray(np.where(is_gradual, smooth, stepped)), (left, top))
     pen.rectangle((left, top, left + width, bottom), outline=ink, width=line)
     _write(pen, (left + width / 2, 0.2 * height), legend.title, 0.19 * height, ink, 1.15 * width / strip.width)
     room = 0.95 * width / max(len(legend.labels) - 1, 1) / strip.width

@@ -22,6 +22,8 @@ ROUND_NUMBERS = np.array([1, 1.5, 2, 3, 4, 5, 6, 8, 10])
 
 
 class Scale(NamedTuple):
+    """The values at the two ends of a colour bar, the value of vacuum, and the name of the colour map."""
+
     low: float
     high: float
     vacuum: float

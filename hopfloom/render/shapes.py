@@ -50,7 +50,7 @@ class Paths(NamedTuple):
 
     @property
     def lengths(self) -> NDArray[np.float64]:
-        """Of each line."""
+        """The length of each line."""
         following = self.following
         edges = self.points[following] - self.points
         steps = np.sqrt(np.einsum("ni,ni->n", edges, edges)) * (following >= 0)

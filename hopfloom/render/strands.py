@@ -46,11 +46,11 @@ def hues(numbers: Iterable[int]) -> Colours:
     return np.array(rgb).reshape(-1, 3).astype(np.uint8)
 
 
-def strand_colours(field: World[Any], found: Topology) -> Colours:
+def strand_colours(world: World[Any], found: Topology) -> Colours:
     """Strands are numbered as they are first seen, by their shape, so each keeps its colour as others are cut."""
     if any(strand.steps > 1 for strand in found.strands):  # these lie between the nodes, and never keep their shape
-        return lasting_colours(field)[: len(found.strands)]
-    numbers = field.remembered.setdefault("strand numbers", {})
+        return lasting_colours(world)[: len(found.strands)]
+    numbers = world.remembered.setdefault("strand numbers", {})
     if len(numbers) > MOST_REMEMBERED:
         numbers.clear()
     return hues(numbers.setdefault(hash(strand.shape_key), len(numbers)) for strand in found.strands)
@@ -58,7 +58,7 @@ def strand_colours(field: World[Any], found: Topology) -> Colours:
 
 @cached_until_changed
 def lasting_colours(world: World[Any]) -> Colours:
-    """For strands that move, closed and then open.
+    """The colours of strands that move, such as vortices: first the closed ones, and then the open ones.
 
     Longest first, each takes the colour of the nearest one in the last picture, or else an unused one.
     """

@@ -15,7 +15,7 @@ from hopfloom.render.view import View
 
 # By style: the thickness, in radii of the world, of a strand that is 12 of them long. More strand is drawn thinner.
 USUAL_THICKNESS = {"glow": 0.048, "solid": 0.095}
-EVEN_SHARE = 0.7  # unless a thickness is asked for, so much of the strands has room for the same one
+EVEN_SHARE = 0.7  # unless a thickness is asked for, the one that is chosen fits this share of the strands
 SLIMNESS = 10  # a loop is at least this many of its tube's radii long, so that its hole stays open
 
 

@@ -29,6 +29,8 @@ NO_SCALE = dict.fromkeys(("cmap", "clim", "level"))  # the options that suit onl
 
 
 class Span(Several):
+    """A low value and a higher one."""
+
     def check(self, name: str, value: Any) -> Any:
         if isinstance(value, list | tuple) and not value:
             return None  # a control that was emptied
@@ -55,7 +57,7 @@ class View(Checked):
     axis: Annotated[str, Choice(*AXES), "The axis that a slice cuts across."] = "z"
     position: Annotated[int | None, Whole(0, MAX_DISTANCE), "Where a slice lies; by default midway."] = None
     slab: Annotated[int, Whole(1, 1000), "The planes round a slice whose matter is not ghosted."] = 1
-    picked: Annotated[int | None, Whole(0, MAX_NODES), "In a field, a node whose strand is lit."] = None
+    picked: Annotated[int | None, Whole(0, MAX_NODES), "A node whose strand is lit."] = None
     azimuth: Annotated[float, Real(-360, 360), "The camera's angle round z, in degrees from +x."] = -70
     elevation: Annotated[float, ELEVATION, "The camera's angle above the xy plane, in degrees."] = 42
     zoom: Annotated[float, ZOOM, "Magnification."] = 1
@@ -76,7 +78,7 @@ class View(Checked):
     parallel: Annotated[bool, Flag(), "No perspective, so that one scale holds at every depth."] = False
 
     def plane(self, grid: Grid) -> Plane:
-        """That of the slice."""
+        """The plane of the slice."""
         return Plane.across(grid, np.array(self.normal or np.eye(3)[AXES.index(self.axis)]), self.position)
 
     @property
@@ -85,7 +87,7 @@ class View(Checked):
 
     @property
     def paleness(self) -> float:
-        """Of the background, from 0 to 1."""
+        """How pale the background is, from 0 to 1."""
         return float(np.dot(list(self.background_bytes), (0.3, 0.59, 0.11)) / 255)
 
     def second(self) -> Self:

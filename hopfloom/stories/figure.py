@@ -154,9 +154,8 @@ def _draw_tree(axes: Axes, branches: list[Branch], rows: list[int]) -> None:
         if branch.parents:
             main, *others = branch.parents
             elbows.append([places[main], (places[main][0], row), (tick, row)])
-            words += f" ({', '.join(f'{branch.parents[k]:.0%} by {branches[k].label}' for k in others[:2])})" * bool(
-                others
-            )
+            if lesser_causes := [f"{branch.parents[k]:.0%} by {branches[k].label}" for k in others[:2]]:
+                words += f" ({', '.join(lesser_causes)})"
         if len(branches) <= MOST_LABELLED or (not branch.parents and roots <= MOST_LABELLED // 4):
             _label(axes, words, (tick, row), (6, 4 * (scale < 1)))
     axes.add_collection(LineCollection(elbows, colors=colour, linewidths=1.2 * scale, label="main cause"))

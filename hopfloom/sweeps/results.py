@@ -1,4 +1,4 @@
-"""A sweep's rows: as a frame, as a CSV file, and in the journal beside that from which the sweep resumes."""
+"""A sweep's rows, as a DataFrame and as a CSV file. A journal beside that file lets the sweep resume."""
 
 import hashlib
 import json
@@ -40,6 +40,7 @@ class Results:
 
     @contextmanager
     def kept(self) -> Iterator[None]:
+        """However the block ends, the rows that have finished are written to the table."""
         try:
             yield
         finally:

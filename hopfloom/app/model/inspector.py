@@ -25,6 +25,8 @@ WAIT_PER_REFRESH = 8  # after a refresh, wait this many times as long as it took
 
 
 class Throttled:
+    """Calls `refresh` when its subject has changed, but not so often that it would slow playback."""
+
     def __init__(self, refresh: Callable[[], None], period: float = 0) -> None:
         self._refresh, self._period = refresh, period
         self._subject: object = None

@@ -64,7 +64,7 @@ class LawEditor:
         task.add_done_callback(lambda _: self._queue.post(arrive))
 
 
-def world_under(text: str, like: World[Any]) -> World[Any]:
+def empty_world(text: str, like: World[Any]) -> World[Any]:
     """A new world of vacuum under that law. It has the box of `like`, if that runs a law too."""
     make: Any = KINDS.find("automaton")
     world = make(text, **(like.arguments if isinstance(like, LawWorld) else {"lattice": "hex6"}))

@@ -12,7 +12,7 @@ from hopfloom.scenes.catalogue import BUILT_IN, catalogue
 
 
 def styles() -> dict[str, Style]:
-    """That of each kind, apart from any whose package is broken."""
+    """The style of each kind, apart from any whose package is broken."""
     found = {}
     for name in KINDS:
         with skipping_broken():

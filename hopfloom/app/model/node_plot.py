@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hopfloom.app.model.studies import Curve, Report
+from hopfloom.app.model.studies import ChartedStudy, Report
 from hopfloom.base.errors import unknown
 from hopfloom.core.grid import Nodes, point_in_words
 from hopfloom.core.probing import value_at
 from hopfloom.core.world import World
 
 
-class NodePlot(Curve):
+class NodePlot(ChartedStudy):
     """One register or derived array. Its channels are summed, and each part of a vector has a line."""
 
     def __init__(self, world: World[Any], on_report: Callable[[], object], node: Nodes, name: str) -> None:

@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from typing import Any
 
 from hopfloom.app.model.controller import Controller
-from hopfloom.app.model.law_editor import world_under
+from hopfloom.app.model.law_editor import empty_world
 from hopfloom.app.model.session import Session
 from hopfloom.app.runtime.autosave import RECOVERED
 from hopfloom.base.errors import HopfloomError, unknown
@@ -97,7 +97,7 @@ def start_law(controller: Controller, text: str, file_name: str | None = None) -
     """Open an empty world under this law."""
     controller.law_editor.compile(
         text,
-        functools.partial(world_under, like=controller.world),
+        functools.partial(empty_world, like=controller.world),
         lambda world: controller.enter(Session(controller.library.fresh_name(file_name or "law"), world)),
         typed=not file_name,
     )

@@ -12,6 +12,8 @@ FRAMING = (*CAMERA, "picked")  # the view's options that suit only what is in th
 
 
 class Session:
+    """A world with its view, and the count of its edits by which the viewer knows that it is unsaved."""
+
     def __init__(
         self, name: str, world: World[Any], overrides: Mapping[str, Any] | None = None, view: View | None = None
     ) -> None:

@@ -14,7 +14,7 @@ from hopfloom.app.model.charts import chart, worded
 from hopfloom.base.errors import HopfloomError
 from hopfloom.core.world import World
 
-SHIFT = 0.25  # seconds of work between reports
+JOB_SECONDS = 0.25  # of work between two reports
 
 _WORKER = ThreadPoolExecutor(1)  # the studies take turns on one thread, so that together they need one core at most
 
@@ -54,20 +54,20 @@ class Study(ABC):
             self._latest |= {"trouble": "This could not be worked out."}  # which stays if the job has raised
             self._latest = job.result()
         if self._job is None and not (moving and time.monotonic() < self._due):
-            self._begin_shift()
+            self._begin_job()
         return {**self._latest, "working": self._job is not None or moving}
 
-    def _begin_shift(self) -> None:
+    def _begin_job(self) -> None:
         recorded = self._fork.last_tick
         with self._world.lock:
             departure = self._fork.history.follow(self._world.history)
         changed = departure <= recorded
         if changed or (self._unread <= self._fork.last_tick and "trouble" not in self._latest):
-            self._due, self._job = time.monotonic() + SHIFT, _WORKER.submit(self._work, departure)
+            self._due, self._job = time.monotonic() + JOB_SECONDS, _WORKER.submit(self._work, departure)
             self._job.add_done_callback(lambda _: self._on_report())
 
     def _work(self, departure: int) -> Report:
-        end = time.monotonic() + SHIFT
+        end = time.monotonic() + JOB_SECONDS
         if departure < self._unread:
             self._unread = self._forget(departure)
         try:
@@ -75,13 +75,13 @@ class Study(ABC):
                 start = time.monotonic()
                 self._unread = self._advance()
                 if self._moving:  # it rests for as long as it has worked, so that playback keeps its frame rate
-                    time.sleep(min(SHIFT, time.monotonic() - start))
+                    time.sleep(min(JOB_SECONDS, time.monotonic() - start))
         except HopfloomError as error:
             return self._summary() | {"trouble": str(error)}
         return self._summary()
 
 
-class Curve(Study):
+class ChartedStudy(Study):
     """A few numbers for each tick, as a chart."""
 
     def __init__(

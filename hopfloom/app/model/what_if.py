@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hopfloom.app.model.studies import Curve, Report
+from hopfloom.app.model.studies import ChartedStudy, Report
 from hopfloom.base.errors import HopfloomError
 from hopfloom.base.parameters import Choice
 from hopfloom.core.comparison import differing_nodes
@@ -16,7 +16,7 @@ from hopfloom.render.comparing import LAYOUTS
 TOLERANCE = 0.01  # the share of their range by which floating-point registers must differ, to be counted
 
 
-class Spread(Curve):
+class Spread(ChartedStudy):
     """The number of nodes that differ from the other future, at each tick."""
 
     def __init__(self, world: World[Any], other: World[Any], on_report: Callable[[], object]) -> None:
@@ -44,6 +44,8 @@ class Spread(Curve):
 
 
 class WhatIf:
+    """The displaced future is `other`. It is kept only while a `layout` is chosen."""
+
     def __init__(self, world: World[Any], on_report: Callable[[], object]) -> None:
         self._world, self._on_report = world, on_report
         self.show(None)

@@ -1,6 +1,4 @@
-"""Background tasks, each on a thread of its own, so that the viewer plays on. They show progress, and can be
-cancelled.
-"""
+"""Background tasks, each on its own thread so that the viewer plays on. They show progress, and can be cancelled."""
 
 import itertools
 import threading
@@ -35,7 +33,8 @@ class BackgroundTasks:
 
     @property
     def running(self) -> list[dict[str, Any]]:
-        return [{"number": c.number, "title": c.title, "percent": c.percent} for c in list(self._running.values())]
+        tasks = list(self._running.values())  # a copy, since a task removes itself from its own thread
+        return [{"number": task.number, "title": task.title, "percent": task.percent} for task in tasks]
 
     def start(self, title: str, work: Callable[[], Result]) -> BackgroundTask[Result]:
         task = BackgroundTask[Result](next(self._numbers), title)

@@ -17,7 +17,7 @@ LONGEST_FRAME = 0.25  # after a stall, the world does not leap to catch up
 REFINE_AFTER = 0.3  # seconds of stillness, before the picture is drawn again more finely
 # A picture with more pixels is not refined, since the user's next move would have to wait for it.
 MOST_SMOOTHED = 1_000_000
-CHECK = 12  # pixels
+SQUARE_SIDE = 12  # of the chequerboard behind a transparent picture, in pixels
 
 
 class Frame(NamedTuple):
@@ -136,5 +136,5 @@ def _opaque(picture: Image.Image) -> Image.Image:
 
 @functools.lru_cache(maxsize=2)
 def _chequerboard(size: tuple[int, int]) -> Image.Image:
-    x, y = (np.arange(side) // CHECK for side in size)
+    x, y = (np.arange(side) // SQUARE_SIDE for side in size)
     return Image.fromarray(np.where((x + y[:, None]) % 2, 52, 38).astype(np.uint8)).convert("RGBA")

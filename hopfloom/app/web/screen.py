@@ -114,10 +114,8 @@ class WebScreen:
     def _heartbeat(self) -> float:
         """The seconds for which the player has left a job waiting."""
         if self._heartbeat_job is None or self._heartbeat_job.done():
-            self._heartbeat_job, self._heartbeat_at = (
-                self._controller.command_queue.post(lambda: None),
-                time.monotonic(),
-            )
+            self._heartbeat_job = self._controller.command_queue.post(lambda: None)
+            self._heartbeat_at = time.monotonic()
         return time.monotonic() - self._heartbeat_at
 
     async def _alive(self, request: web.Request) -> web.Response:

@@ -1,3 +1,5 @@
+"""`Clear`, which empties a region of any world."""
+
 from dataclasses import dataclass
 from typing import Any
 

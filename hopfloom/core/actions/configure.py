@@ -1,3 +1,5 @@
+"""`Configure`, which changes a world's settings at a tick."""
+
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
 

@@ -1,3 +1,5 @@
+"""`Fill`, which sets the registers in a region of any world."""
+
 import math
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any

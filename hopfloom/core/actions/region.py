@@ -1,3 +1,5 @@
+"""The bases of the actions that happen round a point, or in a box, a ball, a disc or a ring."""
+
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 

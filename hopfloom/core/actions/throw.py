@@ -1,3 +1,5 @@
+"""`Throw`, which aims a ball or a vortex ring at a point."""
+
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Protocol, runtime_checkable

@@ -32,7 +32,7 @@ class FieldSettings(LawSettings):
         return self.law in (None, built_in_text("field"))
 
     def digested(self) -> dict[str, Any]:
-        """These four count only where they change the law, so the digests that users have noted stay valid."""
+        """The law and its three constants count only when changed, so that digests from before them stay valid."""
         usual = {name: getattr(FieldSettings, name) for name in ("flow_cap", "deadlock", "phase_lock")}
         usual["law"] = self.law if self.unchanged_law else None
         return {name: value for name, value in vars(self).items() if (name, value) not in usual.items()}

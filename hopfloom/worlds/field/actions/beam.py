@@ -1,3 +1,5 @@
+"""`Beam`, which feeds moving matter into a field."""
+
 import functools
 from dataclasses import dataclass
 from typing import Annotated

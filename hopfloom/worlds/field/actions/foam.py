@@ -1,3 +1,5 @@
+"""`Foam`, which fills a region of a field with random matter."""
+
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 

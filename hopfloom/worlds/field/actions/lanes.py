@@ -1,3 +1,5 @@
+"""`Lanes`, which lays parallel tracks in a field."""
+
 from dataclasses import dataclass
 from typing import Annotated, Any
 

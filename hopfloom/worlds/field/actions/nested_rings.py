@@ -1,3 +1,5 @@
+"""`Rings`, which lays circulating rings inside one another."""
+
 from dataclasses import dataclass
 from typing import Annotated
 

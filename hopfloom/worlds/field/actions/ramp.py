@@ -1,3 +1,5 @@
+"""`Ramp`, which lays a gradient of density in a field."""
+
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 

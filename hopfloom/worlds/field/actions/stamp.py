@@ -1,3 +1,5 @@
+"""`Stamp`, which paints in a field. The brushes themselves are in `painting`."""
+
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
 from functools import partial

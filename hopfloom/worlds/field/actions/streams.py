@@ -1,3 +1,5 @@
+"""`Streams`, which fills a flat periodic field with strands along a torus knot."""
+
 import math
 from dataclasses import dataclass
 from typing import Annotated

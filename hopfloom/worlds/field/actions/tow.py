@@ -1,3 +1,5 @@
+"""`Tow`, which drags a woven object through a field."""
+
 from dataclasses import dataclass
 from typing import Annotated
 

@@ -35,14 +35,10 @@ def _along_the_stroke(stamp: Stamp, aim: Aim, field: Field) -> dict[str, Any]:
 
 
 def _middle_to_the_front(field: Field, view: View) -> Points:
-    """The shift that brings the middle of a field to the front of the torus, where it would otherwise lie in
-    the hole.
-    """
-    return (
-        field.grid.extent * (np.array([View.azimuth, View.elevation]) / 360 - 0.5)
-        if view.mode == "torus"
-        else np.zeros(2)
-    )
+    """The shift that brings the middle of a field out of the torus's hole, to its front."""
+    if view.mode != "torus":
+        return np.zeros(2)
+    return field.grid.extent * (np.array([View.azimuth, View.elevation]) / 360 - 0.5)
 
 
 def _loom_with(curve_file: Path) -> Field:

@@ -64,11 +64,8 @@ def lane(stroke: Stroke) -> Mark:
 
 def _spill(stroke: Stroke) -> Sites:
     """The sites that have flowed straight on from the lane's end since the last piece. They would cut the next bend."""
-    grid, spin, ticks = (
-        stroke.grid,
-        int(stroke.carried["heading"][0]),
-        stroke.field.tick - int(stroke.carried["tick"][0]),
-    )
+    grid, spin = stroke.grid, int(stroke.carried["heading"][0])
+    ticks = stroke.field.tick - int(stroke.carried["tick"][0])
     hops = np.outer(np.arange(min(ticks, min(grid.shape) // 2) if spin else 0), grid.ports[spin - 1])
     rays = stroke.carried["heads"].reshape(-1, 1, grid.dimensions) + hops
     along = stroke.field.read("spin", grid.nodes(rays).ravel()).reshape(rays.shape[:2]) == spin
@@ -81,9 +78,8 @@ def _steer(grid: Grid, front: Front, targets: Points, half: int, arrive: bool) -
     degree, lag = len(hops), 1.5 * (half + 2)  # a target that is nearer may lie inside the tightest turn
     x, y, sector, owed = front.x, front.y, int(front.sector), front.owed
     first_sector = sector
-    moves: list[
-        tuple[int, int, int]
-    ] = []  # a port, the middle strand's hops, and the extra for each strand to its left
+    # Each move is a port, the middle strand's hops, and the extra hops for each strand to its left.
+    moves: list[tuple[int, int, int]] = []
     legs = [(*target, lag) for target in targets.tolist()] + [(*targets[-1].tolist(), 0.75)] * arrive
     for target_x, target_y, near in legs:
         while math.hypot(dx := target_x - x, dy := target_y - y) > near:

@@ -1,3 +1,5 @@
+"""`Jet`, which feeds moving mass into a gas, and the nozzle that it shares with `Light`."""
+
 from dataclasses import dataclass
 from typing import Annotated
 

@@ -1,3 +1,5 @@
+"""`Light`, which lays photons in a gas."""
+
 from dataclasses import dataclass
 from typing import Annotated
 

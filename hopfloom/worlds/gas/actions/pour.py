@@ -1,3 +1,5 @@
+"""`Pour`, which lays gas in equilibrium."""
+
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 

@@ -67,9 +67,8 @@ def _screened(first: Colours, second: Colours) -> Colours:
 
 def _ice(solid: Amounts, heat: Colours) -> Colours:
     """The colour of solid matter, which darkens as its own glow takes over."""
-    return (looked_up(gradient(SOLID), np.sqrt(solid / 255)) * (1 - heat[:, :1] / np.float32(262)) ** 2).astype(
-        np.uint8
-    )
+    cold = looked_up(gradient(SOLID), np.sqrt(solid / 255))
+    return (cold * (1 - heat[:, :1] / np.float32(262)) ** 2).astype(np.uint8)
 
 
 def _matter(gas: Gas, view: GasView, nodes: Nodes | None, with_solids: bool = True) -> Colours:
