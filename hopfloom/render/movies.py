@@ -25,7 +25,7 @@ from hopfloom.render.curves import Curves, subject_of
 from hopfloom.render.levels import require_level_reached
 from hopfloom.render.palettes import TRANSPARENT
 from hopfloom.render.storyboard import SLOW, storyboard
-from hopfloom.render.view import checked_view, view_of
+from hopfloom.render.view import NO_SCALE, checked_view, view_of
 
 FORMATS = (".mp4", ".gif")
 NUMBERED = re.compile(r"(.*?)(#{2,})([^#]*)", re.DOTALL)  # a name in which #### stands for the number of the frame
@@ -83,6 +83,9 @@ def movie(
             f"a {suffix} file cannot have a transparent background; choose a colour, or write numbered pictures, as in "
             f"{target.stem}_####.png"
         )
+    # As in a screenshot, the scale that the scene sets holds only for the scene's own colouring.
+    unscaled = {key: None for key in NO_SCALE if key not in keys}
+    plan = [(tick, new if new.get("color", first.color) == first.color else unscaled | new) for tick, new in plan]
     twin = subject if at_rest else subject.fork()
     require_level_reached(twin, ((tick, first.replace(changes)) for tick, changes in plan))
 

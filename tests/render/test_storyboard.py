@@ -1,4 +1,5 @@
 import tomllib
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -122,3 +123,12 @@ def test_captions_change_and_only_numbered_pictures_are_transparent(gl, tmp_path
     assert (frame[..., 3].min(), frame[..., 3].max() > 200) == (0, True)
     with pytest.raises(hl.HopfloomError, match="cannot have a transparent background"):
         hl.movie("3_1", tmp_path / "a.mp4", keyframes=[{"second": 3, "background": "transparent"}])
+
+
+def test_a_keyframes_colouring_does_not_keep_the_scale_that_the_scene_set_for_another(gl, tmp_path):
+    world = hl.Field("oct8", (20, 12), "open")
+    world.apply(hl.Fill("ball", radius=4, quanta=40))
+    world.notes = replace(world.notes, view={"clim": [0, 9], "cmap": "ice"})
+    hl.screenshot(world, tmp_path / "mass.png", SIZE, color="mass", colorbar=True)
+    hl.movie(world, tmp_path / "##.png", [0], SIZE, colorbar=True, keyframes=[{"tick": 0, "color": "mass"}])
+    assert np.array_equal(Image.open(tmp_path / "00.png"), Image.open(tmp_path / "mass.png"))
