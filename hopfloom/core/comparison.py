@@ -119,4 +119,7 @@ def _check_comparable(a: World[Any], b: World[Any]) -> None:
 
 
 def _middle(grid: Grid, points: Points) -> Points:
-    return (points[0] + grid.shortest(points - points[0]).mean(axis=0)) % grid.extent
+    """Offsets are taken from the circular mean, or from the box's centre along an axis that the points fill evenly."""
+    turns = np.exp(2j * np.pi * points / grid.extent).mean(axis=0)
+    origin = np.where(abs(turns) > 1e-6, np.rint(np.angle(turns) / (2 * np.pi) * grid.extent), grid.center)
+    return (origin + grid.shortest(points - origin).mean(axis=0)) % grid.extent

@@ -105,3 +105,10 @@ def test_a_probe_sees_a_ball_pass(world):
     for arguments, cause in ([[(99, 0)], "outside the box"], [[(1, 2, 3)], "point"], [[(1, 2), "hat"], "heat"]):
         with pytest.raises(hl.HopfloomError, match=cause):
             hl.probe(world, *arguments)
+
+
+@pytest.mark.parametrize(("center", "radius"), [((12, 12, 12), 9), ((2, 22, 12), 9), ((11.5, 11.5, 11.5), 99)])
+def test_the_middle_of_a_wide_difference_in_a_periodic_box(center, radius):
+    a, b = (hl.Field(size=(24, 24, 24), boundary="periodic") for _ in range(2))
+    b.apply(hl.Fill("ball", center=center, radius=radius, heat=500))
+    assert hl.compare(a, b, [0]).point == pytest.approx(center)
