@@ -76,9 +76,10 @@ def _print_rarest(table: Any) -> None:
     """Prints the command that reopens a run with the rarest outcome in the plot."""
     outcomes = table.loc[table["error"] == "", table.attrs["plot"]].dropna()
     if len(outcomes):
-        row = outcomes.map(outcomes.value_counts()).idxmin()
-        rarest = printable(f"{outcomes.name} = {outcomes[row]}")
-        print(f"The column `reopen` has a command for each run. This one has the rarest outcome, {rarest}:")
+        runs_alike = outcomes.map(outcomes.value_counts())
+        row, rarest = runs_alike.idxmin(), "the rarest outcome, " * (runs_alike.nunique() > 1)
+        outcome = printable(f"{outcomes.name} = {outcomes[row]}")
+        print(f"The column `reopen` has a command for each run. This one has {rarest}{outcome}:")
         print(table["reopen"][row])
 
 

@@ -88,7 +88,8 @@ def plan(world: World[Any], path: str | os.PathLike[str], ticks: Any, parts: Any
     """Check the arguments of `export` before any work is done. Returns the file, the ticks and the parts."""
     target, is_woven = destination(path, *SUFFIXES), not isinstance(world, Curves)
     if (suffix := target.suffix.lower()) not in (formats := formats_for(world)):
-        raise HopfloomError(f"a {world.kind}{f' of {world.grid}' * is_woven} has no {suffix}; use {', '.join(formats)}")
+        subject = f"this {world.kind}{f' of {world.grid}' * is_woven}"
+        raise HopfloomError(f"{subject} has no {suffix}; use {', '.join(formats)}")
     if not is_woven:
         if ticks is not None or parts is not None:
             raise HopfloomError("curves that are not woven have no ticks and no parts; to choose a frame, give frame=")

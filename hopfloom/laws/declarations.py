@@ -193,6 +193,8 @@ def _declare(law: Law, statement: ast.stmt) -> list[str]:
             raise mistake(statement, 'write assert CONDITION, "what would go wrong"')
         case ast.Import() | ast.ImportFrom():
             raise _not_in_the_language(statement)
+        case ast.Expr(ast.Call(ast.Name("vortices"))):
+            raise mistake(statement, "write strands = vortices(A, B)")
         case _:
             raise mistake(statement, "outside functions, a law holds only registers, settings and constants")
     return [name]

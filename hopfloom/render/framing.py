@@ -1,5 +1,6 @@
 """The first camera: one that frames a knot, from a side that shows it well."""
 
+import itertools
 import math
 from typing import Any
 
@@ -68,6 +69,15 @@ def best_frame(world: World[Any], azimuth: float, elevation: float) -> dict[str,
     reach = max(outward.max() / FRAME[0], (outward * sine + abs(z) * cosine).max() / FRAME[1])
     zoom = world.grid.extent.max() / 2 / (MARGIN * max(reach, 1e-30))
     return {"focus": tuple(middle), "zoom": round(min(max(zoom, LEAST_ZOOM), MOST_ZOOM), 2)}
+
+
+def zoom_for_box(extent: Points, azimuth: float, elevation: float) -> float:
+    """The zoom, of at most 1, at which all the corners of a box are in the picture."""
+    corners = np.array(list(itertools.product((-1, 1), repeat=3))) * extent / extent.max()
+    back, right = towards(azimuth, elevation), towards(azimuth + 90, 0)
+    seen = corners @ np.column_stack([right, np.cross(back, right)])
+    nearness = 1 - corners @ back * TANGENT / FRAME[1]
+    return min(1.0, round(0.94 / float(abs(seen / nearness[:, None] / FRAME).max()), 2))  # with a small margin
 
 
 def clearest_side(paths: list[Points], middle_of_matter: Points, distance: float, usual: Points) -> Points:

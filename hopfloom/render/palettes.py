@@ -13,6 +13,7 @@ from hopfloom.render.blackbody import encode, planck_light
 from hopfloom.render.shapes import Array, Colours
 
 STEPS = 1024  # of a table that is looked up by a share
+MOST_COLOURS = 256  # of a map that is given as a list
 TRANSPARENT = "transparent"
 # Each rises steadily in lightness from black, which is vacuum.
 FROM_BLACK = {
@@ -49,7 +50,10 @@ class Colour(Domain):
 
 
 class ColourMap(Choice):
-    """One of our maps or of Matplotlib's. The `options` are those that a menu offers."""
+    """One of our maps, one of Matplotlib's, or a list of colours. The `options` are those that a menu offers.
+
+    A map that has no name is kept as the text "#rrggbb,#rrggbb,...", so that scenes and saved runs can hold it.
+    """
 
     def __init__(self) -> None:
         super().__init__(*OUR_MAPS, "viridis", "magma", "cividis", "coolwarm", "twilight")
@@ -58,8 +62,17 @@ class ColourMap(Choice):
         wanted = value.strip().lower() if isinstance(value, str) else None
         if wanted in self.options:
             return str(wanted)
-        from matplotlib import colormaps
+        from matplotlib import colormaps, colors
 
+        if isinstance(value, colors.Colormap):
+            if value.name in colormaps and colormaps[value.name] == value:
+                return value.name
+            value = value(np.linspace(0, 1, min(max(value.N, 2), MOST_COLOURS)))[:, :3].tolist()
+        if isinstance(listed := value.split(",") if wanted and "," in wanted else value, list | tuple):
+            bands = [Colour().check(f"each colour of {name}", each) for each in listed[: MOST_COLOURS + 1]]
+            if not 2 <= len(bands) <= MOST_COLOURS or TRANSPARENT in bands:
+                raise refusal(name, f"a map's name, or a list of 2 to {MOST_COLOURS} opaque colours", value)
+            return ",".join(bands)
         known = {each.lower(): each for each in (*self.options, *colormaps)}
         if wanted not in known:
             raise unknown(name, value, known)
@@ -94,9 +107,10 @@ def colour_table(name: str) -> Colours:
         return glow_table(900 + 5600 * shares**1.5, -np.expm1(-7 * shares**2))
     if name == "wheel":
         return (255 * (wheel(shares) / 255) ** 1.8).astype(np.uint8)
-    from matplotlib import colormaps
+    from matplotlib import colormaps, colors
 
-    return np.asarray(colormaps[name](shares, bytes=True))[:, :3].copy()
+    colour_map = colors.ListedColormap(name.split(",")) if "," in name else colormaps[name]
+    return np.asarray(colour_map(shares, bytes=True))[:, :3].copy()
 
 
 def looked_up(table: Colours, shares: Array) -> Colours:

@@ -12,7 +12,7 @@ from hopfloom.base.errors import HopfloomError, refusal
 from hopfloom.base.parameters import MAX_DISTANCE, Checked, Choice, Direction, Flag, Real, Several, Text, Whole
 from hopfloom.core.grid import Grid
 from hopfloom.core.world import World
-from hopfloom.render.framing import best_angles, best_frame, facing_plane
+from hopfloom.render.framing import best_angles, best_frame, facing_plane, zoom_for_box
 from hopfloom.render.palettes import TRANSPARENT, Colour, ColourMap
 from hopfloom.render.planes import Plane
 from hopfloom.render.storyboard import Keyframe, Keyframes
@@ -69,7 +69,7 @@ class View(Checked):
     level: Annotated[float | None, VALUE, "The value on the surface; by default halfway from vacuum."] = None
     style: Annotated[str, Choice(*STYLES), "Light on a dark ground, or lit solids with shadows."] = "glow"
     thickness: Annotated[float | None, Real(1e-12, 1e8), "Of strands, in the world's units."] = None
-    cmap: Annotated[str | None, ColourMap(), "The colour map: one of ours, or any of Matplotlib's."] = None
+    cmap: Annotated[str | None, ColourMap(), "The colour map: ours, Matplotlib's, or a list of colours."] = None
     clim: Annotated[tuple[float, ...] | None, Span(VALUE, 2), "The values at the ends of the colour bar."] = None
     background: Annotated[str, Colour(), "A colour, or transparent."] = "#030409"
     colorbar: Annotated[bool, Flag(), "A colour bar, under the picture."] = False
@@ -124,8 +124,13 @@ def view_of(world: World[Any], changes: Mapping[str, Any] = {}, notes: Mapping[s
     `notes` stands in for the scene's own keys. If they say nothing of the camera, it is placed to suit the world.
     """
     view, notes = checked_view(world, changes, notes), world.notes.view if notes is None else notes
-    if notes.keys() & CAMERA or view.mode not in ("volume", "slice"):
+    if notes.keys() & CAMERA or view.mode not in MODES[3]:
         return view
+    is_only_fog = view.mode == "volume" and not (world.has_strands or style_of(world).framed)
+    if is_only_fog or view.mode == "surface":  # these may fill the box to its corners, as a knot never does
+        if "zoom" in changes or view.zoom != View.zoom:  # a kind of world may have a default of its own
+            return view
+        return view.replace({"zoom": zoom_for_box(world.grid.extent, view.azimuth, view.elevation)})
     if not changes.keys() & {"azimuth", "elevation"}:
         usual, sliced = (view.azimuth, view.elevation), view.mode == "slice"
         view = view.replace(

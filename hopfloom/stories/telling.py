@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from hopfloom.base.errors import refusal
+from hopfloom.base.errors import HopfloomError, refusal
 from hopfloom.base.progress import tracked
 from hopfloom.core.world import MAX_TICK, TICK, World
 from hopfloom.stories.edits import replay
@@ -97,8 +97,12 @@ def story(world: World[Any], until: int | None = None) -> Story:
 
 
 def _fork_to_replay(world: World[Any]) -> World[Any]:
-    if not (isinstance(world, World) and world.has_strands):
-        raise refusal("the world of a story", "one with strands, such as a Field or the superfluid", world)
+    if not isinstance(world, World):
+        raise refusal("the world of a story", "one with strands, such as hl.open('smash')", world)
+    if not world.has_strands:
+        raise HopfloomError(
+            f"this {world.kind} has no story; choose one with strands: a field, or a law that declares vortices"
+        )
     fork = world.fork()
     fork.history.keyframes.budget = 0  # it only goes forwards, so it needs no keyframes of its own
     return fork

@@ -14,6 +14,7 @@ from hopfloom.render.curves import Curves, subject_of
 from hopfloom.render.drawing import drawing_of
 from hopfloom.render.figures import caption_of
 from hopfloom.render.meshes import surfaces_of, to_polydata
+from hopfloom.render.palettes import colour_table
 from hopfloom.render.quantities import legend_of
 from hopfloom.render.slicing import section
 from hopfloom.render.view import view_of
@@ -259,6 +260,8 @@ def test_dense_curves_are_thinned_only_where_they_have_room():
     [
         ({"background": "blurple"}, "background must be a colour"),
         ({"cmap": "virdis"}, "did you mean 'viridis'"),
+        ({"cmap": ["red"]}, "a list of 2 to 256 opaque colours"),
+        ({"cmap": ["red", "blurple"]}, "each colour of cmap must be a colour"),
         ({"color": "haet"}, "did you mean 'heat'"),
         ({"clim": (5, 5)}, "a low value and then a higher one"),
         ({"level": 9000}, "nothing crosses the level 9000: at tick 0, heat runs from 100 to 1470"),
@@ -274,6 +277,24 @@ def test_a_bad_option_is_refused_with_its_cause(tmp_path, ramp, view, message):
     with pytest.raises(hl.HopfloomError, match=message):
         hl.screenshot(ramp, tmp_path / "a.png", **view)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_colour_map_may_be_an_object_or_a_list_as_in_pyvista(ramp):
+    assert view_of(ramp, {"cmap": colormaps["plasma"]}).cmap == "plasma"
+    assert (colour_table(view_of(ramp, {"cmap": colormaps["gray"].resampled(3)}).cmap)[[0, -1]].T == (0, 255)).all()
+    listed = view_of(ramp, {"cmap": ["blue", (1, 0, 0)]}).cmap
+    assert view_of(ramp, {"cmap": listed}).cmap == listed
+    assert colour_table(listed)[[0, 500, 524, -1]].tolist() == [[0, 0, 255]] * 2 + [[255, 0, 0]] * 2
+
+
+@pytest.mark.parametrize("mode", ["volume", "surface"])
+def test_matter_that_fills_a_cube_is_whole_in_its_first_picture(picture, mode):
+    cube = hl.Automaton("u: uint8 = 0\n@stage\ndef rest(old, new):\n    new.u = old.u\n", size=(16, 16, 16))
+    cube.apply(hl.Fill(u=200))
+    cube.apply(hl.Clear("ball", radius=2))
+    shown = picture(cube, mode=mode, cmap="Greys", background="white")
+    assert shown.min() < 200
+    assert min(edge.min() for edge in (shown[0], shown[-1], shown[:, 0], shown[:, -1])) > 200
 
 
 def test_a_jpeg_cannot_be_transparent(tmp_path, ramp):

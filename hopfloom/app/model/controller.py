@@ -72,7 +72,7 @@ class Controller:
     def brushes(self) -> Any:
         """The library of brushes of this kind of world, which is loaded when it is first needed."""
         if (make := self.style.brushes) is None:
-            raise HopfloomError(f"a {self.world.kind} has no brushes")
+            raise HopfloomError(f"this {self.world.kind} has no brushes")
         if make not in self._brush_libraries:
             self._brush_libraries[make] = make(state_folder())
             self.command_queue.attempt(self._brush_libraries[make].load)
@@ -146,7 +146,7 @@ class Controller:
     def apply_law(self, text: str, typed: bool = True) -> None:
         """Run this law from the tick that the world has reached once it has compiled."""
         if not isinstance(world := self.world, LawWorld):
-            raise HopfloomError(f"a {world.kind} has no law to edit")
+            raise HopfloomError(f"this {world.kind} has no law to edit")
 
         def compiled(law: str) -> str:
             world.compile({"law": law})
@@ -197,7 +197,7 @@ class Controller:
 
     def fill(self, name: str) -> None:
         if name not in self.style.fills:
-            raise HopfloomError(f"a {self.world.kind} has no {name} command")
+            raise HopfloomError(f"this {self.world.kind} has no {name} command")
         self.edit(self.world.apply, self.style.fills[name](self.world))
 
     def weave_alone(self) -> None:
