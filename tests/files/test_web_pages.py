@@ -117,3 +117,8 @@ def test_a_page_that_would_be_too_large_is_refused_early(tmp_path, monkeypatch):
     with pytest.raises(hl.HopfloomError, match=r"limit is 2 MB; about \d+ frames would fit"):
         hl.export(field, tmp_path / "a.html", range(5000), color="spin")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_world_with_no_title_gets_no_heading(tmp_path):
+    hl.export(hl.Field(size=(8, 8, 8)), tmp_path / "a.html", [0])
+    assert "<h1></h1>" in (tmp_path / "a.html").read_text("utf-8")

@@ -14,7 +14,7 @@ import numpy as np
 from hopfloom.base.errors import HopfloomError
 from hopfloom.base.progress import tracked
 from hopfloom.base.text import printable
-from hopfloom.core.world import World
+from hopfloom.core.world import Notes, World
 from hopfloom.files.page.packing import Arrays, deflated
 from hopfloom.files.page.parts import part_of
 from hopfloom.render.camera import Camera
@@ -53,7 +53,8 @@ def page_text(world: World[Any], view: View, ticks: Sequence[int]) -> str:
     data |= {"background": view.background, "paleness": view.paleness, "axes": _axes(world, view)}
     data |= {"camera": _camera(world, bare), "blobs": arrays.blobs, "library": library}
     return Template((HERE / "page.html").read_text("utf-8")).substitute(
-        title=escape(printable(world.notes.title)),
+        title=(title := escape(printable(world.notes.title))),
+        heading=title * (world.notes.title != Notes.title),  # a world that was made in Python has none
         notices=escape(notices, quote=False),
         data=json.dumps(data, separators=(",", ":")).replace("<", r"\u003c"),  # so that no caption ends the script
         script="\n".join((HERE / name).read_text("utf-8") for name in SCRIPTS),
