@@ -16,13 +16,14 @@ class Plane(NamedTuple):
 
     @classmethod
     def across(cls, grid: Grid, normal: Points, position: int | None) -> "Plane":
-        """By default it goes through the middle of the box."""
+        """By default it goes through the middle of the box. It never leaves the box, even as a movie turns it."""
         normal = normal / abs(normal).max()  # first, so that a tiny one does not vanish when it is squared
         normal /= np.linalg.norm(normal)
         reaches = normal * np.subtract(grid.size, 1)
         first, middle = np.minimum(reaches, 0).sum(), normal @ grid.center
-        point = grid.center if position is None else grid.center + (first + position - middle) * normal
-        return cls(normal, point, round(normal @ point - first), int(abs(reaches).sum()))
+        last = int(abs(reaches).sum())
+        point = grid.center if position is None else grid.center + (first + min(position, last) - middle) * normal
+        return cls(normal, point, round(normal @ point - first), last)
 
     @property
     def axes(self) -> Points:

@@ -131,4 +131,11 @@ def test_a_keyframes_colouring_does_not_keep_the_scale_that_the_scene_set_for_an
     world.notes = replace(world.notes, view={"clim": [0, 9], "cmap": "ice"})
     hl.screenshot(world, tmp_path / "mass.png", SIZE, color="mass", colorbar=True)
     hl.movie(world, tmp_path / "##.png", [0], SIZE, colorbar=True, keyframes=[{"tick": 0, "color": "mass"}])
-    assert np.array_equal(Image.open(tmp_path / "00.png"), Image.open(tmp_path / "mass.png"))
+    assert np.array_equal(pixels(tmp_path / "00.png"), pixels(tmp_path / "mass.png"))
+
+
+def test_a_slice_that_a_keyframe_turns_out_of_the_box_stops_at_its_face(gl, tmp_path):
+    world, keyframes = hl.Field(size=(40, 20, 20)), [{"tick": 0, "axis": "x", "position": 35}, {"tick": 1, "axis": "z"}]
+    hl.movie(world, tmp_path / "##.png", [1], SIZE, mode="slice", azimuth=20, keyframes=keyframes)
+    hl.screenshot(world, tmp_path / "face.png", SIZE, mode="slice", azimuth=20, position=19)
+    assert np.array_equal(pixels(tmp_path / "00.png"), pixels(tmp_path / "face.png"))
