@@ -1,6 +1,6 @@
 """Naming, linking and weaving, beside the peers that are installed: `pip install pythonknot pyknotid topoly`.
 
-The proteins are read from ../shared/molecules, and are left out without it.
+The proteins are read from a folder shared/molecules beside the checkout, and are left out without it.
 """
 
 import importlib.util

@@ -105,7 +105,7 @@ def _run_and_save(checkpoints: "Checkpoints", last: int) -> None:
 
 
 def _report(world: "hl.World[Any]", as_json: bool) -> None:
-    from hopfloom.files.outcome import names_for_json, strands_left
+    from hopfloom.files.outcome import apart_from, names_for_json, strands_left
 
     (found, strands), readout = strands_left(world), world.readout()
     if as_json:
@@ -114,7 +114,8 @@ def _report(world: "hl.World[Any]", as_json: bool) -> None:
         print(json.dumps(report | strands | knots | ({"readout": readout} if readout else {})))
     else:
         heading = {"scene": world.notes.title, "world": str(world.grid), "tick": world.tick}
-        rows = heading | strands | readout | world.books() | {"digest": world.digest()}
+        figures = apart_from({*heading, *strands, "digest"}, readout | world.books())
+        rows = heading | strands | figures | {"digest": world.digest()}
         print_table({name.replace("_", " "): value for name, value in rows.items()})
 
 

@@ -1,6 +1,7 @@
 """What is left at the end of a run, as `hopfloom run` and sweeps report it."""
 
 import contextlib
+from collections.abc import Container, Mapping
 from typing import Any
 
 from hopfloom.base.errors import HopfloomError
@@ -20,6 +21,11 @@ def strands_left(world: World[Any]) -> tuple[Topology | None, dict[str, Any]]:
         cells |= {"total_linking": found.total_linking, "links": found.link_summary}
         cells["helicity"] = round(found.helicity, 3)
     return found, cells
+
+
+def apart_from(taken: Container[str], figures: Mapping[str, Any]) -> dict[str, Any]:
+    """A world's figures, for one table with ours. A user's law may name one as we do, and it is then `law.NAME`."""
+    return {f"law.{name}" if name in taken else name: value for name, value in figures.items()}
 
 
 def names_for_json(found: Topology) -> dict[str, Any]:

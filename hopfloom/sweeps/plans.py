@@ -19,7 +19,7 @@ from hopfloom.core.registry import ACTIONS, KINDS, kind_name
 from hopfloom.core.seeking import go_to
 from hopfloom.core.world import TICK, World
 from hopfloom.files import opening, runs
-from hopfloom.files.outcome import strands_left
+from hopfloom.files.outcome import apart_from, strands_left
 from hopfloom.files.recipes import fingerprint
 from hopfloom.knots import weaving
 from hopfloom.scenes import loader
@@ -202,7 +202,9 @@ def outcome_of(world: World[Any], with_story: bool, until: int) -> Outcome:
     counts = telling.story(world, until).counts if with_story else {}
     readout = world.readout()
     readout |= {name: 0 for name in world.readout_hidden_at_zero if name not in readout}
-    return {DIGEST: world.digest(), **world.books(), **strands_left(world)[1], **counts, **readout, ERROR: ""}
+    ours = strands_left(world)[1] | counts
+    books, readout = (apart_from({DIGEST, *ours, ERROR, REOPEN}, figures) for figures in (world.books(), readout))
+    return {DIGEST: world.digest(), **books, **ours, **readout, ERROR: ""}
 
 
 def _listed(value: Any) -> Any:

@@ -16,7 +16,7 @@ from hopfloom.base.output_guard import _locked
 from hopfloom.cli import main
 from hopfloom.sweeps import cluster
 from hopfloom.sweeps.dask_import import Client, LocalCluster
-from hopfloom.sweeps.plans import Plan, carry_out
+from hopfloom.sweeps.plans import Plan, carry_out, outcome_of
 
 
 @pytest.fixture(autouse=True)
@@ -139,3 +139,22 @@ def test_runs_are_told_apart_by_a_setting_with_the_name_of_a_heading(saved, tmp_
 
     assert len(keys({"world.shelf": [1, 2]})) == 2
     assert len(keys({"world.shelf": [2, 2.0], "world.threads": [1, 2], "title": ["a", "b"]})) == 1
+
+
+def test_a_laws_figures_do_not_collide_with_our_columns(tmp_path):
+    (law := tmp_path / "mine.law").write_text(
+        """re: float32 = 1
+im: float32 = 0
+strands = vortices(re, im)
+@stage
+def rest(old, new):
+    tally("length", 2)
+@reading
+def helicity(node):
+    return node.re
+"""
+    )
+    fluid = hl.Automaton(law, size=(4, 4, 4))
+    fluid.step()
+    row = outcome_of(fluid, with_story=False, until=1)
+    assert [row[name] for name in ("length", "law.length", "helicity", "law.helicity")] == [0, 64, 0, 32]
