@@ -110,12 +110,9 @@ def superfluid(size: tuple[int, ...], folder: Path) -> Iterator[Case]:
     state = np.array([fluid["re"], fluid["im"]])
     copy = partial(np.copyto, state.copy(), state)
 
-    def trace() -> None:
-        hl.topology(fluid.fork())
-
     yield "a superfluid's tick", fluid.fork().step, "copying the state", copy
     yield "weaving a vortex", weave, "its phase as `np.exp`", partial(np.exp, 1j * state[0])
-    yield "tracing and naming it", trace, "copying the state", copy
+    yield "tracing it", partial(hl.topology, fluid), "copying the state", copy
     yield from pictures(fluid, folder, " of a superfluid")
 
 

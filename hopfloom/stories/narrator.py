@@ -18,7 +18,7 @@ from hopfloom.stories.edits import NamedEdit, weavers
 from hopfloom.stories.naming import Names, gathered, name_of, names_of_change, own_names
 from hopfloom.stories.story import Cause, Event
 
-MAX_STRANDS = 5000  # at one tick. Noise holds tens of thousands, and each tick of that would take half a minute.
+MAX_STRANDS = 20_000  # at one tick. A box of dense foam has 6,000. Noise has more, and takes half a minute a tick.
 MOST_BYSTANDERS = 8  # the longest other strands, which are checked for links with those that reconnect
 UNEXPLAINED = Break(None, {})
 

@@ -130,9 +130,9 @@ def test_a_story_ends_with_exactly_the_strands_that_are_there(make, seed, ticks)
 
 
 def test_a_crowd_of_strands_is_refused():
-    noise = hl.Automaton("superfluid", "hex6", size=(256, 128))
+    noise = hl.Automaton("superfluid", "hex6", size=(512, 256))
     noise.apply(hl.Fill(re=(-1, 1), im=(-1, 1)))
-    with pytest.raises(hl.HopfloomError, match=r"at tick 0 there are [\d,]+ strands, .* at most 5,000"):
+    with pytest.raises(hl.HopfloomError, match=r"at tick 0 there are [\d,]+ strands, .* at most 20,000"):
         hl.story(noise)
 
 
