@@ -150,7 +150,7 @@ def long_history(ticks: int, folder: Path) -> Iterator[Case]:
         "zlib",
         partial(zlib.compress, series, 1),
     )
-    yield "`open` of that", partial(hl.open, folder / "a.hopf"), "zlib", partial(zlib.compress, series, 1)
+    yield "`open`, an edit in 20 ticks", partial(hl.open, folder / "a.hopf"), "zlib", partial(zlib.compress, series, 1)
 
 
 def commands(folder: Path) -> Iterator[Case]:

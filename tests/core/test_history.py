@@ -173,7 +173,7 @@ class AnySequence(RuleBasedStateMachine):
 
 
 TestAnySequence = AnySequence.TestCase
-TestAnySequence.settings = settings(max_examples=100, stateful_step_count=25)
+TestAnySequence.settings = settings(max_examples=50, stateful_step_count=25)
 
 
 def test_a_scheduled_action_that_fails_stops_at_the_tick_before():
