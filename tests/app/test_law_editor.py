@@ -45,6 +45,7 @@ def test_a_law_is_edited_seen_and_undone(page, tmp_path):
         expect(page.get_by_label("glow")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_a_law_file_with_other_registers_opens_a_world_to_paint_in(page, tmp_path):
     (tmp_path / "mine.law").write_text("ink: float32\n@stage\ndef dry(old, new):\n    new.ink = 0.999 * old.ink\n")
     with served("game-of-life") as url:

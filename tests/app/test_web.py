@@ -103,6 +103,7 @@ def pressed(page, text):
     expect(page.locator(f":is(nav, aside) [aria-pressed=true]:text-is('{text}')")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_every_key(page, tmp_path):
     with served("hopfion", "--set", "ticks=60") as url:
         tab = Tab(page, url, tmp_path)
@@ -252,6 +253,7 @@ def test_a_pinch_zooms_and_paints_nothing(page, tmp_path):
 
 
 @pytest.mark.parametrize(("scene", "tool"), [("slab", "throw"), ("daisy", "well")])
+@pytest.mark.slow
 def test_other_kinds_of_world_plug_in(page, tmp_path, scene, tool):
     with served() as url:
         tab = Tab(page, url, tmp_path)

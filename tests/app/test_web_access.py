@@ -55,6 +55,7 @@ def test_another_address_is_a_choice_and_still_needs_the_token(page):
         expect(page.locator("#strands")).not_to_be_empty()
 
 
+@pytest.mark.slow
 def test_a_frozen_tab_does_not_stall_another(page):
     with served("trefoil") as url:
         frozen = page.context.browser.new_context().new_page()

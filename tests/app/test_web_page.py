@@ -37,6 +37,7 @@ def press(page, *keys):
         page.keyboard.press(key)
 
 
+@pytest.mark.slow
 def test_an_export_outlasts_a_reload_and_a_closed_tab(page, show, monkeypatch):
     may_finish = threading.Semaphore(0)
 
@@ -69,6 +70,7 @@ def test_an_export_outlasts_a_reload_and_a_closed_tab(page, show, monkeypatch):
     assert download.value.path().read_text() == "the export"
 
 
+@pytest.mark.slow
 def test_a_busy_viewer_is_mentioned_until_it_answers(page, show):
     field = small_field()
     show(field)

@@ -139,6 +139,7 @@ def test_a_notebook_under_jupyterhub(page, proxy, monkeypatch, hub_knows_its_nam
                 assert proxy.status(f"{prefix}?{urlsplit(viewer.url).query}", Host="other.example") == 403
 
 
+@pytest.mark.slow
 def test_serve_behind_a_proxy_that_stops_and_returns(page, proxy):
     port = free_port()
     scene = proxy.folder / "small.toml"

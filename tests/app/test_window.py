@@ -83,6 +83,7 @@ def test_keys_clicks_and_the_timeline(display):
 
 
 @pytest.mark.parametrize("scene", ["ising", "slab", "daisy"])
+@pytest.mark.slow
 def test_every_tool_of_the_other_kinds_is_described(display, scene):
     environment = {name: value for name, value in os.environ.items() if name != CHOICE} | {"DISPLAY": display}
 

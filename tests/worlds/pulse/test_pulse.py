@@ -31,6 +31,7 @@ def assert_books_balance(pulse, within=1e-6):
     assert pulse.ledger.momentum.present[0] == pytest.approx((everything["mass"] * everything["vx"]).sum(), abs=within)
 
 
+@pytest.mark.slow
 def test_a_whole_life():
     pulse = hl.open("life", {"world.history_mb": 0})
     pulse.seek(pulse.notes.ticks)
