@@ -6,7 +6,7 @@ import numpy as np
 
 from hopfloom.core.grid import Points
 from hopfloom.core.world import World
-from hopfloom.render.framing import FRAME, TANGENT, towards
+from hopfloom.render.framing import FRAME, TANGENT, picture_axes
 from hopfloom.render.shapes import Fade
 from hopfloom.render.style import style_of
 from hopfloom.render.torus import TORUS_MAJOR, TORUS_MINOR, Axes, Floats, dot, facing, torus_surface
@@ -45,8 +45,7 @@ class Camera:
         self.line_width = supersampling * max(0.9, min(size) / supersampling / 480)  # in pixels
         self.shift = style_of(world).shift(world, view)
         azimuth, elevation = (-90, 90) if view.mode == "flat" else (view.azimuth, view.elevation)
-        self.back, self.right = towards(azimuth, elevation), towards(azimuth + 90, 0)
-        self.up = np.cross(self.back, self.right)
+        self.right, self.up, self.back = picture_axes(azimuth, elevation)
 
         if view.mode == "torus":
             self.center, self.radius = np.zeros(3), TORUS_MAJOR + TORUS_MINOR

@@ -30,6 +30,12 @@ def towards(azimuth: Any, elevation: Any) -> Points:
     return np.stack([np.cos(up) * np.cos(around), np.cos(up) * np.sin(around), np.sin(up)], axis=-1)
 
 
+def picture_axes(azimuth: float, elevation: float) -> Points:
+    """The directions right, up and back towards the eye, as rows, for a camera at these angles."""
+    back, right = towards(azimuth, elevation), towards(azimuth + 90, 0)
+    return np.array([right, np.cross(back, right), back])
+
+
 def angles_of(direction: Points) -> dict[str, float]:
     """The azimuth and elevation of a unit vector, in whole degrees."""
     x, y, z = direction
@@ -61,8 +67,8 @@ def best_frame(world: World[Any], azimuth: float, elevation: float) -> dict[str,
     if style.framed is None or not (paths := style.strands(world)):
         return {}
     points = np.concatenate([style.framed(world), *paths])
-    back, right = towards(azimuth, elevation), towards(azimuth + 90, 0)
-    seen = np.einsum("ni,ki->kn", points, axes := np.array([right, np.cross(back, right), back]))
+    axes = picture_axes(azimuth, elevation)
+    seen = np.einsum("ni,ki->kn", points, axes)
     middle = (seen.min(axis=1) + seen.max(axis=1)) / 2 @ axes
     x, y, z = (points - middle).T
     sine, cosine, outward = abs(np.sin(np.radians(elevation))), np.cos(np.radians(elevation)), np.hypot(x, y)
@@ -74,8 +80,8 @@ def best_frame(world: World[Any], azimuth: float, elevation: float) -> dict[str,
 def zoom_for_box(extent: Points, azimuth: float, elevation: float) -> float:
     """The zoom, of at most 1, at which all the corners of a box are in the picture."""
     corners = np.array(list(itertools.product((-1, 1), repeat=3))) * extent / extent.max()
-    back, right = towards(azimuth, elevation), towards(azimuth + 90, 0)
-    seen = corners @ np.column_stack([right, np.cross(back, right)])
+    right, up, back = picture_axes(azimuth, elevation)
+    seen = corners @ np.column_stack([right, up])
     nearness = 1 - corners @ back * TANGENT / FRAME[1]
     return min(1.0, round(0.94 / float(abs(seen / nearness[:, None] / FRAME).max()), 2))  # with a small margin
 
