@@ -8,13 +8,13 @@ import numpy as np
 from hopfloom.base.errors import HopfloomError
 from hopfloom.core.world import World
 from hopfloom.render.quantities import colouring_of, extremes, scale_of
-from hopfloom.render.shapes import Level, Shape
+from hopfloom.render.shapes import Level
 from hopfloom.render.view import View
 
 DIMMEST = 170  # a surface is brightened to this, or one near vacuum would be too dark to light
 
 
-def level_shapes(world: World[Any], view: View) -> list[Shape]:
+def level_shapes(world: World[Any], view: View) -> list[Level]:
     """By default the level is halfway from vacuum to the furthest value. The surface encloses what is beyond it."""
     if (quantity := colouring_of(world, view).quantity) is None:
         return []

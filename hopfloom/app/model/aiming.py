@@ -9,7 +9,6 @@ from hopfloom.core.grid import Grid, Nodes, Points
 from hopfloom.core.world import World
 from hopfloom.render.camera import Camera
 from hopfloom.render.levels import level_shapes
-from hopfloom.render.shapes import Level
 from hopfloom.render.style import Aim, style_of
 from hopfloom.render.torus import TORUS_MAJOR, TORUS_MINOR, torus_shares
 from hopfloom.render.view import View
@@ -57,7 +56,7 @@ def _matter(world: World[Any], view: View) -> Nodes:
     """The nodes that the pointer can hit."""
     if view.mode != "surface":
         return style_of(world).matter(world)
-    enclosed = [np.flatnonzero(shape.excess > 0) for shape in level_shapes(world, view) if isinstance(shape, Level)]
+    enclosed = [np.flatnonzero(level.excess > 0) for level in level_shapes(world, view)]
     return np.concatenate([np.empty(0, int), *enclosed]).astype(np.int32)
 
 
