@@ -1,7 +1,5 @@
 """Figures, from Python and from the command line, beside the same tubes drawn by PyVista alone."""
 
-import subprocess
-import sys
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -9,7 +7,7 @@ from statistics import median
 
 import numpy as np
 import pyvista
-from timing import seconds
+from timing import command_seconds, seconds
 
 import hopfloom as hl
 
@@ -54,7 +52,5 @@ if __name__ == "__main__":
             print(f"| {label} | {median(seconds(job) for _ in range(3)):.2f} |", flush=True)
         print(f"| the smash's closed strands, by PyVista alone | {seconds(partial(with_pyvista, smash, path)):.2f} |")
         words = f"render smash -o {path} --overwrite --tick 90 --size 3000 2000 --set view.style=solid"
-        command = partial(
-            subprocess.run, [sys.executable, "-m", "hopfloom", *words.split()], check=True, stdout=subprocess.DEVNULL
-        )
-        print(f"| the smash, solid, from the command line | {median(seconds(command) for _ in range(3)):.2f} |")
+        taken = median(command_seconds(words, folder) for _ in range(3))
+        print(f"| the smash, solid, from the command line | {taken:.2f} |")
